@@ -1,0 +1,247 @@
+"""Every setting, with the environment variables that it is read from. `docs/settings.md` is generated from here."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+
+from citelode import __version__
+from citelode.errors import SettingsError
+
+ProviderName = Literal["brave", "google", "kagi", "serper", "searxng", "tavily", "exa", "duckduckgo", "wikipedia"]
+
+
+def _setting(default: Any, variables: str, description: str, **limits: Any) -> Any:
+    """Declare a setting. Of its `variables`, split by spaces, the first that is set counts."""
+    return Field(default, description=description, json_schema_extra={"variables": variables}, **limits)
+
+
+def _split(pattern: str, *, lower: bool = False) -> BeforeValidator:
+    def split(value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        items = re.split(pattern, (value.lower() if lower else value).strip())
+        return tuple(filter(None, map(_unquoted, items)))
+
+    return BeforeValidator(split)
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    return value[1:-1].strip() if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
+
+
+def _lowered(value: object) -> object:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _safesearch(value: object) -> object:
+    return {"0": "off", "1": "moderate", "2": "strict"}.get(str(value), _lowered(value))
+
+
+def _web_address(value: str) -> str:
+    if not re.fullmatch(r"(?i)https?://([^\s/]*@)?([^\s/:@\[\]]+|\[[\da-f:.]+\])(:\d{1,5})?([/?#]\S*)?", value):
+        raise ValueError("it must be an address such as https://host or http://host:8080")
+    return value.rstrip("/")
+
+
+def _secret_web_address(value: SecretStr) -> SecretStr:
+    return SecretStr(_web_address(value.get_secret_value()))
+
+
+def _header_text(value: str) -> str:
+    if not (value.isascii() and value.isprintable()):
+        raise ValueError("it may hold only printable ASCII characters")
+    return value
+
+
+def _key(value: SecretStr) -> SecretStr:
+    _header_text(value.get_secret_value())
+    return value
+
+
+def _proxy(value: SecretStr) -> SecretStr:
+    address = value.get_secret_value()
+    scheme, found, _ = address.partition("://")
+    if found and scheme.lower() not in ("http", "https", "socks5", "socks5h"):
+        raise ValueError("its scheme must be http, https, socks5 or socks5h")
+    return value if found else SecretStr(f"http://{address}")
+
+
+def _cache(value: SecretStr) -> SecretStr:
+    choice = value.get_secret_value()
+    if choice.lower() in ("disk", "memory", "off"):
+        return SecretStr(choice.lower())
+    if not re.match(r"(valkey|redis)s?://.", choice):
+        raise ValueError("it must be disk, memory, off, or a valkey:// or redis:// address")
+    return value
+
+
+def _host_or_range(value: str) -> str:
+    if "/" in value:
+        try:
+            ipaddress.ip_network(value, strict=False)
+        except ValueError:
+            raise ValueError("each entry must be a host name, an IP address or a CIDR range") from None
+    return value
+
+
+_COMMAS = r"[,\s]+"
+Words = Annotated[tuple[str, ...], _split(_COMMAS, lower=True)]
+Address = Annotated[str, AfterValidator(_web_address)]
+Key = Annotated[SecretStr, AfterValidator(_key)]
+Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
+Agent = Annotated[str, AfterValidator(_header_text)]
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+Window = Annotated[Literal["day", "week", "month", "year"], BeforeValidator(_lowered)]
+
+
+class Settings(BaseModel):
+    """Citelode's configuration. `Settings.from_environment()` reads the variables; `Settings(...)` reads none."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    # Providers
+    providers: Annotated[tuple[ProviderName, ...], _split(_COMMAS, lower=True)] = _setting(
+        (), "CITELODE_PROVIDERS", "The only providers to use, in order, split by commas."
+    )
+    brave_key: Key | None = _setting(None, "BRAVE_API_KEY", "Brave Search key.")
+    google_key: Key | None = _setting(None, "GOOGLE_SEARCH_API_KEY", "Google Programmable Search key.")
+    google_engine: Key | None = _setting(None, "GOOGLE_SEARCH_ID", "Google search engine ID (`cx`).")
+    kagi_key: Key | None = _setting(None, "KAGI_API_KEY", "Kagi key.")
+    serper_key: Key | None = _setting(None, "SERPER_API_KEY", "Serper key.")
+    tavily_key: Key | None = _setting(None, "TAVILY_API_KEY", "Tavily key. Without one, Tavily runs keyless.")
+    exa_key: Key | None = _setting(None, "EXA_API_KEY", "Exa key.")
+    brave_url: Address | None = _setting(None, "CITELODE_BRAVE_URL", "Another scheme, host and port for Brave.")
+    google_url: Address | None = _setting(None, "CITELODE_GOOGLE_URL", "The same for Google.")
+    kagi_url: Address | None = _setting(None, "CITELODE_KAGI_URL", "The same for Kagi.")
+    serper_url: Address | None = _setting(None, "CITELODE_SERPER_URL", "The same for Serper.")
+    tavily_url: Address | None = _setting(None, "CITELODE_TAVILY_URL", "The same for Tavily.")
+    exa_url: Address | None = _setting(None, "CITELODE_EXA_URL", "The same for Exa.")
+    duckduckgo_url: Address | None = _setting(None, "CITELODE_DUCKDUCKGO_URL", "The same for DuckDuckGo.")
+    wikipedia_url: Address | None = _setting(None, "CITELODE_WIKIPEDIA_URL", "The same for Wikipedia.")
+    rate_limit: float | None = _setting(
+        None, "INTERNET_SEARCH_RATE_LIMIT", "Requests a second to each provider, in place of its own default.", gt=0
+    )
+    max_parallel: int = _setting(3, "INTERNET_SEARCH_MAX_PARALLEL", "Queries of one call that run at once.", ge=1)
+
+    # SearXNG
+    searxng_urls: Annotated[tuple[Annotated[SecretStr, AfterValidator(_secret_web_address)], ...], _split(";")] = (
+        _setting(
+            (),
+            "SEARXNG_URL SEARXNG_BASE_URL CITELODE_SEARXNG_URL",
+            "SearXNG replicas, split by `;`. Each may hold credentials, a sub-path and a trailing `/search`.",
+        )
+    )
+    searxng_username: SecretStr | None = _setting(
+        None, "SEARXNG_USERNAME", "Basic-auth user for replicas whose address holds none."
+    )
+    searxng_password: SecretStr | None = _setting(None, "SEARXNG_PASSWORD", "That user's password.")
+    searxng_fanout: bool = _setting(False, "SEARXNG_FANOUT", "Ask every healthy replica at once and merge the ranks.")
+    searxng_timeout_ms: int = _setting(10_000, "SEARXNG_TIMEOUT_MS", "How long to wait for a replica.", gt=0)
+    searxng_language: str | None = _setting(None, "SEARXNG_DEFAULT_LANGUAGE", "Language when a call names none.")
+    searxng_safesearch: Annotated[Literal["off", "moderate", "strict"] | None, BeforeValidator(_safesearch)] = _setting(
+        None, "SEARXNG_DEFAULT_SAFESEARCH", "Safe search when a call names none: 0, 1, 2 or off, moderate, strict."
+    )
+    searxng_max_results: int | None = _setting(None, "SEARXNG_MAX_RESULTS", "Most results a search returns.", ge=1)
+    searxng_max_result_chars: int | None = _setting(None, "SEARXNG_MAX_RESULT_CHARS", "Longest snippet.", ge=1)
+    searxng_html_fallback: bool = _setting(
+        False, "SEARXNG_HTML_FALLBACK", "Read the HTML results page after a 403, a 404 or a reply that is not JSON."
+    )
+
+    # Network
+    allow_private: Annotated[
+        tuple[Annotated[str, AfterValidator(_host_or_range)], ...], _split(_COMMAS, lower=True)
+    ] = _setting((), "CITELODE_ALLOW_PRIVATE", "Hosts and CIDR ranges that pages may come from although not public.")
+    user_agent: Agent = _setting(f"Citelode/{__version__}", "USER_AGENT", "The User-Agent of every request.")
+    search_user_agent: Agent | None = _setting(None, "SEARCH_USER_AGENT", "Another User-Agent for providers.")
+    http_proxy: Proxy | None = _setting(None, "http_proxy HTTP_PROXY", "Proxy for http addresses.")
+    https_proxy: Proxy | None = _setting(None, "https_proxy HTTPS_PROXY", "Proxy for https addresses.")
+    all_proxy: Proxy | None = _setting(None, "all_proxy ALL_PROXY", "Proxy where the two above are not set.")
+    no_proxy: Words = _setting((), "no_proxy NO_PROXY", "Hosts, domains and CIDR ranges to reach directly.")
+    search_http_proxy: Proxy | None = _setting(None, "SEARCH_HTTP_PROXY", "Another proxy for http providers.")
+    search_https_proxy: Proxy | None = _setting(None, "SEARCH_HTTPS_PROXY", "Another proxy for https providers.")
+    ca_file: Folder | None = _setting(None, "SSL_CERT_FILE", "Certificates to trust in place of the system's.")
+    extra_ca_file: Folder | None = _setting(None, "CITELODE_EXTRA_CA_FILE", "Certificates to trust as well.")
+
+    # Reading
+    max_page_bytes: int = _setting(
+        5_000_000, "CITELODE_MAX_PAGE_BYTES", "Where the download of a page or text is cut, after decompression.", gt=0
+    )
+    max_document_bytes: int = _setting(
+        30_000_000, "CITELODE_MAX_DOCUMENT_BYTES", "The largest PDF or office file that is read.", gt=0
+    )
+    page_timeout: float = _setting(20, "CITELODE_PAGE_TIMEOUT", "Seconds that one download may take.", gt=0, le=40)
+    browser: Folder | None = _setting(None, "CITELODE_BROWSER", "The Chrome, Edge or Chromium program to render with.")
+
+    # deep_search
+    reranker: str = _setting(
+        "cross-encoder/ms-marco-MiniLM-L6-v2",
+        "CITELODE_RERANKER",
+        "A Hugging Face cross-encoder, a folder (a ready ONNX file, or BERT or XLM-R weights), or `none`.",
+    )
+    model_dir: Folder = _setting(
+        platformdirs.user_cache_path("citelode", appauthor=False) / "models",
+        "CITELODE_MODEL_DIR",
+        "Where converted rerankers are kept.",
+    )
+    fetch_workers: int = _setting(16, "CITELODE_FETCH_WORKERS", "Pages that one call downloads at once.", ge=1, le=64)
+    wide_sites: int = _setting(20, "CITELODE_WIDE_SITES", "Distinct sites at which `wide` stops paging.", ge=1, le=50)
+    wide_pages: int = _setting(4, "CITELODE_WIDE_PAGES", "Most result pages in each pass of `wide`.", ge=1, le=10)
+    wide_recency: Annotated[Window | Literal["off"], BeforeValidator(_lowered)] = _setting(
+        "month", "CITELODE_WIDE_RECENCY", "Window of the recent-only pass of `wide`: day, week, month, year or off."
+    )
+    per_site: int | None = _setting(None, "CITELODE_PER_SITE", "Most excerpts from one site.", ge=1)
+    max_excerpts: int | None = _setting(None, "CITELODE_MAX_EXCERPTS", "Most excerpts in one answer.", ge=1)
+
+    # Cache
+    cache: Annotated[SecretStr, AfterValidator(_cache)] = _setting(
+        SecretStr("disk"), "CITELODE_CACHE", "`disk`, `memory`, `off`, or a `valkey://` or `redis://` address."
+    )
+    cache_dir: Folder = _setting(
+        platformdirs.user_cache_path("citelode", appauthor=False), "CITELODE_CACHE_DIR", "Where the disk cache lives."
+    )
+    cache_max_bytes: int = _setting(200_000_000, "CITELODE_CACHE_MAX_BYTES", "Size of the disk cache.", gt=0)
+    search_cache_ttl_ms: int = _setting(600_000, "SEARCH_CACHE_TTL_MS", "How long a search is reused.", ge=0)
+    search_cache_entries: int = _setting(200, "SEARCH_CACHE_MAX_ENTRIES", "Searches kept in memory.", ge=0)
+    page_cache_ttl: float = _setting(
+        3600, "CITELODE_PAGE_CACHE_TTL", "Seconds for which a page is reused before it is revalidated.", ge=0
+    )
+
+    # Serving
+    tokens: Annotated[tuple[Key, ...], _split(_COMMAS)] = _setting(
+        (), "CITELODE_TOKEN", "Bearer tokens for `serve --http`, split by commas."
+    )
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lowered)] = _setting(
+        "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
+    )
+
+    @classmethod
+    def variables(cls, name: str) -> list[str]:
+        """The environment variables of a setting, the one that wins first."""
+        extra: Any = cls.model_fields[name].json_schema_extra
+        return str(extra["variables"]).split()
+
+    @classmethod
+    def from_environment(cls, environ: Mapping[str, str] | None = None, **overrides: object) -> Self:
+        """Read the variables. An empty one is unset, quotes around a value are dropped, and `overrides` win."""
+        environ = os.environ if environ is None else environ
+        values: dict[str, object] = {}
+        origins: dict[str, str] = {}
+        for name in cls.model_fields.keys() - overrides.keys():
+            for variable in cls.variables(name):
+                if value := _unquoted(environ.get(variable, "")):
+                    values[name], origins[name] = value, variable
+                    break
+        try:
+            return cls.model_validate(values | overrides)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should", 1)
+            raise SettingsError(f"{origins.get(name, name)} is wrong: {reason}.") from None

@@ -1,0 +1,28 @@
+"""Keep text from pages and providers inert: it must not drive a terminal or hide from a human reader."""
+
+import re
+
+# C0 and C1 controls but tab and newline; soft hyphen; zero-width space and word joiner; bidirectional overrides and
+# isolates; byte-order mark; lone surrogates; tag characters and the supplementary variation selectors, which can
+# spell out text that only a model sees. The zero-width (non-)joiners stay: Persian and emoji need them.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
+    "\U000e0000-\U000e01ef]"
+)
+_LINE_END = re.compile("\r\n?|[\x0c\x85\u2028\u2029]")
+
+PDF_PAGE_MARK = re.compile(r"^\[Page (\d+)\]$", re.MULTILINE)
+"""The line that opens each page of a converted PDF."""
+
+
+def inert(text: str) -> str:
+    """Return `text` with `\\n` as its only line end, and without control and invisible characters."""
+    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    """Return `text` inert and on one line, cut with an ellipsis if it is longer than `limit`."""
+    line = " ".join(inert(text).split())
+    if limit is None or len(line) <= limit:
+        return line
+    return line[: max(limit - 1, 0)].rstrip() + "…"[:limit]
