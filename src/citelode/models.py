@@ -3,6 +3,9 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
+
+ProviderName = Literal["brave", "google", "kagi", "serper", "searxng", "tavily", "exa", "duckduckgo", "wikipedia"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,8 +12,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from citelode import __version__
 from citelode.errors import SettingsError
-
-ProviderName = Literal["brave", "google", "kagi", "serper", "searxng", "tavily", "exa", "duckduckgo", "wikipedia"]
+from citelode.models import ProviderName
 
 
 def _setting(default: Any, variables: str, description: str, **limits: Any) -> Any:

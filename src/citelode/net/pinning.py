@@ -1,0 +1,95 @@
+"""Connect only to the addresses that were checked, so that a second DNS answer cannot lead somewhere else."""
+
+import asyncio
+import ipaddress
+import itertools
+import socket
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import httpcore2
+
+from citelode.net.policy import AddressPolicy, IPAddress, literal
+
+Resolver = Callable[[str], Awaitable[Sequence[str]]]
+"""Gives a host name's addresses, or raises OSError."""
+
+_HEAD_START_SECONDS = 0.25  # RFC 8305
+_MOST_ADDRESSES = 8
+# asyncio's own pool has as few as six threads, which one search's slow look-ups would fill.
+_LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="citelode-dns")
+
+
+async def system_resolver(host: str) -> Sequence[str]:
+    found = await asyncio.wrap_future(_LOOKUPS.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM))
+    return [str(entry[4][0]) for entry in found]
+
+
+async def addresses_of(host: str, resolver: Resolver) -> list[IPAddress]:
+    """The distinct addresses of a name or a literal."""
+    if (address := literal(host)) is not None:
+        return [address]
+    return list(dict.fromkeys(map(ipaddress.ip_address, await resolver(host))))
+
+
+class PinnedBackend(httpcore2.AsyncNetworkBackend):
+    """Resolves once, checks every answer, and races them. TLS is then verified for the name, as usual."""
+
+    def __init__(self, policy: AddressPolicy | None, resolver: Resolver) -> None:
+        self._policy, self._resolver = policy, resolver
+        self._sockets: Any = httpcore2.AnyIOBackend()
+
+    async def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,
+        local_address: str | None = None,
+        socket_options: Iterable[Any] | None = None,
+    ) -> httpcore2.AsyncNetworkStream:
+        try:
+            addresses = await addresses_of(host, self._resolver)
+        except (OSError, UnicodeError):
+            addresses = []
+        if not addresses:
+            raise httpcore2.ConnectError(f"the name {host} does not resolve")
+        if self._policy:
+            addresses = self._policy.check(host, addresses)
+        if len(addresses) == 1:
+            return await self._connect(addresses[0], port)
+        return await self._race(_families_in_turn(addresses)[:_MOST_ADDRESSES], port)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def _connect(self, address: IPAddress, port: int) -> httpcore2.AsyncNetworkStream:
+        stream: httpcore2.AsyncNetworkStream = await self._sockets.connect_tcp(str(address), port)
+        return stream
+
+    async def _race(self, addresses: list[IPAddress], port: int) -> httpcore2.AsyncNetworkStream:
+        """Start the next address when one fails or has had its head start; the first to connect wins."""
+        attempts: list[asyncio.Task[httpcore2.AsyncNetworkStream]] = []
+        winner = None
+        try:
+            while addresses or not all(attempt.done() for attempt in attempts):
+                if addresses:
+                    attempts.append(asyncio.create_task(self._connect(addresses.pop(0), port)))
+                running = [attempt for attempt in attempts if not attempt.done()]
+                patience = _HEAD_START_SECONDS if addresses else None
+                await asyncio.wait(running, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+                if winner := next((each.result() for each in attempts if each.done() and not each.exception()), None):
+                    return winner
+            return attempts[-1].result()  # raises its error
+        finally:
+            for attempt in attempts:
+                attempt.cancel()
+            for loser in await asyncio.gather(*attempts, return_exceptions=True):
+                if loser is not winner and not isinstance(loser, BaseException):
+                    await loser.aclose()
+
+
+def _families_in_turn(addresses: list[IPAddress]) -> list[IPAddress]:
+    first = [address for address in addresses if address.version == addresses[0].version]
+    other = [address for address in addresses if address.version != addresses[0].version]
+    return [address for pair in itertools.zip_longest(first, other) for address in pair if address is not None]

@@ -1,0 +1,125 @@
+"""Which addresses a page may come from: public ones, and those that the user has listed."""
+
+import contextlib
+import ipaddress
+import socket
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_network
+
+from citelode.errors import RefusedError
+from citelode.urls import in_domain
+
+IPAddress = IPv4Address | IPv6Address
+
+_FAKE_IP = "a benchmark address, which is what a fake-IP VPN or proxy answers for every name"
+# Written out because `is_global` differs between Python releases. Source: IANA's special-purpose address registries.
+_NOT_PUBLIC = [
+    (ip_network(network), kind)
+    for kind, networks in {
+        "an unspecified address": "0.0.0.0/8 ::/128",
+        "a loopback address": "127.0.0.0/8 ::1/128",
+        "a private address": "10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 fc00::/7 fec0::/10",
+        "a link-local address": "169.254.0.0/16 fe80::/10",
+        "a carrier-grade NAT address": "100.64.0.0/10",
+        "a multicast address": "224.0.0.0/4 ff00::/8",
+        "a documentation address": "192.0.2.0/24 198.51.100.0/24 203.0.113.0/24 2001:db8::/32 3fff::/20",
+        _FAKE_IP: "198.18.0.0/15 2001:2::/48",
+        # The last three are all of IPv6 but 2000::/3, its only global range.
+        "a reserved address": "192.0.0.0/24 192.88.99.0/24 240.0.0.0/4 2001:10::/28 2001:20::/28 "
+        "::/3 4000::/2 8000::/1",
+    }.items()
+    for network in networks.split()
+]
+_NAT64 = ip_network("64:ff9b::/96")
+_LOCAL_DOMAINS = ("localhost", "local", "localdomain", "internal", "intranet", "lan", "home", "corp", "home.arpa")
+
+
+class HostList:
+    """Host names, `*.domain` patterns, addresses and CIDR ranges, as a setting lists them."""
+
+    def __init__(self, entries: Iterable[str], *, subdomains: bool = False) -> None:
+        self._names: set[str] = set()
+        self._domains: list[str] = []
+        self._networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network] = []
+        for entry in entries:
+            try:
+                self._networks.append(ip_network(entry.strip("[]"), strict=False))
+            except ValueError:
+                if subdomains or entry.startswith(("*.", ".")):
+                    self._domains.append(entry.lstrip("*.").rstrip("."))
+                else:
+                    self._names.add(entry.rstrip("."))
+
+    def has_name(self, host: str) -> bool:
+        host = host.rstrip(".")
+        return host in self._names or any(in_domain(host, domain) for domain in self._domains)
+
+    def has_address(self, address: IPAddress) -> bool:
+        return any(address in network for network in self._networks)
+
+
+class AddressPolicy:
+    """Refuses what is not public, unless `CITELODE_ALLOW_PRIVATE` lists it."""
+
+    def __init__(self, allowed: Iterable[str]) -> None:
+        self._allowed = HostList(allowed)
+
+    def check(self, host: str, addresses: Iterable[IPAddress]) -> list[IPAddress]:
+        """Return the addresses of `host` that may be connected to, or raise `RefusedError`.
+
+        One forbidden answer refuses the whole name, unless the user has listed another of its answers: `localhost`
+        gives both ::1 and 127.0.0.1, and people list one.
+        """
+        addresses = list(addresses)
+        if self._allowed.has_name(host):
+            return addresses
+        listed = [
+            address for address in addresses if any(map(self._allowed.has_address, (address, *_wrapped(address))))
+        ]
+        if listed:
+            return listed
+        for address in addresses:
+            if kind := why_not_public(address):
+                remedy = "198.18.0.0/15" if kind == _FAKE_IP and address.version == 4 else "its host or range"
+                raise _refusal(f"{host} is {kind}", remedy)
+        return addresses
+
+    def check_name(self, host: str) -> None:
+        """Refuse a name that only a local network can give meaning to. For when a proxy resolves it, not we."""
+        if is_local_name(host) and not self._allowed.has_name(host):
+            raise _refusal(f"{host} is a local name", "it")
+
+
+def why_not_public(address: IPAddress) -> str:
+    """What kind of special address this is, or "" for a public one."""
+    if wrapped := _wrapped(address):
+        return next(filter(None, map(why_not_public, wrapped)), "")
+    return next((kind for network, kind in _NOT_PUBLIC if address in network), "")
+
+
+def is_local_name(host: str) -> bool:
+    host = host.rstrip(".")
+    return "." not in host or any(in_domain(host, domain) for domain in _LOCAL_DOMAINS)
+
+
+def literal(host: str) -> IPAddress | None:
+    """The address that `host` spells, in any form that resolvers take (`127.1`, `2130706433`, `0x7f.0.0.1`)."""
+    with contextlib.suppress(ValueError):
+        return ipaddress.ip_address(host)
+    with contextlib.suppress(OSError, ValueError):
+        return IPv4Address(socket.inet_aton(host.rstrip(".")))
+    return None
+
+
+def _wrapped(address: IPAddress) -> tuple[IPv4Address, ...]:
+    """The IPv4 addresses that an IPv6 address leads to."""
+    if isinstance(address, IPv4Address):
+        return ()
+    if address in _NAT64:
+        return (IPv4Address(int(address) & 0xFFFFFFFF),)
+    single = address.ipv4_mapped or address.sixtofour
+    return (single,) if single else address.teredo or ()
+
+
+def _refusal(cause: str, remedy: str) -> RefusedError:
+    return RefusedError(f"refused: {cause}. To read from it, add {remedy} to CITELODE_ALLOW_PRIVATE")

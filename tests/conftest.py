@@ -1,0 +1,61 @@
+import contextlib
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from citelode import Settings
+from support.site import Site
+
+GUARD = Path(__file__).parent / "support" / "guard"
+
+
+def pytest_configure(config):
+    """Fetch the model, the suite's only download. Then shut the way out of loopback."""
+    if not hasattr(config, "workerinput"):
+        fetch = "import citelode as c; c.select('tide', [c.Page(markdown='The tide is high.')])"
+        subprocess.run([sys.executable, "-c", fetch], check=False)
+    for name in Settings.model_fields.keys() - {"model_dir"}:
+        for variable in Settings.variables(name):
+            os.environ.pop(variable, None)
+    os.environ["PYTHONPATH"] = str(GUARD)
+    runpy.run_path(str(GUARD / "sitecustomize.py"))
+
+
+@pytest.fixture(autouse=True)
+def stays_on_loopback(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("guard")
+    escapes = folder / "escapes"
+    monkeypatch.setenv("CITELODE_TEST_ESCAPES", str(escapes))
+    monkeypatch.setenv("CITELODE_CACHE_DIR", str(folder / "cache"))
+    yield escapes
+    assert not escapes.exists(), f"tried to leave loopback:\n{escapes.read_text()}"
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback sites that end with the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **options: stack.enter_context(Site(*arguments, **options))
+
+
+@pytest.fixture
+def site(serve):
+    return serve()
+
+
+@pytest.fixture
+def recorded():
+    """The folder of real provider responses, which is not part of the project."""
+    folder = Path(os.environ.get("CITELODE_TEST_DATA", ""), "recorded")
+    if not folder.is_dir():
+        pytest.skip("CITELODE_TEST_DATA names no folder with recorded responses")
+    return folder
