@@ -1,0 +1,112 @@
+"""Recognise pages that stand in for the one that was asked for: redirects, empty shells and bot walls."""
+
+import re
+from urllib.parse import urldefrag, urljoin
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from citelode.read.html.blocks import Layout
+
+_LITTLE_PROSE = 300
+_MAX_WALL_TEXT = 1500
+_MAX_DELAY = 10
+
+_REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, app-root, [ng-app], [data-reactroot]"
+_ASKS_FOR_SCRIPTS = re.compile(
+    r"(?:enable|activ|aktivier|habilit|abilit|turn on|requires?|needs?|without|включ|启用)[^.]{0,40}javascript"
+    r"|javascript[^.]{0,40}(?:enabled|disabled|required|activ|aktivier|有効)|^(?:loading|please wait)\b",
+    re.IGNORECASE,
+)
+_CHALLENGE_MARKUP = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|id=\"challenge-(?:form|running|error-text)|cf-error-details|captcha-delivery\.com"
+    r"|px-captcha|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|awsWafCookieDomainList|anubis_challenge|/errors/validateCaptcha"
+    r"|sec-if-cpt-container|sucuri_cloudproxy_js|ddos-guard/js-challenge|/\.well-known/sgcaptcha"
+)
+_CAPTCHA_WIDGET = re.compile(r"g-recaptcha|h-captcha|cf-turnstile|captcha", re.IGNORECASE)
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|one moment, please|attention required|access (?:to this page has been )?denied|access blocked"
+    r"|security check(?:point)?|(?:human|bot) verification|verification required|robot check|captcha|client challenge"
+    r"|pardon our interruption|request (?:rejected|blocked)|ddos-guard|are you a (?:robot|human)|robot or human)"
+    r"\s*(?:[.…!?]*$|[.…!?]*\s*[|–-] )",
+    re.IGNORECASE,
+)
+_CHALLENGE_WORDS = re.compile(
+    r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|check(?:ing)?) (?:that |if )?you(?: are|['’]re) (?:not )?(?:an? )?(?:human|(?:ro)?bot)"
+    r"|checking (?:your browser|if the site connection)|unusual (?:traffic|activity) from your|you have been blocked"
+    r"|complete the (?:security check|captcha|challenge)|press (?:&|and) hold|enable javascript and cookies to continue"
+    r"|think (?:that )?you (?:were|are) a bot|incapsula incident id|bots use \w+ too"
+    r"|dass sie (?:kein roboter|ein mensch)|vous (?:n['’]êtes pas un robot|êtes (?:un )?humain)|no eres un robot"
+    r"|eres (?:un )?humano|não é um robô|non sei un robot|вы не робот|人机验证|ロボットではありません",
+    re.IGNORECASE,
+)
+
+
+def has_little_prose(layout: Layout) -> bool:
+    """Whether the page shows next to nothing but links and labels."""
+    prose = 0
+    for block in layout.blocks:
+        if (own := len(block.text) - block.linked) > 40 or block.kind in ("code", "table"):
+            prose += own
+            if prose >= _LITTLE_PROSE:
+                return False
+    return True
+
+
+def withheld(layout: Layout, hidden: list[LexborNode]) -> set[int]:
+    """The hidden elements that hold the content of a page that shows none: it is streamed, or kept in `noscript`."""
+    shown = sum(len(block.text) - block.linked for block in layout.blocks)
+    found = set()
+    for node in hidden:
+        names = f"{node.attributes.get('class')} {node.id} {node.attributes.get('role')}".lower()
+        if re.search("cookie|consent|modal|dialog|popup|menu|nav", names):
+            continue
+        paragraphs = node.css("p, h1, h2, pre, td")
+        if len(paragraphs) < (1 if node.tag == "noscript" else 2):
+            continue
+        text = " ".join(" ".join(paragraph.text() for paragraph in paragraphs[:200]).split())
+        is_notice = len(text) < 2 * _LITTLE_PROSE and _ASKS_FOR_SCRIPTS.search(text)
+        if len(text) > max(1.5 * min(shown, _LITTLE_PROSE), 60) and not is_notice:
+            found.add(node.mem_id)
+    return found
+
+
+def refresh_target(instruction: str, layout: Layout, url: str, base: str) -> str:
+    """Where a meta refresh leads, if it is a redirect rather than a timer on a page with content of its own."""
+    match = _REFRESH.match(instruction)
+    if not match or int(match[1]) > _MAX_DELAY or not has_little_prose(layout):
+        return ""
+    try:
+        target = urljoin(base, match[2].strip())
+        is_elsewhere = urldefrag(target).url != urldefrag(url).url
+    except ValueError:
+        return ""
+    return target if is_elsewhere and target.lower().startswith(("http://", "https://")) else ""
+
+
+def is_shell(tree: LexborHTMLParser, layout: Layout) -> bool:
+    """Whether the page has scripts, and nothing to read until they have run."""
+    if not has_little_prose(layout):
+        return False
+    if not any("json" not in (script.attributes.get("type") or "") for script in tree.tags("script")):
+        return False
+    own = [block.text for block in layout.blocks if len(block.text) > block.linked]
+    if any(_ASKS_FOR_SCRIPTS.search(text) for text in own) or sum(len(block.text) for block in layout.blocks) == 0:
+        return True
+    return any(not node.text().strip() for node in tree.css(f"{_MOUNT_POINTS}, main")[:20])
+
+
+def is_wall(html: str, tree: LexborHTMLParser, layout: Layout) -> bool:
+    """Whether the page is a challenge to prove that one is human. A page with much to read never is."""
+    if sum(len(block.text) for block in layout.blocks) > _MAX_WALL_TEXT:
+        return False
+    prose = " ".join(block.text for block in layout.blocks if block.kind != "code")
+    if _CHALLENGE_MARKUP.search(html) and not _CHALLENGE_MARKUP.search(" ".join(block.text for block in layout.blocks)):
+        return True
+    title = tree.css_first("title")
+    headings = [title.text().strip() if title else "", *(block.text for block in layout.blocks if block.level == 1)]
+    titled = any(_CHALLENGE_TITLE.match(heading) for heading in headings)
+    worded = bool(_CHALLENGE_WORDS.search(f"{headings[0]} {prose}"))
+    has_widget = len(_CAPTCHA_WIDGET.findall(html)) > len(_CAPTCHA_WIDGET.findall(f"{headings[0]} {prose}"))
+    is_bare = has_little_prose(layout) and tree.css_first("article, textarea:not([name*=captcha])") is None
+    return (titled and (worded or has_widget or is_bare)) or (worded and (is_bare or (has_widget and len(prose) < 700)))
