@@ -150,3 +150,12 @@ class StatusRequest(Request):
     category: str = argument(kinds.LINE, "Only the engines of this category.", default="")
     refresh: bool = argument(kinds.FLAG, "Ask SearXNG again.", default=False)
     disabled: bool = argument(kinds.FLAG, "List the disabled engines too.", default=False, in_tool=False)
+
+
+@dataclass(frozen=True)
+class SuggestRequest(Request):
+    """The start of a query, for its completions."""
+
+    query: str = argument(kinds.LINE, "The words typed so far.")
+    _: KW_ONLY
+    language: str = _language()

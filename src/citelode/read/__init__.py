@@ -1,0 +1,1 @@
+"""Reading: an address or a file in, a `Page` out."""

@@ -1,0 +1,171 @@
+"""The library's entry point. It owns the connections, the stores, the workers and the browser."""
+
+import dataclasses
+import functools
+import inspect
+import time
+from collections.abc import Callable, Coroutine, Sequence
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+
+from citelode.arguments import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest, SuggestRequest
+from citelode.arguments.declare import Request
+from citelode.errors import CitelodeError, ReadError
+from citelode.meter import Meter
+from citelode.net import Network, Resolver
+from citelode.output import fitted
+from citelode.settings import Settings
+from citelode.store import Storage
+
+if TYPE_CHECKING:
+    from citelode.evidence import Evidence
+    from citelode.ranking import Ranking
+    from citelode.read.reader import Reader
+    from citelode.reading import Reading
+    from citelode.search import Searcher, SearchResults, Status
+
+P = ParamSpec("P")
+Q = TypeVar("Q", bound=Request)
+R = TypeVar("R")
+
+# Hosts give up on a call after 60 s, and we promise 45. This much is for waiting; the rest is for ranking.
+_WAITING_SECONDS = 40
+_READ_TOP_CHARS = 10_000
+
+
+def _takes(
+    declared: Callable[P, Q],
+) -> Callable[
+    [Callable[["Client", Q], Coroutine[Any, Any, R]]], Callable[Concatenate["Client", P], Coroutine[Any, Any, R]]
+]:
+    """Give a method the declared arguments as its own, and pass it the checked request."""
+    signature = inspect.signature(declared)
+    first = next(iter(signature.parameters))
+
+    def decorate(method: Callable[["Client", Q], Coroutine[Any, Any, R]]) -> Any:
+        @functools.wraps(method)
+        async def call(self: "Client", subject: object = None, /, **values: Any) -> R:
+            return await method(self, declared.of(values if subject is None else {first: subject, **values}))  # type: ignore[attr-defined]
+
+        receiver = inspect.Parameter("self", inspect.Parameter.POSITIONAL_ONLY)
+        call.__signature__ = signature.replace(  # type: ignore[attr-defined]
+            parameters=[receiver, *signature.parameters.values()], return_annotation=method.__annotations__["return"]
+        )
+        return call
+
+    return decorate
+
+
+class Client:
+    """Search and read the web. Use it as `async with Client() as web`; calls may run at the same time.
+
+    Each stage is imported when it is first used, so a program pays only for what it calls.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        files: bool = True,
+        wait_for_model: bool = True,
+        meter: Meter | None = None,
+        resolver: Resolver | None = None,
+    ) -> None:
+        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else."""
+        self.settings = settings or Settings.from_environment()
+        self.storage = Storage(self.settings)
+        self.network = Network(self.settings, resolver)
+        self._files, self._wait_for_model, self._meter = files, wait_for_model, meter or Meter()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.aclose()
+
+    @_takes(DeepSearchRequest)
+    async def deep_search(self, request: DeepSearchRequest) -> "Evidence":
+        """Search, or read `urls`, and return the passages that answer the question."""
+        deadline = time.monotonic() + _WAITING_SECONDS
+        ranking = self._ranking(request.query, request.more_queries)
+        from citelode.research import Research
+
+        research = Research(request, self.settings, self._reader, ranking, deadline)
+        return await (
+            research.from_sources(files=self._files) if request.urls else research.from_search(self._searcher)
+        )
+
+    @_takes(SearchRequest)
+    async def search(self, request: SearchRequest) -> "SearchResults":
+        """Return the results of each query. Raises `SearchError` only if every query failed."""
+        deadline = time.monotonic() + _WAITING_SECONDS
+        with self._meter.timing("search"):
+            results = await self._searcher.search(request, deadline)
+        top = await self._top_pages(results, request, deadline) if request.read_top else ()
+        return fitted(
+            lambda budget: dataclasses.replace(results, pages=top, max_chars=budget), request.max_chars, request.format
+        )
+
+    @_takes(ReadRequest)
+    async def read(self, request: ReadRequest) -> "Reading":
+        """Return each address as Markdown, or the part asked for. Raises `ReadError` only if none could be read."""
+        from citelode.reading import read_pages
+
+        deadline = time.monotonic() + _WAITING_SECONDS
+        return await read_pages(request, self._reader, self._ranking, deadline, files=self._files)
+
+    @_takes(StatusRequest)
+    async def status(self, request: StatusRequest) -> "Status":
+        """Return each provider's health, and what SearXNG offers."""
+        return await self._searcher.status(request)
+
+    @_takes(SuggestRequest)
+    async def suggest(self, request: SuggestRequest) -> tuple[str, ...]:
+        """Return SearXNG's completions of a query."""
+        return await self._searcher.suggest(request.query, request.language)
+
+    async def clear_cache(self) -> None:
+        """Forget every cached search and page, and every provider's rest period."""
+        await self.storage.shared.clear()
+        if self.storage.problem:
+            raise CitelodeError(f"The cache could not be cleared ({self.storage.problem}).")
+        if searcher := vars(self).pop("_searcher", None):  # it keeps some results in memory
+            await searcher.aclose()
+
+    async def aclose(self) -> None:
+        """End the workers, the browser and every connection."""
+        for stage in ("_searcher", "_reader"):
+            if stage in vars(self):
+                await vars(self).pop(stage).aclose()
+        await self.network.aclose()
+        await self.storage.aclose()
+
+    @functools.cached_property
+    def _searcher(self) -> "Searcher":
+        from citelode.search import Searcher
+
+        return Searcher(self.settings, self.network, self.storage, self._meter)
+
+    @functools.cached_property
+    def _reader(self) -> "Reader":
+        from citelode.read.reader import Reader
+
+        return Reader(self.settings, self.network, self.storage, self._meter)
+
+    def _ranking(self, question: str, also: Sequence[str] = ()) -> "Ranking":
+        from citelode.ranking import Ranking
+
+        return Ranking(question, self.settings, self._meter, also=also, wait_for_model=self._wait_for_model)
+
+    async def _top_pages(self, results: "SearchResults", request: SearchRequest, deadline: float) -> tuple[str, ...]:
+        from citelode.reading import read_pages
+
+        urls = [hit.url for search in results.searches for hit in search.hits[: request.read_top] if hit.url][:20]
+        room = min(request.max_chars - len(str(results)) - 50, _READ_TOP_CHARS)
+        if not urls or room < 1:
+            return ()
+        try:
+            wanted = ReadRequest(urls[0], more_urls=urls[1:], max_chars=room)
+            reading = await read_pages(wanted, self._reader, self._ranking, deadline, files=False)
+        except ReadError as error:
+            return (str(error),)
+        return tuple(map(str, reading.excerpts))

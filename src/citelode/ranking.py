@@ -1,0 +1,47 @@
+"""Drive the evidence stage from async code: its work runs on threads, and the model loads meanwhile."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from citelode.evidence import Evidence, Selection, shared_loader
+from citelode.meter import Meter
+from citelode.models import Page
+from citelode.output import fitted
+from citelode.settings import Settings
+
+_POLL_SECONDS = 0.2
+
+
+class Ranking:
+    """The ranking of one question's pages."""
+
+    def __init__(
+        self, question: str, settings: Settings, meter: Meter, *, also: Sequence[str] = (), wait_for_model: bool
+    ) -> None:
+        """Without `wait_for_model`, a model that has yet to be downloaded is done without."""
+        self._loader = shared_loader(settings)
+        self._loader.start()
+        self._selection = Selection(question, self._loader, also=also)
+        self._meter, self._patient = meter, wait_for_model
+
+    async def add(self, page: Page, rank: int) -> None:
+        await asyncio.to_thread(self._selection.add, page, rank)
+
+    async def is_strong(self, deadline: float) -> bool:
+        """Whether the pages in hand answer so well that slow ones need not be waited for."""
+        await self._model(deadline)
+        return await asyncio.to_thread(self._selection.strong)
+
+    async def pack(self, max_chars: int, format: str, deadline: float, **options: Any) -> Evidence:
+        await self._model(deadline)
+        with self._meter.timing("rank"):
+            return await asyncio.to_thread(
+                fitted, lambda budget: self._selection.pack(budget, **options), max_chars, format
+            )
+
+    async def _model(self, deadline: float) -> None:
+        # In short waits, because a thread cannot be cancelled and would hold up the program's exit.
+        while self._loader.loading and (self._patient or (self._loader.on_disk and time.monotonic() < deadline)):
+            await asyncio.to_thread(self._loader.wait, _POLL_SECONDS)

@@ -1,0 +1,198 @@
+"""`deep_search`: search, read the results as they arrive, and pack the passages that answer, under one deadline."""
+
+import asyncio
+import contextlib
+import dataclasses
+import datetime
+import time
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from citelode.arguments import DeepSearchRequest
+from citelode.errors import ReadError, UsageError
+from citelode.evidence import Evidence
+from citelode.models import Page
+from citelode.ranking import Ranking
+from citelode.read.formats.sniff import UnsupportedError
+from citelode.read.reader import Options, Reader
+from citelode.read.sources import Source, files_in, source_of
+from citelode.search import Searcher
+from citelode.settings import Settings
+from citelode.text import one_line
+from citelode.urls import without_credentials
+
+_PAGES = {"quick": 6, "normal": 12, "wide": 30}
+_PATIENCE_SECONDS = {"quick": 8, "normal": 12, "wide": 20}  # for the pages, while the evidence is not strong
+_READING_SECONDS = 10  # what the search must leave of the deadline
+_MOST_NAMED_ADDRESSES = 50
+# Stragglers are the last third of the pages. They get this long, and half as long again as the others took.
+_GRACE_SECONDS = 1.0
+_NAMED_GRACE_SECONDS = 2.0
+_SLOW_SECONDS = 4.0  # by now any page is a straggler
+
+
+@dataclass(frozen=True, slots=True)
+class _Lead:
+    """Something to read, and what the search provider said of it."""
+
+    source: Source
+    rank: int = 0
+    title: str = ""
+    date: datetime.date | None = None
+    snippet: str = ""
+    in_folder: bool = False
+
+    @property
+    def name(self) -> str:
+        return one_line(without_credentials(str(self.source)), 100)
+
+
+class Research:
+    """One run of `deep_search`."""
+
+    def __init__(
+        self, request: DeepSearchRequest, settings: Settings, reader: Reader, ranking: Ranking, deadline: float
+    ) -> None:
+        self._request, self._settings, self._reader, self._ranking = request, settings, reader, ranking
+        self._deadline = deadline
+        self._options = Options(obey_robots=not request.urls)
+        self._notes: list[str] = []
+        self._failures: list[tuple[_Lead, str]] = []
+        self._read = self._steps = 0
+
+    async def from_search(self, searcher: Searcher) -> Evidence:
+        await self._tell("Searching", 1)
+        search = await searcher.candidates(self._request, self._deadline - _READING_SECONDS)
+        self._notes += [
+            *(f"{failure.provider} failed: {failure.message}" for failure in search.failures),
+            *search.notes,
+        ]
+        if not search.hits:
+            self._notes.append("The search found no pages. Try other words, or fewer filters")
+        leads = [
+            _Lead(hit.url, rank, hit.title, hit.date, hit.text or hit.snippet) for rank, hit in enumerate(search.hits)
+        ]
+        depth = self._request.depth
+        await self._gather(leads[: _PAGES[depth]], leads[_PAGES[depth] :], _PATIENCE_SECONDS[depth], _GRACE_SECONDS)
+        return await self._pack(search.provider)
+
+    async def from_sources(self, *, files: bool) -> Evidence:
+        """Raises `ReadError` if none of `request.urls` could be read."""
+        request = self._request
+        leads = await asyncio.to_thread(_named_leads, request.urls, files)
+        if unused := [name for name in ("freshness", "sites", "language") if getattr(request, name)]:
+            self._notes.append(f"Not applied, since nothing was searched: {', '.join(unused)}")
+        await self._gather(leads, [], self._deadline - time.monotonic(), _NAMED_GRACE_SECONDS)
+        if not self._read:
+            causes = [f"Could not read {lead.name}: {why}." for lead, why in self._failures[:10]]
+            raise ReadError("\n".join(causes) or f"No document was found in {', '.join(request.urls[:10])}.")
+        return await self._pack()
+
+    async def _gather(self, leads: Sequence[_Lead], spare: Sequence[_Lead], patience: float, grace: float) -> None:
+        """Read `leads`. A spare one takes the place of each that fails, or that is slow while the evidence is weak."""
+        began = time.monotonic()
+        deadline = min(began + patience, self._deadline)
+        waiting, spares = deque(leads), deque(spare)
+        running: dict[asyncio.Task[bool], _Lead] = {}
+        replaced: set[asyncio.Task[bool]] = set()
+        settled, judge_at, judged = 0, began + _SLOW_SECONDS, -1
+        try:
+            while waiting or running:
+                while waiting and len(running) < self._settings.fetch_workers + len(replaced):
+                    lead = waiting.popleft()
+                    running[asyncio.create_task(self._follow(lead, deadline))] = lead
+                timeout = judge_at - time.monotonic() if judged < 0 and time.monotonic() < judge_at else None
+                done, _ = await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+                now = time.monotonic()
+                for task in done:
+                    del running[task]
+                    if not task.result() and spares and task not in replaced and now < deadline - 1:
+                        waiting.append(spares.popleft())
+                settled += len(done)
+                await self._tell(f"Read {self._read} of {len(leads)} pages", len(running) + len(waiting) + 1)
+                if settled >= len(leads) * 2 // 3 and settled:
+                    judge_at = min(judge_at, began + max(grace, 1.5 * (now - began)))
+                if now < judge_at or judged == self._read or not running or _has_files((*waiting, *running.values())):
+                    continue
+                judged = self._read
+                if self._read and await self._ranking.is_strong(self._deadline):
+                    break
+                for task in running.keys() - replaced if not replaced else ():
+                    replaced.add(task)
+                    waiting.extend([spares.popleft()] if spares else [])
+        finally:
+            slow = [lead for task, lead in running.items() if task.cancel()]
+            await asyncio.gather(*running, return_exceptions=True)
+        for lead in (*slow, *waiting):
+            await self._do_without(lead, "too slow, not waited for")
+
+    async def _follow(self, lead: _Lead, deadline: float) -> bool:
+        """Read a lead into the ranking, and say whether that worked."""
+        try:
+            page = await self._reader.read(lead.source, self._options, deadline)
+        except ReadError as error:
+            if not (lead.in_folder and isinstance(error, UnsupportedError)):  # folders hold images, and that is no news
+                await self._do_without(lead, str(error))
+            return False
+        if page.notice:
+            self._notes.append(f"{lead.name}: {page.notice}")
+        self._read += 1
+        page = dataclasses.replace(page, title=page.title or lead.title, date=page.date or lead.date)
+        adding = asyncio.create_task(self._ranking.add(page, lead.rank))
+        with contextlib.suppress(asyncio.CancelledError):  # it has arrived, so it is not one of the slow ones
+            await asyncio.shield(adding)
+        await adding
+        return True
+
+    async def _do_without(self, lead: _Lead, why: str) -> None:
+        self._failures.append((lead, why))
+        if lead.snippet:
+            page = Page(url=str(lead.source), title=lead.title, date=lead.date, markdown=lead.snippet, kind="snippet")
+            await self._ranking.add(page, lead.rank)
+
+    async def _pack(self, provider: str = "") -> Evidence:
+        await self._tell("Ranking passages", 1)
+        request, settings = self._request, self._settings
+        failures = sorted(self._failures, key=lambda failure: failure[0].rank)
+        return await self._ranking.pack(
+            request.max_chars,
+            request.format,
+            self._deadline,
+            order=request.order or ("newest" if request.freshness else "relevance"),
+            per_site=request.per_site or settings.per_site,
+            max_excerpts=settings.max_excerpts,
+            notes=[*self._notes, *(f"Not read: {lead.name} ({_cause(why)})" for lead, why in failures)],
+            provider=provider,
+        )
+
+    async def _tell(self, message: str, steps_left: int) -> None:
+        self._steps += 1
+        if self._request.progress:
+            await self._request.progress(message, self._steps, self._steps + steps_left)
+
+
+def _named_leads(addresses: Sequence[str], files: bool) -> list[_Lead]:
+    leads: dict[object, _Lead] = {}
+    for address in addresses:
+        source = source_of(address, files=files)
+        if isinstance(source, str):
+            leads.setdefault(source.partition("#")[0], _Lead(source))
+        elif source.is_dir():
+            leads = {file.resolve(): _Lead(file, in_folder=True) for file in files_in(source)} | leads
+        else:
+            leads[source.resolve()] = _Lead(source)
+    if sum(isinstance(key, str) for key in leads) > _MOST_NAMED_ADDRESSES:
+        raise UsageError(f"`urls` must hold at most {_MOST_NAMED_ADDRESSES} web addresses.")
+    return sorted(leads.values(), key=lambda lead: isinstance(lead.source, Path))  # the web has a deadline
+
+
+def _has_files(leads: Iterable[_Lead]) -> bool:
+    """Local files are always read to the end."""
+    return any(isinstance(lead.source, Path) for lead in leads)
+
+
+def _cause(message: str) -> str:
+    """An error without its advice, unless that names the setting that would let the page be read."""
+    return message if "CITELODE_" in message else message.split(". ")[0].split("; ")[0]
