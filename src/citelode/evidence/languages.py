@@ -1,0 +1,90 @@
+"""Tell a text's language well enough to choose a stemmer, and know the words that carry no subject."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import Stemmer
+
+_COMMON = {
+    "en": "a about after all also am an and any are as at be been being but by can could did do does for from had has "
+    "have he her his how i if in into is it its me my of on or our she should so some than that the their them then "
+    "there these they this those to was we were what when where which while who whom whose why will with would you "
+    "your s t",
+    "de": "als am auch auf aus bei das dass dem den der des die ein eine einem einen einer für hat ich im in ist kann "
+    "man mit nach nicht sich sie sind und von wann war warum was welche welcher welches wer werden wie wird wo wurde "
+    "zu zum zur",
+    "es": "a al como con cuál cuándo cuánto cuántos cómo de del dónde el en era es fue la las lo los más para por que "
+    "quién qué se son su un una y",
+    "fr": "au aux avec ce comment d dans de des du elle en est et il je l la le les où par pas pour pourquoi qu quand "
+    "que quel quelle qui sont sur un une à",
+    "it": "a che chi come con cosa da dei del della di dove e gli i il in la le non per perché qual quale quando si "
+    "sono un una è",
+    "pt": "a ao as com como da das de do dos e em foi na no não o onde os para por qual quando que quem se são um uma",
+    "nl": "aan als dat de een en het hoe ik in is met niet op te van voor waar waarom wanneer wat welke wie zijn",
+    "sv": "att av de den det en ett för har hur i inte jag med när och om på som till vad var vem är",
+    "da": "af at de den der det en er et for har hvad hvem hvor hvordan i ikke jeg med og på som til",
+    "no": "av at de den det en er et for har hva hvem hvor hvordan i ikke jeg med og på som til å",
+    "fi": "ei että ja joka kuin kuinka kuka kun mikä milloin missä miten mitä mutta myös oli on ovat se",
+    "pl": "co czy do gdzie i jak jaki jest kiedy kto na nie o od po przez się to w z że",
+    "tr": "bir bu da de gibi hangi ile için kim mi mı nasıl ne nedir nerede olarak ve çok",
+    "id": "adalah apa bagaimana dalam dan dari dengan di ini itu kapan ke pada siapa tidak untuk yang",
+    "ru": "а был была были было в во где для и из к как какая какие каким какого какое какой когда кто на не о от по "
+    "почему с сколько у чем что это",
+    "ar": "أن أي أين إلى التي الذي على عن في كان كانت كم كيف لماذا ما ماذا متى مع من هل هو هي",
+}
+COMMON_WORDS = {language: frozenset(words.split()) for language, words in _COMMON.items()}
+# The first word of a letter's Unicode name, and the most used language that is written in it.
+_SCRIPTS = {
+    "ARABIC": "ar",
+    "ARMENIAN": "hy",
+    "CJK": "zh",
+    "CYRILLIC": "ru",
+    "DEVANAGARI": "hi",
+    "GREEK": "el",
+    "HANGUL": "ko",
+    "HEBREW": "he",
+    "HIRAGANA": "ja",
+    "KATAKANA": "ja",
+    "TAMIL": "ta",
+    "THAI": "th",
+}
+_SAMPLE = 1200
+
+
+def language_of(text: str, declared: str = "") -> str:
+    """The language code of `text`. Templates often declare English for any page, so that claim is checked."""
+    declared = re.split("[-_]", declared.strip().lower())[0]
+    if declared.isascii() and declared.isalpha() and declared != "en":
+        return {"nb": "no", "nn": "no"}.get(declared, declared)
+    middle = max(len(text) - _SAMPLE, 0) // 2
+    sample = (text[:_SAMPLE] + " " + text[max(middle, _SAMPLE) : middle + _SAMPLE]).lower()
+    if script := main_script(sample):
+        return _SCRIPTS.get(script, "und")
+    words = Counter(sample.split())
+    votes = {
+        language: sum(words[word] for word in common & words.keys() if len(word) > 1)
+        for language, common in COMMON_WORDS.items()
+    }
+    best = max(votes, key=votes.__getitem__)
+    return best if votes[best] > 1.5 * votes["en"] + 1 else "en"
+
+
+def main_script(text: str) -> str:
+    """The script of a good part of the letters in `text`, or "" if that is Latin."""
+    if text.isascii():
+        return ""
+    scripts: Counter[str] = Counter()
+    for character, count in Counter(text).items():
+        if character.isalpha():
+            scripts[unicodedata.name(character, "LATIN").split()[0]] += count
+    latin = scripts.pop("LATIN", 0)
+    return scripts.most_common(1)[0][0] if scripts.total() * 3 > latin else ""
+
+
+def stemmer_for(language: str) -> Stemmer.Stemmer | None:
+    """A new Snowball stemmer, since one must not be shared between threads; None if the language has none."""
+    try:
+        return Stemmer.Stemmer(language, 0)
+    except KeyError:
+        return None
