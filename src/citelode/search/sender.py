@@ -1,0 +1,221 @@
+"""Send one endpoint a request, at its pace and not while it rests, and record how that went."""
+
+import asyncio
+import base64
+import email.utils
+import math
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any, TypeVar
+from urllib.parse import quote, quote_plus, unquote
+
+import httpx2
+
+from citelode.meter import Meter
+from citelode.net import Network, TransportError
+from citelode.search.health import BRIEF_WAIT, RESTS, Health, HealthBook, in_words
+from citelode.search.provider import Call, Endpoint, Pace, RefusalError, Reply
+from citelode.search.results import Failure
+from citelode.store import Store
+from citelode.text import one_line
+
+T = TypeVar("T")
+
+STALL_SECONDS = 4.0
+_CONNECT_SECONDS = 3.0
+_QUEUE_MARGIN, _GATE_MARGIN = 1.15, 1.1
+"""Requests are spaced a little wider than the limit, since the network does not delay them all alike."""
+_GATED_FROM = 0.1
+
+
+class PassedOverError(Exception):
+    """An endpoint gave no answer. If it is a `last_resort`, it may yet when no other does."""
+
+    def __init__(self, failure: Failure, *, last_resort: bool = False) -> None:
+        super().__init__(str(failure))
+        self.failure, self.last_resort = failure, last_resort
+
+
+class Sender:
+    """The only way to a provider."""
+
+    def __init__(self, network: Network, store: Store, meter: Meter, endpoints: tuple[Endpoint, ...]) -> None:
+        self._network, self._store, self._meter = network, store, meter
+        self.health = HealthBook(store, endpoints)
+        self.usual: dict[Endpoint, float] = {}
+        """The seconds that each endpoint's answers have lately taken."""
+
+    async def ask(
+        self,
+        endpoint: Endpoint,
+        call: Call,
+        read: Callable[[Reply], T | Call],
+        deadline: float,
+        *,
+        insist: bool = True,
+        on_stall: Callable[[], object] | None = None,
+    ) -> T:
+        """Return what `read` makes of the reply, or raise `PassedOverError`.
+
+        To `insist` is to try an endpoint that has lately been down, and to wait long for a turn. Only a search has
+        `on_stall`. Other requests tell nothing of how searches will go, so they start no rest unless told to wait.
+        """
+        while True:
+            health = await self._turn(endpoint, deadline, insist=insist)
+            began = time.monotonic()
+            timer = on_stall and asyncio.get_running_loop().call_later(self.stall_after(endpoint), on_stall)
+            reply = None
+            try:
+                reply = await self._exchange(endpoint, call, health, min(endpoint.timeout, deadline - began))
+                result = read(reply)
+            except RefusalError as refusal:
+                raise await self._refused(endpoint, health, refusal, reply, searching=bool(on_stall)) from None
+            finally:
+                if timer:
+                    timer.cancel()
+            if not isinstance(result, Call):
+                if on_stall:
+                    await self._answered(endpoint, health, reply, time.monotonic() - began)
+                return result
+            call = result
+
+    def stall_after(self, endpoint: Endpoint) -> float:
+        return min(max(STALL_SECONDS, 2 * self.usual.get(endpoint, 0.0)), 2 * STALL_SECONDS)
+
+    async def stalled(self, endpoint: Endpoint) -> Failure:
+        """Remember that another provider was started because this one took so long."""
+        failure = failure_of(endpoint, RefusalError("stalled", f"no answer within {self.stall_after(endpoint):.2g} s"))
+        self._meter.provider_failed(failure.provider, failure.kind)
+        if not (health := await self.health.read(endpoint)).rest_left:
+            await self.health.failed(endpoint, health, failure)
+        return failure
+
+    async def _turn(self, endpoint: Endpoint, deadline: float, *, insist: bool) -> Health:
+        """Wait until the endpoint may be asked."""
+        has_turn = False
+        while True:
+            health = await self.health.read(endpoint)
+            patience = max(deadline - time.monotonic() - 0.5, 0.0)
+            if rest := health.rest_left:
+                brief = health.kind == "slow_down" and rest <= min(BRIEF_WAIT, patience)
+                if not insist or (health.firm and not brief):
+                    raise PassedOverError(health.failure(endpoint), last_resort=brief or not health.firm)
+                if brief:
+                    await asyncio.sleep(rest)
+                    has_turn = False
+                    continue
+            if has_turn or not (pace := pace_of(endpoint, health)):
+                return health
+            patience = patience if insist else min(patience, STALL_SECONDS)
+            key = self.health.keys[endpoint] + ":queue"
+            wait = await self._store.reserve(key, pace.interval * _QUEUE_MARGIN, burst=pace.burst, patience=patience)
+            if wait > patience:
+                busy = RefusalError("busy", f"at its pace, the next free turn is in {in_words(wait)}")
+                raise PassedOverError(failure_of(endpoint, busy), last_resort=True)
+            if not wait:
+                return health
+            await asyncio.sleep(wait)
+            has_turn = True  # but a request ahead of this one may have been refused meanwhile
+
+    async def _exchange(self, endpoint: Endpoint, call: Call, health: Health, timeout: float) -> Reply:
+        extensions: dict[str, Any] = {"timeout": {"connect": _CONNECT_SECONDS}}
+        if (pace := pace_of(endpoint, health)) and pace.burst == 1 and pace.interval >= _GATED_FROM:
+            extensions["trace"] = self._gate(endpoint, pace)
+        try:
+            response = await self._network.ask(_request(call, extensions), max(timeout, 0.0))
+        except (httpx2.InvalidURL, UnicodeError):
+            raise RefusalError("rejected", "its address, with this query, is too long or not valid") from None
+        except TransportError as error:
+            cut_short = timeout < min(endpoint.timeout, STALL_SECONDS) and str(error).startswith("timed out")
+            raise RefusalError("busy" if cut_short else "outage", str(error)) from None
+        return Reply(call, response.status_code, response.headers, response.content)
+
+    def _gate(self, endpoint: Endpoint, pace: Pace) -> Callable[[str, object], Awaitable[None]]:
+        """A last check once the connection is open: a slow handshake or a late wake-up would bunch two turns."""
+        key = self.health.keys[endpoint] + ":gate"
+
+        async def trace(event: str, details: Any) -> None:
+            if event.endswith(".send_request_headers.started") and details["request"].method != b"CONNECT":
+                while wait := await self._store.reserve(key, pace.interval * _GATE_MARGIN):  # noqa: ASYNC110
+                    await asyncio.sleep(wait)
+
+        return trace
+
+    async def _answered(self, endpoint: Endpoint, health: Health, reply: Reply, took: float) -> None:
+        was_late = took >= self.stall_after(endpoint)
+        self.usual[endpoint] = (self.usual.get(endpoint, took) + took) / 2
+        interval = endpoint.provider.advertised_interval(reply) or health.interval
+        if was_late or health.kind or interval != health.interval:
+            await self.health.answered(endpoint, interval)
+
+    async def _refused(
+        self, endpoint: Endpoint, health: Health, refusal: RefusalError, reply: Reply | None, *, searching: bool
+    ) -> PassedOverError:
+        failure = failure_of(endpoint, refusal)
+        self._meter.provider_failed(failure.provider, failure.kind)
+        wait = _retry_after(reply.headers.get("Retry-After", "")) if reply else None
+        wait = refusal.wait if wait is None else wait
+        if failure.kind not in RESTS or not (searching or failure.kind == "slow_down" or wait):
+            return PassedOverError(failure)
+        health = await self.health.failed(endpoint, health, failure, wait)
+        brief = failure.kind == "slow_down" and health.rest_left <= BRIEF_WAIT
+        return PassedOverError(health.failure(endpoint) if health.off_limits else failure, last_resort=brief)
+
+
+def pace_of(endpoint: Endpoint, health: Health) -> Pace | None:
+    """The user's pace, else the one that the provider told us, else its default."""
+    if rate := endpoint.settings.rate_limit:
+        return Pace(1 / rate)
+    return Pace(health.interval) if health.interval else endpoint.provider.pace
+
+
+def failure_of(endpoint: Endpoint, refusal: RefusalError) -> Failure:
+    """The refusal in words that hold no secret, even if the provider quoted one back."""
+    detail = refusal.detail
+    for secret in sorted(_spellings(endpoint), key=len, reverse=True):
+        detail = detail.replace(secret, "***")
+    detail = one_line(detail, 160).rstrip(".")
+    cause, dot, advice = refusal.message.partition(". ")
+    message = f"{cause}{detail and f' ({detail})'}{dot}{advice}."
+    return Failure(endpoint.provider.name, refusal.kind, message, endpoint.replica)
+
+
+def _spellings(endpoint: Endpoint) -> set[str]:
+    secrets = filter(None, (endpoint.key, *endpoint.secrets, _basic(httpx2.URL(endpoint.url))))
+    return {spelling for secret in secrets for spelling in (secret, quote(secret, safe=""), quote_plus(secret))}
+
+
+def _basic(url: httpx2.URL) -> str:
+    """The credentials in a gateway's address, as Basic authentication sends them."""
+    return base64.b64encode(unquote(url.userinfo.decode()).encode()).decode()
+
+
+def _request(call: Call, extensions: dict[str, Any]) -> httpx2.Request:
+    request = httpx2.Request(
+        "GET" if call.json is None and call.form is None else "POST",
+        call.url,
+        params=_filled(call.params) or None,
+        headers=call.headers,
+        json=call.json and _filled(call.json),
+        data=call.form,
+        extensions=extensions,
+    )
+    if request.url.userinfo:
+        request.headers.setdefault("Authorization", f"Basic {_basic(request.url)}")
+    return request
+
+
+def _filled(values: Mapping[str, object]) -> dict[str, Any]:
+    nested = {name: _filled(value) if isinstance(value, dict) else value for name, value in values.items()}
+    return {name: value for name, value in nested.items() if value not in (None, "", [], {})}
+
+
+def _retry_after(value: str) -> float | None:
+    """RFC 9110, 10.2.3: seconds, or a date."""
+    try:
+        seconds = float(value)
+    except ValueError:
+        if not (parts := email.utils.parsedate_tz(value)) or parts[0] > 9999:
+            return None
+        seconds = email.utils.mktime_tz(parts) - time.time()
+    return max(seconds, 0.0) if math.isfinite(seconds) else None
