@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from selectolax.lexbor import LexborHTMLParser
 
 from citelode.models import Page
-from citelode.read.html import content, declared, interstitial, markdown, metadata
+from citelode.read.html import content, document, interstitial, markdown, metadata
 from citelode.read.html.blocks import Layout
 from citelode.read.html.parse import parse
 from citelode.read.html.published import published
@@ -31,26 +31,24 @@ class Conversion:
 
 def convert(html: str, *, url: str = "", scope: Literal["main", "page"] = "main", links: bool = False) -> Conversion:
     """Convert a document: its main content, or with `scope="page"` all that it shows."""
-    tree = parse(html)
-    layout = _layout(tree)
-    claims = declared.read(tree)
-    title = metadata.title_of(tree, claims, layout, url)
-    chosen = content.choose(layout, title) if scope == "main" else range(len(layout.blocks))
-    base = _base(tree, url)
-    text, anchors = markdown.write(layout, chosen, base if links else None)
+    source = document.read(html, url)
+    tree, layout = source.tree, source.layout
+    main = content.choose(source)
+    chosen = main if scope == "main" else range(len(layout.blocks))
+    text, anchors = markdown.write(layout, chosen, source.base if links else None)
     page = Page(
         url=url,
         kind="html",
-        title=title.text,
-        author=metadata.author_of(tree, claims),
-        language=metadata.language_of(tree, claims),
-        date=published(claims),
+        title=source.title.text,
+        author=metadata.author_of(tree, source.declared),
+        language=source.language,
+        date=published(source, main),
         markdown=text,
         anchors=anchors,
     )
     return Conversion(
         page,
-        refresh=interstitial.refresh_target(claims.first("refresh"), layout, url, base),
+        refresh=interstitial.refresh_target(source.declared.first("refresh"), layout, url, source.base),
         shell=interstitial.is_shell(tree, layout),
         wall=interstitial.is_wall(html, tree, layout),
     )
@@ -60,21 +58,3 @@ def fragment_to_markdown(html: str) -> str:
     """Convert all of a snippet, such as the body of a feed's entry."""
     layout, _ = walk(parse(html))
     return markdown.write(layout, range(len(layout.blocks)), None)[0]
-
-
-def _layout(tree: LexborHTMLParser) -> Layout:
-    layout, hidden = walk(tree)
-    if interstitial.has_little_prose(layout) and (withheld := interstitial.withheld(layout, hidden)):
-        layout, _ = walk(tree, reveal=withheld)
-    return layout
-
-
-def _base(tree: LexborHTMLParser, url: str) -> str:
-    """The address that relative links start from."""
-    for element in tree.tags("base"):
-        if href := element.attributes.get("href"):
-            try:
-                return urljoin(url, href.strip())
-            except ValueError:
-                break
-    return url

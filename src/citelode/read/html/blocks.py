@@ -87,3 +87,5 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)
     anchors: dict[str, tuple[int, int]] = field(default_factory=dict)
     """The range of blocks that each id names."""
+    stamps: list[tuple[int, str, str]] = field(default_factory=list)
+    """Each machine-readable time in the text: the index of its block, its value, and its element's names."""

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 # One line a month: its names, in the forms that dates use. A prefix of three letters or more that fits one month only
-# is read as an abbreviation. "listopad" is left to Polish and Czech; in Croatian it is October, hence `_CROATIAN`.
+# is read as an abbreviation.
 _MONTH_NAMES = """
 january januar jänner janvier enero janeiro gennaio januari gener ianuarie stycznia styczeń ledna leden januára tammikuuta ocak января январь січня януари јануар ιανουαρίου siječnja sausio يناير जनवरी ינואר มกราคม
 february februar février febrero fevereiro febbraio februari febrer februarie lutego luty února únor februára helmikuuta şubat февраля февраль лютого февруари фебруар φεβρουαρίου veljače vasario فبراير फरवरी פברואר กุมภาพันธ์
@@ -21,7 +21,7 @@ october oktober octobre octubre outubro ottobre octombrie października paździe
 november novembre noviembre novembro noiembrie listopada listopadu novembra marraskuuta kasım ноября ноябрь листопада ноември новембар νοεμβρίου studenoga lapkričio نوفمبر नवंबर נובמבר พฤศจิกายน
 december dezember décembre diciembre dezembro dicembre desember desembre decembrie grudnia grudzień prosince prosinec decembra joulukuuta aralık декабря декабрь грудня декември децембар δεκεμβρίου prosinca gruodžio ديسمبر दिसंबर דצמבר ธันวาคม
 """
-_YEAR = re.compile(r"(?<!\d)(?:199|20[0-9])\d(?!\d)|(?<![\d.])\d\d?\.\d\d\.\d\d(?![\d.])")
+_YEAR = re.compile(r"\d(?<!\d\d)(?:(?:(?<=1)99|(?<=2)0\d)\d(?!\d)|\d\.\d\d\.\d\d(?![\d.]))")
 _NAME = r"(?P<name>[^\W\d_][^\s\d.,/-]{1,14})"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
 _IN_YEAR = r"(?P<year>\d{4})(?!\d)"

@@ -49,8 +49,13 @@ def read(tree: LexborHTMLParser) -> Declared:
         str(thing["@id"]): thing["name"] for thing in things if "@id" in thing and isinstance(thing.get("name"), str)
     }
     things = [thing for thing in things if type_of(thing) not in _ASIDES]
-    things.sort(key=lambda thing: not type_of(thing).endswith(("Article", "Posting", "Question", "Recipe")))
+    things.sort(key=lambda thing: not is_article(thing))
     return Declared(meta, things, people)
+
+
+def is_article(thing: dict[str, Any]) -> bool:
+    """Whether a JSON-LD object is a piece of writing, rather than the page around one."""
+    return type_of(thing).endswith(("Article", "Posting", "Question", "Recipe"))
 
 
 def type_of(thing: dict[str, Any]) -> str:

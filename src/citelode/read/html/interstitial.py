@@ -12,6 +12,7 @@ _MAX_WALL_TEXT = 1500
 _MAX_DELAY = 10
 
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_FURNITURE = re.compile("cookie|consent|modal|dialog|popup|menu|nav", re.IGNORECASE)
 _MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, app-root, [ng-app], [data-reactroot]"
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|activ|aktivier|habilit|abilit|turn on|requires?|needs?|without|включ|启用)[^.]{0,40}javascript"
@@ -44,31 +45,49 @@ _CHALLENGE_WORDS = re.compile(
 
 def has_little_prose(layout: Layout) -> bool:
     """Whether the page shows next to nothing but links and labels."""
+    return _prose(layout) < _LITTLE_PROSE
+
+
+def _prose(layout: Layout) -> int:
+    """How much running text there is, counted only until it is no longer little."""
     prose = 0
     for block in layout.blocks:
-        if (own := len(block.text) - block.linked) > 40 or block.kind in ("code", "table"):
+        own = len(block.text) - block.linked
+        if own > 40 or block.kind in ("code", "table") or (own > 15 and block.text[-1] in "。！？"):
             prose += own
             if prose >= _LITTLE_PROSE:
-                return False
-    return True
+                break
+    return prose
 
 
 def withheld(layout: Layout, hidden: list[LexborNode]) -> set[int]:
     """The hidden elements that hold the content of a page that shows none: it is streamed, or kept in `noscript`."""
-    shown = sum(len(block.text) - block.linked for block in layout.blocks)
-    found = set()
-    for node in hidden:
-        names = f"{node.attributes.get('class')} {node.id} {node.attributes.get('role')}".lower()
-        if re.search("cookie|consent|modal|dialog|popup|menu|nav", names):
-            continue
-        paragraphs = node.css("p, h1, h2, pre, td")
-        if len(paragraphs) < (1 if node.tag == "noscript" else 2):
-            continue
-        text = " ".join(" ".join(paragraph.text() for paragraph in paragraphs[:200]).split())
-        is_notice = len(text) < 2 * _LITTLE_PROSE and _ASKS_FOR_SCRIPTS.search(text)
-        if len(text) > max(1.5 * min(shown, _LITTLE_PROSE), 60) and not is_notice:
-            found.add(node.mem_id)
-    return found
+    shown = _prose(layout)
+    if shown >= _LITTLE_PROSE:
+        return set()
+    return {node.mem_id for node in hidden if _holds_content(node, shown)}
+
+
+def _holds_content(node: LexborNode, shown: int) -> bool:
+    if node.first_child is None or _FURNITURE.search(
+        f"{node.attributes.get('class')} {node.id} {node.attributes.get('role')}"
+    ):
+        return False
+    texts = (
+        text
+        for child in node.traverse(include_text=True)
+        if (text := (child.text_content or "").strip())
+        and child.parent
+        and child.parent.tag not in ("script", "style", "iframe")
+    )
+    pieces = list(texts)
+    text = " ".join(pieces)
+    if len(text) < 2 * _LITTLE_PROSE and _ASKS_FOR_SCRIPTS.search(text):
+        return False
+    if node.tag == "noscript":
+        return len(text) > max(shown, 60)
+    is_document = len(pieces) > 20 or len(node.css("p, h1, h2, pre, article")) > 1
+    return is_document and len(text) > max(3 * shown, 100)
 
 
 def refresh_target(instruction: str, layout: Layout, url: str, base: str) -> str:

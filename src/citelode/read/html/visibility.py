@@ -1,29 +1,33 @@
 """Which elements a reader sees, or can open, judged without running the page's styles and scripts."""
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from citelode.read.html.stylesheet import Stylesheet
+
 Attributes = Mapping[str, str | None]
 
 _HIDING_STYLE = re.compile(
-    r"(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4}"
-    r"|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]\D)",
-    re.IGNORECASE,
+    r";\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4}"
+    r"|clip\s*:\s*rect\(\s*[01](?:px)?[ ,]+[01]\D)"
 )
 # Sites also give these to wrappers whose children are sized or faded in later, so they hide only their own text.
 _VANISHING_STYLE = re.compile(
-    r"(?:^|;)\s*(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:[;!]|$)", re.IGNORECASE
+    r";\s*(?:(?:font-size|opacity)\s*:\s*0(?:\.0+)?[a-z%]*|color\s*:\s*transparent)\s*(?:[;!]|$)"
 )
-_ANIMATED = re.compile("transform|transition|animation|will-change|background-clip", re.IGNORECASE)
-_HIDING_CLASS = re.compile(r"(?:^|\s)(?:hidden|hide|d-none|is-hidden|u-hidden|invisible|display-none)(?:\s|$)")
+_ANIMATED = re.compile("transform|transition|animation|will-change|background-clip")
+_HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden", "invisible", "display-none"})
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|\])[:-](?:block|flex|grid|inline|table|contents|visible)")
-_NOT_TEXT_CLASS = re.compile(
-    r"sr-only(?<!not-sr-only)|visually-?hidden|screen-?reader-(?:text|only)|show-for-sr|element-invisible|assistive-text"
-    r"|material-(?:icons|symbols)|google-symbols|mw-editsection|headerlink|katex-html|MathJax_Preview|\blinenos\b",
-    re.IGNORECASE,
+# Text for screen readers alone, icon fonts' ligatures, and the furniture of headings, formulas and listings.
+_NOT_TEXT_CLASSES = frozenset(
+    "sr-only u-sr-only h-sr-only visually-hidden visuallyhidden u-visually-hidden govuk-visually-hidden show-for-sr "
+    "screen-reader-text screen-reader-only screenreader-only element-invisible assistive-text "
+    "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols "
+    "mw-editsection headerlink katex-html mathjax_preview linenos".split()
 )
 _OPENABLE = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|accordi[oa]n|collaps|faq|answer|spoiler|toggle|expand"
@@ -38,18 +42,31 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
+        self._sheet = Stylesheet(tree)
+        self._telling = _HIDING_CLASSES | _NOT_TEXT_CLASSES | {name.lower() for name in self._sheet.classes}
 
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         """Whether no reader sees the element, even after opening tabs and accordions."""
         hidden = "hidden" in attributes and attributes["hidden"] != "until-found"
-        if classes := attributes.get("class"):
-            verdict = _class_verdict(classes)
-            if verdict == "never":
-                return True
-            hidden = hidden or verdict == "hidden"
+        classes = attributes.get("class")
+        if classes and not self._telling.isdisjoint(names := classes.lower().split()):
+            if not _NOT_TEXT_CLASSES.isdisjoint(names):
+                return ":not-sr-only" not in classes
+            hidden = hidden or self._classes_hide(classes, names)
+        if self._sheet.ids and (name := attributes.get("id")) in self._sheet.ids:
+            hidden = hidden or self._sheet.hides(f"#{name}")
         if style := attributes.get("style"):
-            hidden = hidden or bool(_HIDING_STYLE.search(style)) or _vanishes(node, style)
+            if _style_hides(node, ";" + style.lower()):
+                hidden = True
+            elif "display" in style:  # a script has shown it, and this outranks any class
+                return False
         return hidden and not self._can_open(node, attributes)
+
+    def _classes_hide(self, classes: str, names: list[str]) -> bool:
+        if _SHOWN_WHEN_WIDE.search(classes):
+            return False
+        styled = self._sheet.classes.intersection(classes.split())
+        return not _HIDING_CLASSES.isdisjoint(names) or any(self._sheet.hides(f".{name}") for name in sorted(styled))
 
     def _can_open(self, node: LexborNode, attributes: Attributes) -> bool:
         role, name = attributes.get("role"), attributes.get("id") or ""
@@ -62,7 +79,7 @@ class Visibility:
         around = (node.parent and node.parent.attributes.get("class")) or ""
         if node.tag in ("p", "span"):  # a panel's own hidden paragraph is no panel
             around = ""
-        return bool(_OPENABLE.search(f"{attributes.get('class')} {name} {around}"))
+        return bool(_OPENABLE.search(f"{attributes.get('class')} {name} {around}")) or _follows_question(node)
 
     @functools.cached_property
     def _controlled(self) -> set[str]:
@@ -71,11 +88,21 @@ class Visibility:
         return {name for control in controls for name in (control.attributes["aria-controls"] or "").split()}
 
 
-def _class_verdict(classes: str) -> str:
-    if _NOT_TEXT_CLASS.search(classes):
-        return "never"
-    return "hidden" if _HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes) else ""
+def _follows_question(node: LexborNode) -> bool:
+    """Whether the element is placed like an accordion's panel: it ends an item that starts with a question or button."""
+    siblings = [] if node.parent is None else list(itertools.islice(node.parent.iter(), 3))
+    if len(siblings) != 2 or siblings[1].mem_id != node.mem_id or node.tag not in ("div", "dd", "section"):
+        return False
+    opener = siblings[0]
+    return opener.attributes.get("aria-expanded") == "false" or _short_text(opener).endswith(("?", "？"))
 
 
-def _vanishes(node: LexborNode, style: str) -> bool:
+def _short_text(node: LexborNode) -> str:
+    pieces = (child.text_content or "" for child in itertools.islice(node.traverse(include_text=True), 20))
+    return "".join(pieces).strip(" \n\t+")
+
+
+def _style_hides(node: LexborNode, style: str) -> bool:
+    if _HIDING_STYLE.search(style):
+        return True
     return bool(_VANISHING_STYLE.search(style) and not _ANIMATED.search(style) and node.text(deep=False).strip())

@@ -357,6 +357,12 @@ class _Walker:
         self._in_link = True
         return self._open(Mark("link", "", target))
 
+    def _enter_time(self, node: LexborNode, tag: str, attributes: Attributes) -> Leave:
+        if stamp := attributes.get("datetime") or attributes.get("title"):
+            names = f"{attributes.get('class') or ''} {attributes.get('itemprop') or ''}"
+            self.layout.stamps.append((len(self._blocks), stamp, names))
+        return self._enter_inline(node, tag, attributes)
+
     def _enter_button(self, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
         """A button's label is content only when it names something that it opens."""
         if self._kind != "text" or (self._pieces and (self._pieces[-1][-1:] == " " and self._pieces[-1].strip())):
@@ -412,6 +418,7 @@ _HANDLERS: dict[str, Callable[[_Walker, LexborNode, str, Attributes], Leave | No
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), _Walker._enter_listing),
     **dict.fromkeys(("math", "script"), _Walker._enter_maths),
     **dict.fromkeys(_MARKS, _Walker._enter_mark),
+    **dict.fromkeys(("time", "abbr", "relative-time"), _Walker._enter_time),
     "a": _Walker._enter_link,
     "br": _Walker._enter_break,
     "button": _Walker._enter_button,

@@ -1,0 +1,48 @@
+"""A page read once: its tree, its blocks, and what it says about itself."""
+
+from dataclasses import dataclass
+from urllib.parse import urljoin
+
+from selectolax.lexbor import LexborHTMLParser
+
+from citelode.read.html import declared, interstitial, metadata
+from citelode.read.html.blocks import Layout
+from citelode.read.html.declared import Declared
+from citelode.read.html.metadata import Title
+from citelode.read.html.parse import parse
+from citelode.read.html.walk import walk
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """All that the later steps need to know."""
+
+    url: str
+    base: str
+    """The address that relative links start from."""
+    tree: LexborHTMLParser
+    layout: Layout
+    declared: Declared
+    title: Title
+    language: str
+
+
+def read(html: str, url: str) -> Document:
+    """Parse and walk a page."""
+    tree = parse(html)
+    layout, hidden = walk(tree)
+    if withheld := interstitial.withheld(layout, hidden):
+        layout, _ = walk(tree, reveal=withheld)
+    claims = declared.read(tree)
+    title = metadata.title_of(tree, claims, layout, url)
+    return Document(url, _base(tree, url), tree, layout, claims, title, metadata.language_of(tree, claims))
+
+
+def _base(tree: LexborHTMLParser, url: str) -> str:
+    for element in tree.tags("base"):
+        if href := element.attributes.get("href"):
+            try:
+                return urljoin(url, href.strip())
+            except ValueError:
+                break
+    return url

@@ -1,0 +1,106 @@
+"""Read a labelled page set into training examples."""
+
+import gzip
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import labels
+import numpy as np
+from w3lib.encoding import html_to_unicode
+
+from citelode.read.html import document
+from citelode.read.html.content import features, names
+from citelode.read.html.content.survey import Array, Bags, Survey
+from citelode.read.html.content.vocabulary import is_specific
+from citelode.urls import site_of
+
+FOLDS = 5
+SNIPPET_WEIGHT = 6
+ARTICLE_WEIGHT = 1.5
+
+
+@dataclass
+class Example:
+    """One page, with a label and a weight for each block."""
+
+    truth: dict[str, Any]
+    site: str
+    survey: Survey
+    features: Array
+    labels: Array
+    weights: Array
+    name_rates: dict[str, float]
+    """How much of what each word of a class name covers is main content."""
+    word_rates: dict[str, float]
+
+    @property
+    def fold(self) -> int:
+        return fold_of(self.truth)
+
+
+def site_in(truth: dict[str, Any]) -> str:
+    return site_of(truth["url"] or "") or truth["id"]
+
+
+def fold_of(truth: dict[str, Any]) -> int:
+    """All pages of a site share a fold."""
+    return zlib.crc32(site_in(truth).encode()) % FOLDS
+
+
+def pages(folder: Path) -> Iterator[tuple[dict[str, Any], str]]:
+    """Each page's labels and HTML."""
+    for line in (folder / "truth.jsonl").read_bytes().splitlines():
+        truth = json.loads(line)
+        data = gzip.decompress((folder / "pages" / f"{truth['id']}.html.gz").read_bytes())
+        yield truth, html_to_unicode(None, data)[1]
+
+
+def example_of(truth: dict[str, Any], html: str) -> Example | None:
+    """None for a page that has no text, or none labelled."""
+    page = document.read(html, truth["url"] or "")
+    if truth["main_text"] == "" or not any(block.text for block in page.layout.blocks):
+        return None
+    survey = Survey(page.layout)
+    texts = [block.text for block in survey.blocks]
+    if truth["main_text"] is None:
+        wanted = labels.from_snippets(texts, truth["must_have"], truth["must_not_have"])
+        weights = np.where(np.isnan(wanted), 0, SNIPPET_WEIGHT)
+        wanted = np.nan_to_num(wanted)
+    else:
+        wanted = labels.from_main_text(texts, truth["main_text"])
+        # Every page counts about the same. Within it a block counts by its words, damped so that headings matter too.
+        weights = (np.minimum([len(labels.words_of(text)) for text in texts], 400) + 1) ** 0.75
+        weights *= 100 / (weights @ wanted + 40) * (ARTICLE_WEIGHT if truth["page_type"] == "article" else 1)
+    matrix = features.matrix(features.describe(survey, page.title, page.declared), survey.count)
+    return Example(truth, site_in(truth), survey, matrix, wanted, weights, *_rates(survey, wanted, weights > 0))
+
+
+def _rates(page: Survey, wanted: Array, known: Array) -> tuple[dict[str, float], dict[str, float]]:
+    weight = np.sqrt(page.size) * known
+    sums = np.pad(np.cumsum([weight * wanted, weight], axis=1), ((0, 0), (1, 0)))
+    box_wanted, box_weight = (sums[:, page.end] - sums[:, page.start]) * is_specific(page)
+    named = [
+        *zip(_name_words(page.box_names), box_wanted, box_weight, strict=True),
+        *zip(_name_words(page.inline_names), weight * wanted, weight, strict=True),
+    ]
+    openings = (page.openings.bags[bag] for bag in page.openings.index)
+    return _by_word(named), _by_word(zip(openings, wanted * known, known, strict=True))
+
+
+def _name_words(bags: Bags) -> Iterator[list[str]]:
+    return ([word for name in bags.bags[bag] for word in names.words_of(name)] for bag in bags.index)
+
+
+def _by_word(sightings: Iterable[tuple[list[str], float, float]]) -> dict[str, float]:
+    wanted: dict[str, float] = defaultdict(float)
+    seen: dict[str, float] = defaultdict(float)
+    for words, wanted_weight, weight in sightings:
+        for word in set(words) if weight else ():
+            wanted[word] += float(wanted_weight)
+            seen[word] += float(weight)
+    return {word: wanted[word] / seen[word] for word in seen}

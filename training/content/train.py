@@ -1,0 +1,65 @@
+"""Train the block model on a labelled page set, or cross-validate it by site.
+
+    python training/content/train.py FOLDER                   writes the model into the package
+    python training/content/train.py FOLDER --outputs FILE    writes each page as read by a model that never saw its site
+
+docs/extraction.md describes FOLDER.
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import fit
+import numpy as np
+from examples import FOLDS, Example, example_of, fold_of, pages
+
+from citelode.read.html import content, document, markdown
+from citelode.read.html.content import features, model
+from citelode.read.html.content.survey import Survey
+from citelode.read.html.published import published
+
+
+def train(examples: Sequence[Example]) -> model.Model:
+    # The trees must see the vocabulary as it will be in use, on sites that it was not learned from.
+    vocabularies = {
+        fold: fit.learn_vocabulary([example for example in examples if example.fold != fold])
+        for fold in {example.fold for example in examples}
+    }
+    matrices = [
+        np.concatenate([e.features, features.matrix(vocabularies[e.fold].describe(e.survey), e.survey.count)])
+        for e in examples
+    ]
+    vocabulary = fit.learn_vocabulary(examples)
+    sample = document.read("<p>Any page names the features.", "")
+    names = [name for name, _ in model.describe(Survey(sample.layout), sample, vocabulary)]
+    return model.Model(vocabulary, fit.learn_trees(examples, matrices), names)
+
+
+def cross_validate(folder: Path, examples: Sequence[Example], outputs: Path) -> None:
+    models = [train([example for example in examples if example.fold != fold]) for fold in range(FOLDS)]
+    with outputs.open("w", encoding="utf-8") as file:
+        for truth, html in pages(folder):
+            source = document.read(html, truth["url"] or "")
+            main = content.choose(source, models[fold_of(truth)])
+            text, _ = markdown.write(source.layout, main, None)
+            date = published(source, main)
+            line = {"id": truth["id"], "markdown": text, "title": source.title.text, "date": date and date.isoformat()}
+            print(json.dumps(line), file=file)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--outputs", type=Path)
+    options = parser.parse_args()
+    examples = [example for truth, html in pages(options.folder) if (example := example_of(truth, html))]
+    if options.outputs:
+        cross_validate(options.folder, examples, options.outputs)
+    else:
+        train(examples).save(Path(model.__file__).with_name(model.FILE_NAME))
+
+
+if __name__ == "__main__":
+    main()
