@@ -30,6 +30,7 @@ class Network:
         self.pages = transport(policy=AddressPolicy(settings.allow_private), proxies={"http": http, "https": https})
         self.providers = transport(
             policy=None,
+            connect_seconds=3,  # so that a dead network is told within seconds, however many providers there are
             proxies={"http": settings.search_http_proxy or http, "https": settings.search_https_proxy or https},
         )
 

@@ -36,8 +36,8 @@ async def addresses_of(host: str, resolver: Resolver) -> list[IPAddress]:
 class PinnedBackend(httpcore2.AsyncNetworkBackend):
     """Resolves once, checks every answer, and races them. TLS is then verified for the name, as usual."""
 
-    def __init__(self, policy: AddressPolicy | None, resolver: Resolver) -> None:
-        self._policy, self._resolver = policy, resolver
+    def __init__(self, policy: AddressPolicy | None, resolver: Resolver, seconds: float | None = None) -> None:
+        self._policy, self._resolver, self._seconds = policy, resolver, seconds
         self._sockets: Any = httpcore2.AnyIOBackend()
 
     async def connect_tcp(
@@ -49,6 +49,16 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         socket_options: Iterable[Any] | None = None,
     ) -> httpcore2.AsyncNetworkStream:
         try:
+            async with asyncio.timeout(self._seconds):
+                return await self._open(host, port)
+        except TimeoutError:
+            raise httpcore2.ConnectError("no answer in time") from None
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def _open(self, host: str, port: int) -> httpcore2.AsyncNetworkStream:
+        try:
             addresses = await addresses_of(host, self._resolver)
         except (OSError, UnicodeError):
             addresses = []
@@ -59,9 +69,6 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         if len(addresses) == 1:
             return await self._connect(addresses[0], port)
         return await self._race(_families_in_turn(addresses)[:_MOST_ADDRESSES], port)
-
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
 
     async def _connect(self, address: IPAddress, port: int) -> httpcore2.AsyncNetworkStream:
         stream: httpcore2.AsyncNetworkStream = await self._sockets.connect_tcp(str(address), port)

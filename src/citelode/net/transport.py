@@ -43,7 +43,9 @@ class Transport:
         proxies: Mapping[str, SecretStr | None],
         no_proxy: tuple[str, ...],
         trust: Callable[[], ssl.SSLContext],
+        connect_seconds: float | None = None,
     ) -> None:
+        self._connect_seconds = connect_seconds
         self._policy, self._resolver, self._trust = policy, resolver, trust
         self._proxies = {scheme: proxy.get_secret_value() for scheme, proxy in proxies.items() if proxy}
         if "*" in no_proxy:
@@ -60,7 +62,13 @@ class Transport:
         target = httpcore2.URL(scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path)
         try:
             pool = self._pool(proxy, secure=url.scheme == "https")
-            async with pool.stream(request.method, target, headers=request.headers.raw, content=request.content) as raw:
+            async with pool.stream(
+                request.method,
+                target,
+                headers=request.headers.raw,
+                content=request.content,
+                extensions=request.extensions,
+            ) as raw:
                 if self._policy and not proxy:
                     peer = raw.extensions["network_stream"].get_extra_info("server_addr")
                     private = not peer or bool(why_not_public(ipaddress.ip_address(peer[0])))
@@ -102,7 +110,7 @@ class Transport:
             self._pools[proxy, secure] = httpcore2.AsyncConnectionPool(
                 ssl_context=self._trust() if secure else None,
                 proxy=self._proxy(proxy) if proxy else None,
-                network_backend=PinnedBackend(None if proxy else self._policy, self._resolver),
+                network_backend=PinnedBackend(None if proxy else self._policy, self._resolver, self._connect_seconds),
                 max_connections=None,
                 max_keepalive_connections=32,
                 keepalive_expiry=30,
