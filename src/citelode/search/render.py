@@ -5,8 +5,7 @@ Each line opens with our own words or mark, and a provider's text is always one 
 
 import bisect
 import dataclasses
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from citelode.text import one_line
@@ -20,38 +19,37 @@ _MOST_SUGGESTIONS = 5
 
 
 def text(results: "SearchResults") -> str:
-    """The lists, then the pages. Past the budget, pages are cut first, then hits, then whatever else it takes."""
-    budget = results.max_chars
-    listed = _fitted(results, _lists)
-    if len(listed) > budget or not any(search.hits for search in results.searches):
-        return _cut(listed, budget)
-    return _cut("\n\n".join((listed, *results.pages)), budget, keep=len(listed))
+    return _cut("\n\n".join(_fitted(results)[1]), results.max_chars)
 
 
-def json_text(results: "SearchResults") -> str:
-    return _fitted(results, lambda each: json.dumps(each.to_dict(), ensure_ascii=False, separators=(",", ":")))
+def shown(results: "SearchResults") -> "SearchResults":
+    """Only the hits and pages that the text has room for."""
+    searches, (_, *pages) = _fitted(results)
+    return dataclasses.replace(results, searches=searches, pages=tuple(pages))
 
 
-def _fitted(results: "SearchResults", write: Callable[["SearchResults"], str]) -> str:
-    """Write as many hits of every query as the budget holds, and at least one."""
-    if len(whole := write(results)) <= results.max_chars:
-        return whole
-
-    def written(count: int) -> str:
-        return write(dataclasses.replace(results, searches=tuple(each.first(count) for each in results.searches)))
-
-    counts = range(1, max(len(search.hits) for search in results.searches))
-    return written(bisect.bisect(counts, results.max_chars, key=lambda count: len(written(count))) or 1)
-
-
-def _cut(whole: str, budget: int, keep: int = 0) -> str:
-    if len(whole) <= budget:
-        return whole
-    return whole[:keep] if keep >= budget else whole[: budget - 1] + "…"
+def _fitted(results: "SearchResults") -> tuple[tuple["Search", ...], list[str]]:
+    """The lists and then the pages. Pages are cut first, then every query's last hits, down to one."""
+    searches, budget = results.searches, results.max_chars
+    parts = [_lists(searches)]
+    if len(parts[0]) > budget:
+        counts = range(1, max(len(search.hits) for search in searches))
+        count = bisect.bisect(counts, budget, key=lambda count: len(_lists([each.first(count) for each in searches])))
+        searches = tuple(search.first(count or 1) for search in searches)
+        return searches, [_lists(searches)]
+    for page in results.pages:
+        if (budget := budget - len(parts[-1]) - 2) < 1:
+            break
+        parts.append(_cut(page, budget))
+    return searches, parts
 
 
-def _lists(results: "SearchResults") -> str:
-    return "\n\n".join("\n".join(_lines(search)) for search in results.searches)
+def _cut(whole: str, budget: int) -> str:
+    return whole if len(whole) <= budget else whole[: budget - 1] + "…"
+
+
+def _lists(searches: Sequence["Search"]) -> str:
+    return "\n\n".join("\n".join(_lines(search)) for search in searches)
 
 
 def _lines(search: "Search") -> Iterator[str]:
@@ -61,7 +59,8 @@ def _lines(search: "Search") -> Iterator[str]:
         return
     if search.hits:
         more = "" if search.next_offset is None else f" More: offset={search.next_offset}"
-        yield f"Results {search.offset + 1}-{search.offset + len(search.hits)} for {query} from {search.provider}.{more}"
+        span = f"{search.offset + 1}-{search.offset + len(search.hits)}"
+        yield f"Results {span} for {query} from {search.provider}.{more}"
     else:
         yield f"No {'more ' * bool(search.offset)}results for {query} from {search.provider}."
     if search.corrections:

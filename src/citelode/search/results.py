@@ -51,7 +51,9 @@ class Hit(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """Address, title and snippet, and whichever other fields are set, but for the long `text`."""
-        fields = {name: value for name, value in zip(self._fields, self, strict=True) if value or value == 0}
+        fields: dict[str, Any] = {
+            name: value for name, value in zip(self._fields, self, strict=True) if value or value == 0
+        }
         fields.pop("text", None)
         if self.date:
             fields["date"] = self.date.isoformat()
@@ -165,12 +167,10 @@ class SearchResults:
         return render.text(self)
 
     def to_dict(self) -> dict[str, Any]:
-        searches = {"searches": [search.to_dict() for search in self.searches]}
-        return {**searches, "pages": list(self.pages)} if self.pages else searches
-
-    def to_json(self) -> str:
-        """`to_dict()` as JSON, less the last hits if that is what brings it within `max_chars`."""
-        return render.json_text(self)
+        """What `str()` shows, as data. `searches` itself is never cut to `max_chars`."""
+        shown = render.shown(self)
+        searches = {"searches": [search.to_dict() for search in shown.searches]}
+        return {**searches, "pages": list(shown.pages)} if shown.pages else searches
 
 
 class SearchFailedError(SearchError):

@@ -48,13 +48,13 @@ class Searcher:
             request.min_score,
         )
         route, notes = self._route(query, request.provider, request.page or 1), list[str]()
+        if query.engines or query.categories:
+            route, notes = await self._searxng.serving(query)
+        texts = dict.fromkeys((request.query, *request.more_queries))
+        listings = [self._listing(query._replace(text=text), route, request.page or 1) for text in texts]
         with self._meter.timing("search"):
-            if query.engines or query.categories:
-                route, notes = await self._searxng.serving(query)
-            texts = dict.fromkeys((request.query, *request.more_queries))
-            listings = [self._listing(query._replace(text=text), route, request.page or 1) for text in texts]
             await self._each(listings, lambda listing: _fill(listing, request, deadline))
-            searches = [await self._window(listing, request, notes) for listing in listings]
+        searches = [await self._window(listing, request, notes) for listing in listings]
         self._raise_if_all_failed(searches, request.provider)
         return SearchResults(tuple(searches), max_chars=request.max_chars)
 
@@ -90,9 +90,8 @@ class Searcher:
 
     async def suggest(self, query: str, language: str = "") -> tuple[str, ...]:
         """SearXNG's completions of a query."""
-        request = SearchRequest(query, language=language)
-        self._route(Query(request.query), "searxng")
-        return await self._searxng.suggest(request.query, request.language)
+        self._route(Query(query), "searxng")
+        return await self._searxng.suggest(query, language)
 
     async def aclose(self) -> None:
         await self._searxng.aclose()

@@ -5,7 +5,7 @@ import base64
 import email.utils
 import math
 import time
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
@@ -22,10 +22,11 @@ from citelode.text import one_line
 T = TypeVar("T")
 
 STALL_SECONDS = 4.0
-_CONNECT_SECONDS = 3.0
 _QUEUE_MARGIN, _GATE_MARGIN = 1.15, 1.1
 """Requests are spaced a little wider than the limit, since the network does not delay them all alike."""
 _GATED_FROM = 0.1
+"""At a quicker pace than this, a provider counts many requests a second, and two close together do no harm."""
+_GATE_POLL_SECONDS = 0.02
 
 
 class PassedOverError(Exception):
@@ -106,21 +107,38 @@ class Sender:
                     continue
             if has_turn or not (pace := pace_of(endpoint, health)):
                 return health
-            patience = patience if insist else min(patience, STALL_SECONDS)
-            key = self.health.keys[endpoint] + ":queue"
-            wait = await self._store.reserve(key, pace.interval * _QUEUE_MARGIN, burst=pace.burst, patience=patience)
-            if wait > patience:
-                busy = RefusalError("busy", f"at its pace, the next free turn is in {in_words(wait)}")
-                raise PassedOverError(failure_of(endpoint, busy), last_resort=True)
-            if not wait:
+            if not await self._queue(endpoint, pace, patience if insist else min(patience, STALL_SECONDS)):
                 return health
-            await asyncio.sleep(wait)
             has_turn = True  # but a request ahead of this one may have been refused meanwhile
 
+    async def _queue(self, endpoint: Endpoint, pace: Pace, patience: float) -> bool:
+        """Wait for a turn, and say whether that took any waiting.
+
+        Turns are booked ahead, so a late wake-up or a slow handshake could still bring two requests together. Hence
+        the gate, which stays shut for one interval after a request has really set out.
+        """
+        key = self.health.keys[endpoint]
+        wait = await self._store.reserve(
+            f"{key}:queue", pace.interval * _QUEUE_MARGIN, burst=pace.burst, patience=patience
+        )
+        if wait > patience:
+            busy = RefusalError("busy", f"at its pace, the next free turn is in {in_words(wait)}")
+            raise PassedOverError(failure_of(endpoint, busy), last_resort=True)
+        if waited := wait > 0:
+            await asyncio.sleep(wait)
+        while (shut := _gate_seconds(pace)) and not await self._store.add(f"{key}:gate", b"shut", shut):
+            await asyncio.sleep(_GATE_POLL_SECONDS)
+            waited = True
+        return waited
+
     async def _exchange(self, endpoint: Endpoint, call: Call, health: Health, timeout: float) -> Reply:
-        extensions: dict[str, Any] = {"timeout": {"connect": _CONNECT_SECONDS}}
-        if (pace := pace_of(endpoint, health)) and pace.burst == 1 and pace.interval >= _GATED_FROM:
-            extensions["trace"] = self._gate(endpoint, pace)
+        shut = _gate_seconds(pace_of(endpoint, health))
+
+        async def shut_gate_anew(event: str, _: object) -> None:
+            if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+                await self._store.set(f"{self.health.keys[endpoint]}:gate", b"shut", shut)
+
+        extensions = {"trace": shut_gate_anew} if shut else {}
         try:
             response = await self._network.ask(_request(call, extensions), max(timeout, 0.0))
         except (httpx2.InvalidURL, UnicodeError):
@@ -129,17 +147,6 @@ class Sender:
             cut_short = timeout < min(endpoint.timeout, STALL_SECONDS) and str(error).startswith("timed out")
             raise RefusalError("busy" if cut_short else "outage", str(error)) from None
         return Reply(call, response.status_code, response.headers, response.content)
-
-    def _gate(self, endpoint: Endpoint, pace: Pace) -> Callable[[str, object], Awaitable[None]]:
-        """A last check once the connection is open: a slow handshake or a late wake-up would bunch two turns."""
-        key = self.health.keys[endpoint] + ":gate"
-
-        async def trace(event: str, details: Any) -> None:
-            if event.endswith(".send_request_headers.started") and details["request"].method != b"CONNECT":
-                while wait := await self._store.reserve(key, pace.interval * _GATE_MARGIN):  # noqa: ASYNC110
-                    await asyncio.sleep(wait)
-
-        return trace
 
     async def _answered(self, endpoint: Endpoint, health: Health, reply: Reply, took: float) -> None:
         was_late = took >= self.stall_after(endpoint)
@@ -167,6 +174,10 @@ def pace_of(endpoint: Endpoint, health: Health) -> Pace | None:
     if rate := endpoint.settings.rate_limit:
         return Pace(1 / rate)
     return Pace(health.interval) if health.interval else endpoint.provider.pace
+
+
+def _gate_seconds(pace: Pace | None) -> float:
+    return pace.interval * _GATE_MARGIN if pace and pace.burst == 1 and pace.interval >= _GATED_FROM else 0.0
 
 
 def failure_of(endpoint: Endpoint, refusal: RefusalError) -> Failure:
