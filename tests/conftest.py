@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from citelode import Settings
+from citelode import Client, Settings
+from support.programs import Valkey, needs
 from support.site import Site
 
 GUARD = Path(__file__).parent / "support" / "guard"
+MODEL_DIR = Settings.from_environment().model_dir
 
 
 def pytest_configure(config):
@@ -50,6 +52,36 @@ def serve():
 @pytest.fixture
 def site(serve):
     return serve()
+
+
+@pytest.fixture
+async def connect(tmp_path):
+    """Makes clients that may read from loopback, and that close with the test."""
+    async with contextlib.AsyncExitStack() as stack:
+
+        def connect(*, resolver=None, files=True, **settings):
+            usual = {"allow_private": "127.0.0.1", "cache_dir": tmp_path / "cache", "model_dir": MODEL_DIR}
+            client = Client(Settings(**usual | settings), resolver=resolver, files=files)
+            stack.push_async_callback(client.aclose)
+            return client
+
+        yield connect
+
+
+@pytest.fixture
+def web(connect):
+    return connect()
+
+
+@pytest.fixture
+def valkey(tmp_path):
+    with Valkey(tmp_path) as server:
+        yield server
+
+
+@pytest.fixture
+def chromium():
+    needs("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "microsoft-edge")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib
 import inspect
 import time
 from collections.abc import Callable, Coroutine, Sequence
@@ -12,7 +13,7 @@ from citelode.arguments.declare import Request
 from citelode.errors import CitelodeError, ReadError
 from citelode.meter import Meter
 from citelode.net import Network, Resolver
-from citelode.output import fitted
+from citelode.output import printed
 from citelode.settings import Settings
 from citelode.store import Storage
 
@@ -98,12 +99,10 @@ class Client:
     async def search(self, request: SearchRequest) -> "SearchResults":
         """Return the results of each query. Raises `SearchError` only if every query failed."""
         deadline = time.monotonic() + _WAITING_SECONDS
-        with self._meter.timing("search"):
-            results = await self._searcher.search(request, deadline)
-        top = await self._top_pages(results, request, deadline) if request.read_top else ()
-        return fitted(
-            lambda budget: dataclasses.replace(results, pages=top, max_chars=budget), request.max_chars, request.format
-        )
+        results = await self._searcher.search(request, deadline)
+        if not request.read_top:
+            return results
+        return dataclasses.replace(results, pages=await self._top_pages(results, request, deadline))
 
     @_takes(ReadRequest)
     async def read(self, request: ReadRequest) -> "Reading":
@@ -122,6 +121,14 @@ class Client:
     async def suggest(self, request: SuggestRequest) -> tuple[str, ...]:
         """Return SearXNG's completions of a query."""
         return await self._searcher.suggest(request.query, request.language)
+
+    def prepare(self) -> None:
+        """Load every stage now, and begin loading the reranker, so that the first call is as quick as the rest."""
+        from citelode.evidence import shared_loader
+
+        importlib.import_module("citelode.research")
+        importlib.import_module("citelode.reading")
+        shared_loader(self.settings).start()
 
     async def clear_cache(self) -> None:
         """Forget every cached search and page, and every provider's rest period."""
@@ -160,11 +167,11 @@ class Client:
         from citelode.reading import read_pages
 
         urls = [hit.url for search in results.searches for hit in search.hits[: request.read_top] if hit.url][:20]
-        room = min(request.max_chars - len(str(results)) - 50, _READ_TOP_CHARS)
+        room = min(request.max_chars - len(printed(results, request.format)) - 50, _READ_TOP_CHARS)
         if not urls or room < 1:
             return ()
         try:
-            wanted = ReadRequest(urls[0], more_urls=urls[1:], max_chars=room)
+            wanted = ReadRequest(urls[0], more_urls=urls[1:], max_chars=room, format=request.format)
             reading = await read_pages(wanted, self._reader, self._ranking, deadline, files=False)
         except ReadError as error:
             return (str(error),)

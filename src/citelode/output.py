@@ -18,7 +18,10 @@ R = TypeVar("R", bound=Result)
 
 def printed(result: Result, format: str) -> str:
     """The result as text or as JSON."""
-    return as_json(result.to_dict()) if format == "json" else str(result)
+    if format != "json":
+        return str(result)
+    # A list of search results fits itself to its budget as it is written.
+    return result.to_json() if hasattr(result, "to_json") else as_json(result.to_dict())
 
 
 def as_json(value: object) -> str:

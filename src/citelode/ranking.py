@@ -43,5 +43,8 @@ class Ranking:
 
     async def _model(self, deadline: float) -> None:
         # In short waits, because a thread cannot be cancelled and would hold up the program's exit.
-        while self._loader.loading and (self._patient or (self._loader.on_disk and time.monotonic() < deadline)):
+        while self._loading() and (self._patient or (self._loader.on_disk and time.monotonic() < deadline)):
             await asyncio.to_thread(self._loader.wait, _POLL_SECONDS)
+
+    def _loading(self) -> bool:
+        return "still" in self._loader.problem

@@ -65,10 +65,7 @@ class Research:
     async def from_search(self, searcher: Searcher) -> Evidence:
         await self._tell("Searching", 1)
         search = await searcher.candidates(self._request, self._deadline - _READING_SECONDS)
-        self._notes += [
-            *(f"{failure.provider} failed: {failure.message}" for failure in search.failures),
-            *search.notes,
-        ]
+        self._notes += [*(f"Passed over {failure}" for failure in search.failures), *search.notes]
         if not search.hits:
             self._notes.append("The search found no pages. Try other words, or fewer filters")
         leads = [

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from citelode import __version__
 from citelode.errors import SettingsError
 from citelode.models import ProviderName
+from citelode.urls import host_of
 
 
 def _setting(default: Any, variables: str, description: str, **limits: Any) -> Any:
@@ -81,17 +82,29 @@ def _cache(value: SecretStr) -> SecretStr:
     return value
 
 
+def _range(value: str) -> str:
+    try:
+        return str(ipaddress.ip_network(value.strip("[]"), strict=False))
+    except ValueError:
+        raise ValueError(f"{value} is not an IP address or a CIDR range") from None
+
+
 def _host_or_range(value: str) -> str:
-    if "/" in value:
-        try:
-            ipaddress.ip_network(value, strict=False)
-        except ValueError:
-            raise ValueError("each entry must be a host name, an IP address or a CIDR range") from None
-    return value
+    """People also paste an address or a host with its port. The entry is its host."""
+    if "://" in value or re.fullmatch(r"([^:]+|\[.+\]):\d+", value):
+        return host_of(value if "://" in value else f"//{value}")
+    return _range(value) if "/" in value else value
+
+
+def _origin(value: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z\d+.-]*://[^\s/*]+/?", value):
+        raise ValueError("each entry must be an origin such as https://chat.example.org")
+    return value.rstrip("/")
 
 
 _COMMAS = r"[,\s]+"
 Words = Annotated[tuple[str, ...], _split(_COMMAS, lower=True)]
+Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host_or_range)], ...], _split(_COMMAS, lower=True)]
 Address = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
@@ -154,9 +167,9 @@ class Settings(BaseModel):
     )
 
     # Network
-    allow_private: Annotated[
-        tuple[Annotated[str, AfterValidator(_host_or_range)], ...], _split(_COMMAS, lower=True)
-    ] = _setting((), "CITELODE_ALLOW_PRIVATE", "Hosts and CIDR ranges that pages may come from although not public.")
+    allow_private: Hosts = _setting(
+        (), "CITELODE_ALLOW_PRIVATE", "Hosts and CIDR ranges that pages may come from although they are not public."
+    )
     user_agent: Agent = _setting(f"Citelode/{__version__}", "USER_AGENT", "The User-Agent of every request.")
     search_user_agent: Agent | None = _setting(None, "SEARCH_USER_AGENT", "Another User-Agent for providers.")
     http_proxy: Proxy | None = _setting(None, "http_proxy HTTP_PROXY", "Proxy for http addresses.")
@@ -216,6 +229,20 @@ class Settings(BaseModel):
     tokens: Annotated[tuple[Key, ...], _split(_COMMAS)] = _setting(
         (), "CITELODE_TOKEN", "Bearer tokens for `serve --http`, split by commas."
     )
+    allowed_hosts: Hosts = _setting(
+        (), "CITELODE_ALLOWED_HOSTS", "Names by which clients reach `serve --http`, such as a service's or a proxy's."
+    )
+    allowed_origins: Annotated[tuple[Annotated[str, AfterValidator(_origin)], ...], _split(_COMMAS, lower=True)] = (
+        _setting((), "CITELODE_ALLOWED_ORIGINS", "Origins of the web pages that may call it, which get CORS headers.")
+    )
+    trusted_proxies: Annotated[tuple[Annotated[str, AfterValidator(_range)], ...], _split(_COMMAS)] = _setting(
+        (), "CITELODE_TRUSTED_PROXIES", "Addresses and CIDR ranges whose `X-Forwarded-For` is believed."
+    )
+    client_rate_limit: int = _setting(
+        600, "CITELODE_CLIENT_RATE_LIMIT", "Requests a minute from one token at one address; 0 for no limit.", ge=0
+    )
+    max_in_flight: int = _setting(64, "CITELODE_MAX_IN_FLIGHT", "Requests that one replica works on at once.", ge=1)
+    max_request_bytes: int = _setting(262_144, "CITELODE_MAX_REQUEST_BYTES", "The largest request body.", ge=1024)
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lowered)] = _setting(
         "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
     )

@@ -25,7 +25,7 @@ PROVIDER = kinds.choice(*get_args(ProviderName), also={"ddg": "duckduckgo", "aut
 
 
 def _more_queries() -> Any:
-    return argument(kinds.QUERIES, "Other wordings or sub-questions, run in parallel.", default=())
+    return argument(kinds.queries(9), "Other wordings or sub-questions, run in parallel.", default=())
 
 
 def _freshness() -> Any:
@@ -148,7 +148,7 @@ class StatusRequest(Request):
     _: KW_ONLY
     engines: bool = argument(kinds.FLAG, "List SearXNG's engines.", default=False)
     category: str = argument(kinds.LINE, "Only the engines of this category.", default="")
-    refresh: bool = argument(kinds.FLAG, "Ask SearXNG again.", default=False)
+    refresh: bool = argument(kinds.FLAG, "Check again, not from memory.", default=False)
     disabled: bool = argument(kinds.FLAG, "List the disabled engines too.", default=False, in_tool=False)
 
 

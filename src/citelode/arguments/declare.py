@@ -90,7 +90,9 @@ class Request:
     def _spill(self, one: str, rest: str) -> None:
         value = getattr(self, one)
         items = listed(value)
-        if items is not None and not (isinstance(value, str) and not all(isinstance(item, str) for item in items)):
+        if isinstance(value, str) and not (items and all(isinstance(item, str) for item in items)):
+            return  # `[]` and `[1, 2]` are things that people search for
+        if items is not None:
             more = next(each for each in self.arguments() if each.name == rest).read(getattr(self, rest))
             object.__setattr__(self, one, items[0] if items else None)
             object.__setattr__(self, rest, [*items[1:], *more])

@@ -182,9 +182,13 @@ FRESHNESS = Kind(_STRING, _freshness)
 LANGUAGE = Kind(_STRING, _language)
 REGION = Kind(_STRING, _region)
 RANGE = Kind(_STRING, _range)
-QUERIES = several(_line, 9)
 SITES = several(_site, 30, split=r"[,;\s]+")
 NAMES = several(lambda name: _line(name).lower(), 50, split=",")
+
+
+def queries(most: int) -> Kind:
+    """Queries. They hold commas and spaces, so a string is never cut."""
+    return several(_line, most)
 
 
 def addresses(most: int) -> Kind:

@@ -121,7 +121,7 @@ def web_address(text: str) -> httpx2.URL:
     """Parse an address that may be fetched, less its fragment."""
     try:
         url = httpx2.URL(text.partition("#")[0])
-        valid = bool(url.host) and (url.port or 0) < 65536
+        valid = bool(url.host) and "%" not in url.host and (url.port or 0) < 65536
     except (httpx2.InvalidURL, ValueError) as error:
         if address := literal(re.sub(r"^\w+://|[:/].*", "", text)):  # such as 0177.0.0.1
             raise ReadError(f"not a valid address; write its host as {address}") from None
@@ -129,5 +129,5 @@ def web_address(text: str) -> httpx2.URL:
     if url.scheme not in ("http", "https"):
         raise ReadError("only http and https addresses can be read")
     if not valid:
-        raise ReadError("not a valid address: its host is missing or its port is out of range")
+        raise ReadError("not a valid address: check its host and port")
     return url

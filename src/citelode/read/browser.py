@@ -14,17 +14,26 @@ from citelode.text import one_line
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
-    from playwright.async_api import Playwright
+    from playwright.async_api import BrowserContext, Playwright
 
 _IDLE_SECONDS = 60
 _MOST_TABS = 3
-_PROGRAMS = ("google-chrome", "google-chrome-stable", "chromium", "chromium-browser", "microsoft-edge")
+# The headless shell comes first because it needs the least memory.
+_PROGRAMS = (
+    "chromium-headless-shell",
+    "google-chrome",
+    "google-chrome-stable",
+    "chromium",
+    "chromium-browser",
+    "microsoft-edge",
+)
 # The browser gets no network of its own: no name or address resolves, and no proxy or WebRTC leads around that.
 # What a page needs is fetched for it by the guarded transport.
 _NO_NETWORK = (
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-quic",
+    "--enable-features=NetworkServiceInProcess2",  # with nothing to do, it needs no process of its own
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
@@ -58,7 +67,7 @@ class Browser:
         self._users += 1
         try:
             async with self._tabs:
-                return await Tab(self._settings, self._transport, document).render(await self.started())
+                return await Tab(self._settings, self._transport, document).render(await self._context())
         except Error as error:
             raise ReadError(f"the browser failed ({one_line(error.message, 100)})") from None
         finally:
@@ -79,11 +88,22 @@ class Browser:
         await asyncio.gather(*filter(None, (self._starting, self._closing)), return_exceptions=True)
         await self._close()
 
+    async def _context(self, *, retry: bool = True) -> "BrowserContext":
+        chromium = await self.started()
+        try:
+            return await chromium.new_context(
+                user_agent=self._settings.user_agent, service_workers="block", accept_downloads=False
+            )
+        except Exception:  # the browser or its driver has died since the last page; the latter raises plain Exception
+            if not retry:
+                raise
+        if self._chromium is chromium:
+            await asyncio.shield(self._close())
+        return await self._context(retry=False)
+
     async def _start(self) -> "Chromium":
         from playwright.async_api import Error, async_playwright
 
-        if self._chromium and not self._chromium.is_connected():
-            await self._close()
         async with self._changing:
             if self._chromium:
                 return self._chromium
@@ -111,7 +131,7 @@ class Browser:
         async with self._changing:
             chromium, driver, self._chromium, self._driver = self._chromium, self._driver, None, None
             if chromium:
-                with contextlib.suppress(Exception):  # it may have crashed, and Playwright then raises plain Exception
+                with contextlib.suppress(Exception):  # it may have died
                     await chromium.close()
             if driver:
                 await driver.stop()

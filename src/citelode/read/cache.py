@@ -22,7 +22,10 @@ else:
     from backports import zstd
 
 _REVALIDATE_SECONDS = 86_400  # how long a stale copy is kept in the hope of a 304
-_FAST_AND_CHECKED = {zstd.CompressionParameter.compression_level: -3, zstd.CompressionParameter.checksum_flag: 1}
+_FAST_AND_CHECKED: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: -3,
+    zstd.CompressionParameter.checksum_flag: 1,
+}
 
 
 @dataclass(slots=True)

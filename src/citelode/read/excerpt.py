@@ -42,9 +42,10 @@ class Excerpt:
             return f"[Citelode: could not read {one_line(self.url, 200)}: {self.error}.]"
         body = _OUR_LINE.sub(r"\g<0>\\", self.text.strip("\n"))
         if self.brief:
-            return body if self.next_offset is None else f"{body}\n[offset={self.next_offset}]"
+            more = "" if self.next_offset is None else f"\n[offset={self.next_offset}]"
+            return (body if self.text else "; ".join(self.notes)) + more
         page = self.page
-        facts = one_line(page.title, 150), page.date and str(page.date), one_line(page.author, 60), one_line(page.url)
+        facts = one_line(page.title, 150), str(page.date or ""), one_line(page.author, 60), one_line(page.url)
         lines = [f"[Source: {' | '.join(filter(None, facts))}]", *(f"[Citelode: {note}.]" for note in self.notes)]
         more = f"[Citelode: {self.remaining}; continue with offset={self.next_offset}.]" if self.remaining else ""
         return "\n\n".join(filter(None, ("\n".join(lines), body, more)))

@@ -5,7 +5,7 @@ import contextlib
 import html
 import time
 
-from playwright.async_api import Browser, Error, Page, Request, Route
+from playwright.async_api import BrowserContext, Error, Page, Request, Route
 
 from citelode.errors import ReadError
 from citelode.net.download import Download, Visit, redirect_target
@@ -47,10 +47,8 @@ class Tab:
         self._private = False
         self._lost: ReadError | None = None
 
-    async def render(self, browser: Browser) -> tuple[Document, bool]:
-        context = await browser.new_context(
-            user_agent=self._settings.user_agent, service_workers="block", accept_downloads=False
-        )
+    async def render(self, context: BrowserContext) -> tuple[Document, bool]:
+        """Render in `context`, and close it."""
         try:
             async with asyncio.timeout(self._settings.page_timeout):
                 await context.add_init_script(_NO_PEERS)

@@ -104,9 +104,11 @@ def _work() -> None:
 
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_WORKER_BYTES, _MOST_WORKER_BYTES))
-    while sys.stdin.buffer.peek(1):
+    while True:
         try:
             result = pickle.dumps(convert(*pickle.load(sys.stdin.buffer)))
+        except EOFError:
+            return
         except ReadError as error:
             result = pickle.dumps(error)
         sys.stdout.buffer.write(len(result).to_bytes(8) + result)

@@ -75,7 +75,6 @@ class SqliteStore:
 
     async def aclose(self) -> None:
         await asyncio.get_running_loop().run_in_executor(self._thread, self._close)
-        self._thread.shutdown()
 
     async def _run(self, job: Callable[[sqlite3.Connection], T], size: int = 0) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._attempt, job, size)

@@ -20,6 +20,8 @@ def guard(event, arguments):
         host = arguments[1][0]
     elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
         host = arguments[0]
+        if host == "0.0.0.0":  # the address to listen on everywhere, which needs no look-up
+            return
     else:
         return
     if not is_loopback(host) and (log := os.environ.get("CITELODE_TEST_ESCAPES")):

@@ -27,8 +27,7 @@ def convert(text: str, url: str) -> Page:
     title = _line(parsed.feed, "title")
     blocks = [title and f"# {title}", _line(parsed.feed, "subtitle")]
     for entry in parsed.entries:
-        date = _date(entry)
-        facts = (one_line(entry.get("link", "")), date and str(date), one_line(entry.get("author", "")))
+        facts = (one_line(entry.get("link", "")), str(_date(entry) or ""), one_line(entry.get("author", "")))
         blocks += [f"## {_line(entry, 'title') or 'Untitled'}", " · ".join(filter(None, facts)), _body(entry)]
     return Page(
         title=title,

@@ -1,0 +1,3 @@
+from citelode.cli import main
+
+main()

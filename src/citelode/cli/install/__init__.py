@@ -1,0 +1,1 @@
+"""`citelode install`: register the server with an MCP host."""

@@ -1,0 +1,35 @@
+"""`deep_search`, as markitdownwebsearcher has it: wide, newest first, two excerpts a site."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from citelode.arguments import Progress, kinds
+from citelode.arguments.declare import Request, argument
+from citelode.client import Client
+from citelode.server.sets.fallback import with_duckduckgo_last
+from citelode.server.tool import Tool, ToolSet
+from citelode.settings import Settings
+
+
+@dataclass(frozen=True)
+class _DeepSearch(Request):
+    query: str = argument(kinds.LINE, "The question, in plain words.")
+    progress: Progress | None = field(default=None, kw_only=True)
+
+
+def build(environ: Mapping[str, str]) -> ToolSet:
+    settings = Settings.from_environment(environ)
+    if not settings.searxng_urls:
+        settings = Settings.from_environment(environ, searxng_urls="http://localhost:8080")
+    tool = Tool(
+        "deep_search",
+        "Search many sites and return only the excerpts that answer the query, newest first, with source and date.",
+        _DeepSearch,
+        _deep_search,
+    )
+    return ToolSet(with_duckduckgo_last(settings), [tool], "Use deep_search to answer from the web; cite its sources.")
+
+
+async def _deep_search(client: Client, request: _DeepSearch) -> str:
+    per_site = client.settings.per_site or 2
+    return str(await client.deep_search(**vars(request), depth="wide", order="newest", per_site=per_site))

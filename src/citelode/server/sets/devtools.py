@@ -1,0 +1,85 @@
+"""`internet_search`, as mcp-devtools has it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from citelode.arguments import MOST_CHARS, PROVIDER, SEARCH_TYPE, kinds
+from citelode.arguments.declare import Request, argument
+from citelode.client import Client
+from citelode.errors import SearchError
+from citelode.output import as_json
+from citelode.search import Hit, Search, SearchFailedError, offered
+from citelode.server.sets.fallback import with_duckduckgo_last
+from citelode.server.tool import Tool, ToolSet
+from citelode.settings import Settings
+
+
+@dataclass(frozen=True)
+class _InternetSearch(Request):
+    query: Sequence[str] = argument(kinds.queries(10), "The queries, which run in parallel.")
+    _: KW_ONLY
+    type: Any = argument(SEARCH_TYPE, default="web")
+    provider: str = argument(PROVIDER, "Use only this one, with no fallback.", default="")
+    count: int = argument(kinds.whole(1, 50), "Results for each query.", default=5)
+    freshness: str = argument(kinds.FRESHNESS, "pd, pw, pm, py, or YYYY-MM-DDtoYYYY-MM-DD.", default="")
+    offset: int = argument(kinds.whole(0), "Pages of `count` results to skip.", default=0)
+    start: int = argument(kinds.whole(0), "Results to skip.", default=0)
+    time_range: str = argument(kinds.FRESHNESS, "day, week, month or year.", default="")
+
+
+def build(environ: Mapping[str, str]) -> ToolSet:
+    settings = with_duckduckgo_last(Settings.from_environment(environ))
+    offer = offered(settings)
+    tool = Tool(
+        "internet_search",
+        "Search the internet with one or more queries. Returns JSON with each query's results.",
+        _InternetSearch,
+        _internet_search,
+        choices={"type": offer.types, "provider": offer.providers},
+    )
+    return ToolSet(settings, [tool], "Use internet_search to find pages, news, images, videos and places.")
+
+
+async def _internet_search(client: Client, request: _InternetSearch) -> str:
+    try:
+        results = await client.search(
+            request.query[0],
+            more_queries=request.query[1:],
+            type=request.type,
+            provider=request.provider,
+            count=request.count,
+            freshness=request.freshness or request.time_range,
+            offset=request.start + request.offset * request.count,
+        )
+    except SearchFailedError as failed:
+        raise SearchError(_reply(failed.searches, request.count)) from None
+    return _reply(results.searches, request.count)
+
+
+def _reply(searches: Sequence[Search], count: int) -> str:
+    failed = sum(bool(search.error) for search in searches)
+    summary = {"total": len(searches), "successful": len(searches) - failed, "failed": failed}
+    reply = as_json({"searches": [_search(search, count) for search in searches], "summary": summary})
+    return reply if len(reply) <= MOST_CHARS or count == 1 else _reply(searches, count * 3 // 4)
+
+
+def _search(search: Search, count: int) -> dict[str, Any]:
+    errors = [str(failure) for failure in search.failures]
+    if search.error:
+        return {
+            "query": search.query,
+            "error": f"all providers failed: {'; '.join(errors) or search.error}",
+            "results": [],
+        }
+    entry: dict[str, Any] = {"query": search.query, "provider": search.provider}
+    entry["results"] = [_result(hit) for hit in search.hits[:count]]
+    if any(failure.provider != search.provider for failure in search.failures):
+        entry |= {"fallback_used": True, "original_provider_errors": errors}
+    notes = [*search.notes, *(["More results were found than fit in one reply."] if len(search.hits) > count else [])]
+    return entry | {"notes": notes} if notes else entry
+
+
+def _result(hit: Hit) -> dict[str, Any]:
+    metadata = {name: value for name, value in hit.to_dict().items() if name not in ("title", "url", "snippet")}
+    return {"title": hit.title, "url": hit.url, "description": hit.snippet, "metadata": metadata}

@@ -1,0 +1,137 @@
+"""The four tools of mcp-searxng."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+from citelode.arguments import MOST_CHARS, SAFESEARCH, kinds
+from citelode.arguments.declare import Request, argument
+from citelode.client import Client
+from citelode.errors import SettingsError
+from citelode.output import as_json
+from citelode.server.sets import searxng_shapes as shapes
+from citelode.server.tool import Tool, ToolSet
+from citelode.settings import Settings
+
+# Too general to send anywhere unasked, so only this set reads them.
+_ITS_VARIABLES = {
+    "AUTH_USERNAME": "SEARXNG_USERNAME",
+    "AUTH_PASSWORD": "SEARXNG_PASSWORD",
+    "NODE_EXTRA_CA_CERTS": "CITELODE_EXTRA_CA_FILE",
+}
+_COMMA_LIST = replace(kinds.NAMES, schema={"type": "string"})
+_LEVEL = replace(SAFESEARCH, schema={"type": "string", "enum": ["0", "1", "2"]})
+
+
+@dataclass(frozen=True)
+class _WebSearch(Request):
+    query: str = argument(kinds.LINE, "Words to search for.")
+    _: KW_ONLY
+    pageno: int = argument(kinds.whole(1), "The result page, from 1.", default=1)
+    time_range: str = argument(kinds.choice(*kinds.WINDOWS), default="")
+    language: str = argument(kinds.LANGUAGE, "Language code, such as de, or all.", default="")
+    safesearch: Any = argument(_LEVEL, "0 is off, 1 moderate, 2 strict.", default="")
+    min_score: float | None = argument(kinds.NUMBER, "Drop results scored lower.", default=None)
+    num_results: int | None = argument(kinds.whole(1, 50), "Most results to return.", default=None)
+    categories: Sequence[str] = argument(_COMMA_LIST, "Categories, split by commas.", default=())
+    engines: Sequence[str] = argument(_COMMA_LIST, "Engines, split by commas.", default=())
+    response_format: str = argument(kinds.choice("text", "json"), default="text")
+    result_detail: str = argument(kinds.choice("compact", "full"), "compact is title, snippet and URL.", default="full")
+
+
+@dataclass(frozen=True)
+class _Suggestions(Request):
+    query: str = argument(kinds.LINE, "The words typed so far.")
+    language: str = argument(kinds.LANGUAGE, "Language code, such as de, or all.", default="")
+
+
+@dataclass(frozen=True)
+class _InstanceInfo(Request):
+    includeEngines: bool = argument(kinds.FLAG, "List the enabled engines.", default=False)
+    includeDisabled: bool = argument(kinds.FLAG, "List the disabled engines too.", default=False)
+    category: str = argument(kinds.LINE, "Only this category.", default="")
+    refresh: bool = argument(kinds.FLAG, "Ask the instance again.", default=False)
+
+
+@dataclass(frozen=True)
+class _UrlRead(Request):
+    url: str = argument(kinds.TEXT, "The address to read.")
+    _: KW_ONLY
+    startChar: int = argument(kinds.whole(0), "Character to start from.", default=0)
+    maxLength: int | None = argument(kinds.whole(1), "Most characters to return.", default=None)
+    section: str = argument(kinds.LINE, "Only the section under this heading.", default="")
+    paragraphRange: str = argument(kinds.RANGE, "Only these paragraphs: 3, 1-5 or 10-.", default="")
+    readHeadings: bool = argument(kinds.FLAG, "Only the headings.", default=False)
+
+
+def build(environ: Mapping[str, str]) -> ToolSet:
+    renamed = {ours: environ[its] for its, ours in _ITS_VARIABLES.items() if its in environ and not environ.get(ours)}
+    settings = Settings.from_environment({**environ, **renamed}, providers="searxng")
+    tools = (
+        Tool("searxng_web_search", "Search the web through SearXNG.", _WebSearch, _web_search),
+        Tool("searxng_search_suggestions", "Complete a partly typed query.", _Suggestions, _suggestions),
+        Tool(
+            "searxng_instance_info", "Show SearXNG's categories, engines and defaults.", _InstanceInfo, _instance_info
+        ),
+        Tool("web_url_read", "Read a known address, or a part of it, as Markdown.", _UrlRead, _url_read),
+    )
+    return ToolSet(settings, tools, "Find pages with searxng_web_search, and read them with web_url_read.")
+
+
+def _configured(client: Client) -> Client:
+    """As in mcp-searxng, the server starts and reads pages without an instance."""
+    if not client.settings.searxng_urls:
+        raise SettingsError("SEARXNG_URL is not set. Set it to your SearXNG's address.")
+    return client
+
+
+async def _web_search(client: Client, request: _WebSearch) -> str:
+    results = await _configured(client).search(
+        request.query,
+        page=request.pageno,
+        count=request.num_results or 50,
+        freshness=request.time_range,
+        language=request.language,
+        safesearch=request.safesearch,
+        min_score=request.min_score,
+        categories=request.categories,
+        engines=request.engines,
+    )
+    (search,) = results.searches
+    write = shapes.search_json if request.response_format == "json" else shapes.search_text
+    while len(reply := write(search, request.result_detail == "full")) > MOST_CHARS and len(search.hits) > 1:
+        search = replace(search, hits=search.hits[:-1], notes=("The last results were left out for length.",))
+    return reply
+
+
+async def _suggestions(client: Client, request: _Suggestions) -> str:
+    suggestions = await _configured(client).suggest(request.query, language=request.language)
+    return as_json({"query": request.query, "suggestions": suggestions})
+
+
+async def _instance_info(client: Client, request: _InstanceInfo) -> str:
+    status = await _configured(client).status(
+        engines=request.includeEngines,
+        disabled=request.includeDisabled,
+        category=request.category,
+        refresh=request.refresh,
+    )
+    assert status.searxng
+    return as_json(shapes.instance_info(status.searxng, engines=request.includeEngines))
+
+
+async def _url_read(client: Client, request: _UrlRead) -> str:
+    """Bare Markdown. `startChar` counts from the start of the section or paragraphs, if any were named."""
+    if request.readHeadings:
+        (outline,) = (await client.read(request.url, outline=True, max_chars=MOST_CHARS)).excerpts
+        return re.sub(r"(?m) \(offset \d+\)$", "", outline.text) or "The page has no headings."
+    part: dict[str, Any] = {"section": request.section, "paragraphs": request.paragraphRange}
+    part |= {"links": True, "max_chars": MOST_CHARS}
+    (excerpt,) = (await client.read(request.url, **part)).excerpts
+    if request.startChar:
+        (excerpt,) = (await client.read(request.url, offset=excerpt.offset + request.startChar, **part)).excerpts
+    if request.maxLength and request.maxLength <= len(excerpt.text):
+        return excerpt.text[: request.maxLength]
+    more = excerpt.remaining and f"{excerpt.remaining}; continue with startChar={request.startChar + len(excerpt.text)}"
+    return excerpt.text.rstrip() + "".join(f"\n\n[Citelode: {note}.]" for note in (*excerpt.notes, more) if note)

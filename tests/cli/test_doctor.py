@@ -1,0 +1,66 @@
+"""`citelode doctor` finds what is wrong, and says how to mend it."""
+
+import json
+
+from support.listing import CONFIG, listing
+from support.programs import citelode
+from support.site import Reply
+
+
+def doctor(*arguments, **variables):
+    run = citelode("doctor", "--json", *arguments, **variables)
+    return run, {each["part"]: f"{each['verdict']} {each['detail']}" for each in json.loads(run.stdout)}
+
+
+def test_a_sound_setup_passes(serve, chromium):
+    run, found = doctor(SEARXNG_URL=serve(listing(["https://example.org/"])).url)
+    assert list(found) == ["settings", "certificates", "cache", "searxng", "limiter", "model", "browser", "office"]
+    assert {finding.split()[0] for finding in found.values()} == {"ok"}
+    assert run.returncode == 0
+
+
+def test_each_fault_comes_with_its_remedy(serve, tmp_path):
+    (tmp_path / "file").touch()
+    searxng = serve({"/search": Reply("Forbidden", 403), "/config": CONFIG | {"limiter": {"enabled": True}}})
+    run, found = doctor(
+        SEARXNG_URL=searxng.url,
+        HTTPS_PROXY="http://ann:sesame@127.0.0.1:1",
+        SSL_CERT_FILE=tmp_path / "absent.pem",
+        CITELODE_CACHE_DIR=tmp_path / "file" / "cache",
+        CITELODE_RERANKER=tmp_path,
+        CITELODE_BROWSER=tmp_path / "absent",
+        CITELODE_PROVIDER="searxng",
+    )
+    remedies = {
+        "settings": "No setting is called CITELODE_PROVIDER",
+        "proxy": "HTTPS_PROXY",
+        "certificates": "SSL_CERT_FILE",
+        "cache": "CITELODE_CACHE_DIR",
+        "searxng": "search.formats",
+        "limiter": "pass_ip",
+        "model": "CITELODE_RERANKER",
+        "browser": "CITELODE_BROWSER",
+    }
+    for part, remedy in remedies.items():
+        assert found[part].startswith(("FAIL", "warn"))
+        assert remedy in found[part]
+    assert run.returncode == 1
+    assert "sesame" not in run.stdout + run.stderr
+
+
+def test_a_wrong_setting_is_a_finding():
+    run, found = doctor(SEARXNG_FANOUT="perhaps")
+    assert run.returncode == 1
+    assert found["settings"].startswith("FAIL SEARXNG_FANOUT is wrong")
+
+
+def test_a_paid_query_is_spent_only_when_asked_for_and_announced(site, tmp_path):
+    site.add("/search", {"organic": [{"title": "Weather", "link": "https://example.org/"}]})
+    serper = {"CITELODE_PROVIDERS": "serper", "SERPER_API_KEY": "k", "CITELODE_SERPER_URL": site.url}
+    serper |= {"CITELODE_RERANKER": "none", "CITELODE_BROWSER": tmp_path}
+    assert "--paid" in doctor(**serper)[1]["serper"]
+    assert not site.requests
+    run, found = doctor("--paid", **serper)
+    assert "Sending one paid query to serper" in run.stderr
+    assert found["serper"].startswith("ok")
+    assert len(site.requests) == 1

@@ -1,0 +1,132 @@
+"""Redirects, cookies, credentials, ceilings and refusals."""
+
+import gzip
+import itertools
+import zlib
+
+import brotli
+import pytest
+
+from citelode import ReadError
+from support.documents import FACT, article, pdf
+from support.site import Reply, redirect
+
+pytestmark = pytest.mark.anyio
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("br", brotli.compress)]
+)
+async def test_compressed_pages_are_read(web, site, name, pack):
+    url = site.add("/", Reply(pack(article().encode()), headers={"Content-Encoding": name}))
+    assert FACT in str(await web.read(url))
+
+
+async def test_links_resolve_against_where_the_redirects_ended(web, site):
+    site.add("/b/c", article('<p>The <a href="d">second notebook</a> covers the years after the war.</p>'))
+    reading = await web.read(site.add("/a", redirect("b/c", 301)), links=True)
+    assert reading.page.url == f"{site.url}/b/c"
+    assert f"({site.url}/b/d)" in str(reading)
+
+
+async def test_a_location_in_raw_utf8_is_followed(web, site):
+    site.add("/gelée", article())
+    assert FACT in str(await web.read(site.add("/", redirect("/gelée".encode().decode("latin-1")))))
+
+
+@pytest.mark.parametrize("loop", [redirect("/b"), '<html><meta http-equiv="refresh" content="0;url=/b">'])
+async def test_loops_end(web, site, loop):
+    site.add("/b", redirect("/a"))
+    with pytest.raises(ReadError, match="redirect"):
+        await web.read(site.add("/a", loop))
+
+
+@pytest.mark.parametrize("target", ["file:///etc/hostname", "ftp://127.0.0.1/x", "http://[bad"])
+async def test_a_redirect_cannot_leave_the_web(web, site, target):
+    with pytest.raises(ReadError, match=r"only http and https|not a valid"):
+        await web.read(site.add("/", redirect(target)))
+
+
+async def test_cookies_last_for_one_read(web, site):
+    site.add("/page", lambda asked: article() if asked.headers["Cookie"] == "pass=1" else redirect("/gate"))
+    site.add("/gate", redirect("/page", **{"Set-Cookie": "pass=1; Path=/"}))
+    assert FACT in str(await web.read(f"{site.url}/page"))
+    await web.read(site.add("/other", article()))
+    assert site.asked("/other")[0].headers["Cookie"] is None
+
+
+async def test_credentials_reach_only_their_origin_and_no_output(web, serve):
+    other = serve({"/": article()})
+    site = serve({"/": redirect(other.url)})
+    text = str(await web.read(f"http://ann:sesame@127.0.0.1:{site.port}/", more_urls=["http://ann:sesame@127.0.0.1:1"]))
+    assert site.requests[0].headers["Authorization"] == "Basic YW5uOnNlc2FtZQ=="
+    assert other.requests[0].headers["Authorization"] is None
+    assert "sesame" not in text
+
+
+async def test_we_say_who_we_are_and_ask_for_markdown_first(web, site):
+    await web.read(site.add("/", article()))
+    assert site.requests[0].headers["User-Agent"].startswith("Citelode/")
+    assert site.requests[0].headers["Accept"].startswith("text/markdown")
+
+
+@pytest.mark.parametrize("packed", [False, True])
+async def test_an_endless_page_is_cut_and_says_so(connect, site, packed):
+    chunks = itertools.chain([article().encode()], itertools.repeat(b"<p>and again, and again</p>" * 999))
+    reply = Reply(map(gzip.compress, chunks), headers={"Content-Encoding": "gzip"}) if packed else Reply(chunks)
+    text = str(await connect(max_page_bytes=50_000).read(site.add("/", reply), scope="page"))
+    assert FACT in text
+    assert "only its first 0.05 MB were read" in text
+
+
+async def test_a_pdf_has_its_own_ceiling(connect, site):
+    url = site.add("/", Reply(pdf([FACT]), type="application/octet-stream"))
+    assert FACT in str(await connect(max_page_bytes=100).read(url))
+    with pytest.raises(ReadError, match=r"too large.*CITELODE_MAX_DOCUMENT_BYTES"):
+        await connect(max_document_bytes=100).read(url)
+
+
+async def test_a_silent_site_times_out(connect, site):
+    with pytest.raises(ReadError, match=r"timed out after 0\.2 s"):
+        await connect(page_timeout=0.2).read(site.add("/", site.hang))
+
+
+async def test_a_reply_cut_short_is_not_passed_off_as_whole(web, site):
+    with pytest.raises(ReadError, match="closed before the reply was complete"):
+        await web.read(site.add("/", Reply(iter([article().encode()]), headers={"Content-Length": 99_999})))
+
+
+@pytest.mark.parametrize("status", [401, 403, 404, 410, 500, 503, 999])
+async def test_an_error_page_is_an_error_and_is_not_cached(web, site, status):
+    url = site.add("/", Reply(article(), status))
+    with pytest.raises(ReadError, match=f"HTTP {status}"):
+        await web.read(url)
+    site.add("/", article())
+    assert FACT in str(await web.read(url))
+
+
+async def test_a_429_is_obeyed(web, site):
+    url = site.add("/busy", Reply(status=429, headers={"Retry-After": "90"}))
+    for refresh in (False, True):
+        with pytest.raises(ReadError, match=r"429.*Try again in (8\d|90) s"):
+            await web.read(url, refresh=refresh)
+    assert len(site.requests) == 1
+
+
+@pytest.mark.parametrize("status", [200, 403, 503])
+async def test_a_bot_wall_is_reported_as_one(web, site, status):
+    wall = "<html><title>Just a moment...</title><body><p>Verify you are human by completing the action below.</p>"
+    with pytest.raises(ReadError, match="bot check"):
+        await web.read(site.add("/", Reply(wall, status)))
+
+
+@pytest.mark.parametrize("form", ["127.0.0.1:{}/a b", " <http://127.0.0.1:{}/a b> ", "[it](HTTP://127.0.0.1:{}/a%20b)"])
+async def test_an_address_is_read_as_people_paste_it(web, site, form):
+    site.add("/a b", article())
+    assert FACT in str(await web.read(form.format(site.port)))
+
+
+@pytest.mark.parametrize("url", ["http://", "http://a:99999/", "javascript:alert(1)", "http://[::1", "http://a\x00b/"])
+async def test_a_bad_address_is_a_clear_error(web, url):
+    with pytest.raises(ReadError, match=r"not a valid address|only http and https"):
+        await web.read(url)

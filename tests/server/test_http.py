@@ -1,0 +1,221 @@
+"""`serve --http`: who gets in, how much, and what replicas share."""
+
+import contextlib
+import itertools
+import json
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx2
+import pytest
+from mcp import Client
+
+from support.documents import FACT, QUESTION, article
+from support.listing import listing
+from support.programs import HttpServer, citelode, eventually, listens, text_of
+from support.site import Reply
+
+pytestmark = pytest.mark.anyio
+
+ACCEPT = {"Accept": "application/json, text/event-stream"}
+TOKEN = {"Authorization": "Bearer second-secret"}
+
+
+@pytest.fixture
+def start():
+    with contextlib.ExitStack() as stack:
+        yield lambda *arguments, **variables: stack.enter_context(
+            HttpServer(*arguments, **{"CITELODE_RERANKER": "none"} | variables)
+        )
+
+
+@pytest.fixture(scope="module")
+def guarded():
+    variables = {"CITELODE_ALLOWED_HOSTS": "citelode", "CITELODE_ALLOWED_ORIGINS": "https://chat.example.org/"}
+    variables |= {"CITELODE_ALLOW_PRIVATE": "", "CITELODE_CACHE": "memory", "CITELODE_RERANKER": "none"}
+    with HttpServer(CITELODE_TOKEN="first-secret, second-secret", **variables) as server:
+        yield server
+
+
+@pytest.fixture
+def pool():
+    with ThreadPoolExecutor(20) as pool:
+        yield pool
+
+
+def post(server, method="ping", params=None, headers=None):
+    message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params or {}}
+    return httpx2.post(server.url, json=message, headers=ACCEPT | (headers or {}), timeout=60, verify=False)
+
+
+def call(server, tool, headers=None, **arguments):
+    reply = post(server, "tools/call", {"name": tool, "arguments": arguments}, headers)
+    return json.loads(reply.text.rpartition("data: ")[2])["result"]["content"][0]["text"]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_the_sdks_client_gets_an_answer(start, serve, site, mode):
+    server = start(SEARXNG_URL=serve(listing([site.add("/", article())])).url)
+    async with Client(server.url, mode=mode) as client:
+        assert len((await client.list_tools()).tools) == 4
+        assert FACT in await text_of(client, "deep_search", {"query": QUESTION})
+
+
+def test_an_open_address_needs_a_token():
+    run = citelode("serve", "--http", "--host", "0.0.0.0", "--port", "0")
+    assert run.returncode == 2
+    assert "CITELODE_TOKEN" in run.stderr
+
+
+def test_a_taken_port_is_a_clear_error(site):
+    run = citelode("serve", "--http", "--port", site.port)
+    assert (run.returncode, run.stderr.startswith("Cannot listen")) == (1, True)
+
+
+@pytest.mark.parametrize("sent", ["", "Bearer", "Bearer second", "Bearer second-secrets", "Basic second-secret"])
+def test_a_wrong_token_is_refused(guarded, sent):
+    reply = post(guarded, headers={"Authorization": sent})
+    assert reply.status_code == 401
+    assert reply.headers["WWW-Authenticate"].startswith("Bearer")
+
+
+def test_no_session_is_kept(guarded):
+    reply = post(guarded, "tools/list", headers=TOKEN)
+    assert reply.status_code == 200
+    assert "mcp-session-id" not in reply.headers
+
+
+@pytest.mark.parametrize(
+    ("host", "status"), [("citelode:8000", 200), ("localhost", 200), ("other.test", 421), ("", 421)]
+)
+def test_the_host_is_checked(guarded, host, status):
+    reply = post(guarded, headers=TOKEN | {"Host": host})
+    assert reply.status_code == status
+    assert ("CITELODE_ALLOWED_HOSTS" in reply.text) == (status == 421)
+
+
+@pytest.mark.parametrize("origin", ["https://chat.example.org.other.test", "null", "http://localhost:1"])
+def test_an_unlisted_origin_is_refused(guarded, origin):
+    reply = post(guarded, headers=TOKEN | {"Origin": origin})
+    assert reply.status_code == 403
+    assert "access-control-allow-origin" not in reply.headers
+
+
+def test_a_listed_origin_gets_cors(guarded):
+    origin = {"Origin": "https://chat.example.org"}
+    asked = {"Access-Control-Request-Method": "POST", "Access-Control-Request-Headers": "authorization, mcp-name"}
+    preflight = httpx2.options(guarded.url, headers=origin | asked)
+    assert preflight.status_code == 200
+    assert "authorization" in preflight.headers["Access-Control-Allow-Headers"]
+    for reply in (preflight, post(guarded, headers=origin), post(guarded, headers=TOKEN | origin)):
+        assert reply.headers["Access-Control-Allow-Origin"] == origin["Origin"]
+
+
+@pytest.mark.parametrize("chunked", [False, True])
+def test_a_large_body_is_refused(guarded, chunked):
+    body = b" " * 270_000
+    headers = TOKEN | ACCEPT | {"Content-Type": "application/json"}
+    assert httpx2.post(guarded.url, content=iter([body]) if chunked else body, headers=headers).status_code == 413
+
+
+def test_a_caller_reaches_no_file_and_no_private_address(guarded, site):
+    assert "only http and https" in call(guarded, "read_page", TOKEN, url=__file__)
+    assert "refused" in call(guarded, "read_page", TOKEN, url=site.add("/", article()))
+    assert not site.requests
+
+
+def test_health_is_open_and_metrics_are_not(guarded):
+    assert httpx2.get(f"{guarded.base}/health", headers={"Host": "probe"}).json()["status"] == "ok"
+    assert httpx2.get(f"{guarded.base}/metrics").status_code == 401
+
+
+def test_metrics_count_without_telling_what_was_asked(start, site):
+    server, url = start(CITELODE_LOG_LEVEL="info"), site.add("/embarrassing", article())
+    for _ in range(2):
+        call(server, "read_page", url=url)
+    call(server, "search_web", query="embarrassing")
+    call(server, "embarrassing")
+    metrics = httpx2.get(f"{server.base}/metrics").text
+    assert {
+        'citelode_calls_total{outcome="ok",tool="read_page"} 2.0',
+        'citelode_cache_lookups_total{cache="page",result="hit"} 1.0',
+        'citelode_stage_seconds_count{stage="download"} 1.0',
+        'citelode_provider_errors_total{kind="outage",provider="searxng"} 1.0',
+    } <= set(metrics.splitlines())
+    assert "embarrassing" not in metrics + server.stop()
+
+
+@pytest.mark.parametrize(("trusted", "status"), [("", 429), ("127.0.0.0/8", 200)])
+def test_a_forwarded_address_counts_only_from_a_listed_proxy(start, trusted, status):
+    server = start(CITELODE_CLIENT_RATE_LIMIT=2, CITELODE_TRUSTED_PROXIES=trusted)
+    replies = [post(server, headers={"X-Forwarded-For": "192.0.2.1"}) for _ in range(3)]
+    assert [reply.status_code for reply in replies] == [200, 200, 429]
+    assert 1 <= int(replies[2].headers["Retry-After"]) <= 30
+    assert post(server, headers={"X-Forwarded-For": "192.0.2.2"}).status_code == status
+
+
+def test_work_past_the_cap_is_refused_not_queued(start, site, pool):
+    server, url = start(CITELODE_MAX_IN_FLIGHT=1), site.add("/", site.after(60, article()))
+    waiting = pool.submit(call, server, "read_page", url=url)
+    eventually(lambda: site.requests)
+    refused = post(server)
+    assert (refused.status_code, refused.headers["Retry-After"]) == (503, "1")
+    site.closing.set()
+    assert FACT in waiting.result()
+    eventually(lambda: post(server).status_code == 200)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="SIGTERM")
+def test_sigterm_lets_the_calls_in_flight_finish(start, site, pool):
+    server, url = start(), site.add("/", site.after(60, article()))
+    waiting = pool.submit(call, server, "read_page", url=url)
+    eventually(lambda: site.requests)
+    server.process.terminate()
+    eventually(lambda: not listens(server.port))
+    time.sleep(1)  # long enough for a stream that shutdown would cut to be cut
+    site.closing.set()
+    assert FACT in waiting.result()
+    assert server.process.wait(30) == 0
+
+
+def test_replicas_share_searches_pace_and_limits_and_outlive_valkey(start, serve, valkey, pool):
+    searxng, arrivals = serve(), []
+    answer = listing(["https://example.org/a"])["/search"]
+    searxng.add("/search", lambda asked: arrivals.append(time.monotonic()) or searxng.after(0.3, answer)(asked))
+    shared = {"SEARXNG_URL": searxng.url, "CITELODE_CACHE": valkey.url, "INTERNET_SEARCH_RATE_LIMIT": 1}
+    replicas = [start(**shared), start(**shared)]
+
+    def search(queries):
+        calls = zip(itertools.cycle(replicas), queries)
+        texts = list(pool.map(lambda pair: call(pair[0], "search_web", query=pair[1], count=1), calls))
+        assert all(
+            f'for "{query}"' in text and "example.org/a" in text for query, text in zip(queries, texts, strict=True)
+        )
+
+    search(["same"] * 20)
+    assert len(arrivals) == 1
+    search(["one", "two", "three"])
+    assert len(arrivals) == 4
+    assert arrivals[-1] - arrivals[0] > 2.9
+
+    valkey.stop()
+    search(["four", "five"])
+    assert httpx2.get(f"{replicas[0].base}/health").json()["cache"] == "down"
+    valkey.start()
+    for replica in replicas:
+        eventually(lambda replica=replica: httpx2.get(f"{replica.base}/health").json()["cache"] == "ok")
+    search(["again"] * 4)
+    assert len(arrivals) == 7
+
+
+def test_a_clients_limit_holds_across_replicas(start, valkey):
+    replicas = [start(CITELODE_CACHE=valkey.url, CITELODE_CLIENT_RATE_LIMIT=3) for _ in range(2)]
+    assert [post(replicas[number % 2]).status_code for number in range(5)] == [200, 200, 200, 429, 429]
+
+
+def test_one_callers_cookie_never_reaches_another(start, site):
+    server = start()
+    call(server, "read_page", url=site.add("/login", Reply(article(), headers={"Set-Cookie": "who=ann"})))
+    call(server, "read_page", url=site.add("/account", article()))
+    assert site.asked("/account")[0].headers["Cookie"] is None

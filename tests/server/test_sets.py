@@ -1,0 +1,192 @@
+"""The stand-ins for the four replaced servers, with the calls that their manuals show."""
+
+import json
+
+import pytest
+from mcp import Client as McpClient
+
+from citelode import Client
+from citelode.server.app import build_server
+from citelode.server.sets import tool_set
+from support.documents import FACT, QUESTION, article, unrelated
+from support.listing import listing
+from support.programs import over_stdio, text_of
+from support.site import Reply
+
+pytestmark = pytest.mark.anyio
+
+DUCKDUCKGO = """<div id="links"><div class="result web-result"><a class="result__a" href="https://example.org/duck">Duck</a>
+<a class="result__snippet">Quack.</a></div></div>"""
+
+
+@pytest.fixture
+def vendors(serve):
+    """One loopback site that answers for Brave, Kagi, SearXNG and DuckDuckGo, and the variables that point at it."""
+    hits = [{"title": f"Hit {n}", "url": f"https://example.org/{n}", "description": "Text."} for n in range(20)]
+    brave = dict.fromkeys(("/res/v1/news/search", "/res/v1/local/place_search"), lambda asked: {"results": hits})
+    site = serve(
+        listing([hit["url"] for hit in hits])
+        | brave
+        | {
+            "/res/v1/web/search": {"web": {"results": hits}},
+            "/api/v1/search": {"data": {"search": hits}},
+            "/html/": DUCKDUCKGO,
+        }
+    )
+    site.variables = {f"CITELODE_{name}_URL": site.url for name in ("BRAVE", "KAGI", "DUCKDUCKGO")}
+    site.variables |= {"BRAVE_API_KEY": "b", "KAGI_API_KEY": "k", "SEARXNG_BASE_URL": site.url}
+    return site
+
+
+async def call(name, variables, tool, arguments, *, error=False):
+    chosen = tool_set(name, {"CITELODE_CACHE": "memory", "CITELODE_ALLOW_PRIVATE": "127.0.0.1"} | variables)
+    async with Client(chosen.settings, files=False) as web, McpClient(build_server(chosen, web)) as client:
+        return await text_of(client, tool, arguments, error=error)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "path", "sent"),
+    [
+        (
+            {"type": "web", "count": 10, "provider": "brave", "freshness": "pw"},
+            "/res/v1/web/search",
+            {"freshness": "pw"},
+        ),
+        ({"type": "web", "count": 5, "query": ["one", "two", "three"]}, "/res/v1/web/search", {}),
+        ({"type": "image", "count": 3, "provider": "searxng"}, "/search", {"categories": "images"}),
+        (
+            {"type": "news", "count": 10, "provider": "brave", "freshness": "pd"},
+            "/res/v1/news/search",
+            {"freshness": "pd"},
+        ),
+        ({"type": "video", "count": 10, "provider": "searxng"}, "/search", {"categories": "videos"}),
+        ({"type": "local", "count": 5, "provider": "brave"}, "/res/v1/local/place_search", {}),
+        ({"type": "web", "count": 10, "provider": "kagi"}, "/api/v1/search", {}),
+        ({"type": "web", "count": 1, "provider": "duckduckgo"}, "/html/", {}),
+        ({"count": 5, "provider": "searxng", "time_range": "month"}, "/search", {"time_range": "month"}),
+    ],
+)
+async def test_devtools_searches(vendors, arguments, path, sent):
+    arguments = {"query": ["frost"]} | arguments
+    reply = json.loads(await call("devtools", vendors.variables, "internet_search", arguments))
+    total = len(arguments["query"])
+    assert reply["summary"] == {"total": total, "successful": total, "failed": 0}
+    for query, search in zip(arguments["query"], reply["searches"], strict=True):
+        assert (search["query"], search["provider"]) == (query, arguments.get("provider", "brave"))
+        assert len(search["results"]) == arguments["count"]
+        assert search["results"][0].keys() >= {"title", "url", "description"}
+        assert "fallback_used" not in search
+    assert sent.items() <= vendors.asked(path)[0].query.items()
+
+
+@pytest.mark.parametrize("paging", [{"offset": 2}, {"start": 10}])
+async def test_devtools_pages(vendors, paging):
+    reply = json.loads(await call("devtools", vendors.variables, "internet_search", {"query": "frost"} | paging))
+    assert reply["searches"][0]["results"][0]["title"] == "Hit 10"
+
+
+async def test_devtools_falls_back_from_searxng_to_duckduckgo_and_may_partly_fail(vendors):
+    vendors.add("/search", Reply(status=500))
+    vendors.add(
+        "/html/", lambda asked: DUCKDUCKGO if "good" in asked.body.decode() + asked.target else Reply(status=500)
+    )
+    variables = {
+        "SEARXNG_BASE_URL": vendors.url,
+        "CITELODE_DUCKDUCKGO_URL": vendors.url,
+        "INTERNET_SEARCH_MAX_PARALLEL": "1",
+    }
+    reply = json.loads(await call("devtools", variables, "internet_search", {"query": ["good", "bad"]}))
+    good, bad = reply["searches"]
+    assert (good["provider"], good["fallback_used"]) == ("duckduckgo", True)
+    assert good["original_provider_errors"][0].startswith("searxng: ")
+    assert (bad["error"].startswith("all providers failed: "), bad["results"]) == (True, [])
+    assert reply["summary"] == {"total": 2, "successful": 1, "failed": 1}
+    named = await call("devtools", variables, "internet_search", {"query": ["good"], "provider": "searxng"}, error=True)
+    assert json.loads(named)["summary"]["failed"] == 1
+
+
+async def test_the_websearch_workflow(site, chromium):
+    pages = [site.add(f"/{n}", article() if n == 1 else unrelated(n)) for n in range(1, 11)]
+    site.add("/search", {"organic": [{"title": f"Hit {n}", "link": url} for n, url in enumerate(pages, 1)]})
+    serper = {"CITELODE_PROVIDERS": "serper", "SERPER_API_KEY": "k", "CITELODE_SERPER_URL": site.url}
+    async with over_stdio("--tools", "websearch", **serper) as client:
+        assert len((await client.list_tools()).tools) == 4
+        text = await text_of(client, "search", {"query": "ridge"})
+        assert ("3. Hit 3" in text, "Hit 4" in text, FACT in text) == (True, False, True)
+        assert "fetch-search-result" in text.partition("Options:")[2]
+        every = {"query": "ridge", "resultCount": 5, "fetchContent": True, "useDynamicRendering": True}
+        assert "startIndex=6" in await text_of(client, "search", every)
+        assert FACT in await text_of(client, "fetch-url", {"url": pages[0], "useDynamicRendering": False})
+        second = {"query": "ridge", "resultIndex": 2, "useDynamicRendering": False}
+        assert "Recipe 2" in await text_of(client, "fetch-search-result", second)
+        more = await text_of(client, "more-search-results", {"query": "ridge", "startIndex": 4, "resultCount": 3})
+        assert ("4. Hit 4" in more, "6. Hit 6" in more, "Hit 7" in more) == (True, True, False)
+    assert len(site.asked("/search")) == 1
+
+
+async def test_the_searxng_set(serve, site):
+    searxng = serve(listing(["https://example.org/a", "https://example.org/b"], answers=[{"answer": "42"}]))
+    variables = {
+        "SEARXNG_URL": searxng.url,
+        "AUTH_USERNAME": "ann",
+        "AUTH_PASSWORD": "sesame",
+        "CITELODE_PROVIDERS": "",
+    }
+    async with over_stdio("--tools", "searxng", BRAVE_API_KEY="unused", **variables) as client:
+        assert len((await client.list_tools()).tools) == 4
+        filters = {"pageno": 1, "time_range": "day", "language": "de", "safesearch": "2", "engines": "atlas"}
+        assert await text_of(client, "searxng_web_search", {"query": "frost", "min_score": 0.6} | filters) == (
+            "Direct answer: 42\n\n---\n\nTitle: Result 1\nDescription: Snippet 1\nURL: https://example.org/a\n"
+            "Relevance Score: 1.000\nEngines: atlas\nCategory: general"
+        )
+        asked = searxng.asked("/search")[0]
+        assert {"time_range": "day", "language": "de", "safesearch": "2"}.items() <= asked.query.items()
+        assert asked.headers["Authorization"] == "Basic YW5uOnNlc2FtZQ=="
+        compact = {"query": "frost", "num_results": 1, "response_format": "json", "result_detail": "compact"}
+        assert json.loads(await text_of(client, "searxng_web_search", compact)) == {
+            "results": [{"title": "Result 1", "url": "https://example.org/a", "content": "Snippet 1"}]
+        }
+        assert "No results" in await text_of(client, "searxng_web_search", {"query": "frost", "pageno": 2})
+        suggested = json.loads(await text_of(client, "searxng_search_suggestions", {"query": "fro"}))
+        assert suggested == {"query": "fro", "suggestions": ["frost map"]}
+        every = {"includeEngines": True, "includeDisabled": True, "refresh": True}
+        info = json.loads(await text_of(client, "searxng_instance_info", every))
+        assert info["engines"]["common"] == {"enabled": ["atlas"], "disabled": ["gazette"]}
+        assert info["instancesReachable"] == [searxng.url]
+        assert FACT in await text_of(client, "web_url_read", {"url": site.add("/", article())})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "text"),
+    [
+        ({"startChar": 2, "maxLength": 5}, "Guide"),
+        ({"section": "use"}, "## Use\n\nTwo."),
+        ({"section": "use", "startChar": 8, "maxLength": 3}, "Two"),
+        ({"paragraphRange": "2-3"}, "One.\n\n## Use"),
+        ({"readHeadings": True}, "# Guide\n## Use\n## End"),
+    ],
+)
+async def test_web_url_read_gives_bare_markdown(site, arguments, text):
+    url = site.add("/", Reply("# Guide\n\nOne.\n\n## Use\n\nTwo.\n\n## End\n\nThree.", type="text/markdown"))
+    assert await call("searxng", {}, "web_url_read", {"url": url} | arguments) == text
+
+
+def test_the_general_credential_names_count_under_the_searxng_set_alone():
+    variables = {"SEARXNG_URL": "http://127.0.0.1:1", "AUTH_USERNAME": "ann", "NODE_EXTRA_CA_CERTS": "ca.pem"}
+    for name in ("citelode", "devtools", "websearch", "deep-search", "searxng"):
+        settings = tool_set(name, variables).settings
+        assert bool(settings.searxng_username) == bool(settings.extra_ca_file) == (name == "searxng")
+
+
+async def test_the_deep_search_set_is_wide_and_reports_tokens(serve, site):
+    searxng = serve(listing([*(site.add(f"/{n}", unrelated(n)) for n in range(14)), site.add("/ridge", article())]))
+    async with over_stdio("--tools", "deep-search", SEARXNG_URL=searxng.url) as client:
+        (tool,) = (await client.list_tools()).tools
+        assert list(tool.input_schema["properties"]) == ["query"]
+        text = await text_of(client, "deep_search", {"query": QUESTION})
+    assert FACT in text
+    assert "tokens" in text.splitlines()[-1]
+    assert {asked.query.get("time_range") for asked in searxng.asked("/search")} == {None, "month"}
+    settings = tool_set("deep-search", {}).settings
+    assert settings.providers == ("searxng", "duckduckgo")
+    assert settings.searxng_urls[0].get_secret_value() == "http://localhost:8080"

@@ -1,0 +1,193 @@
+"""The server as a host sees it over stdio."""
+
+import asyncio
+import contextlib
+import json
+import subprocess
+import sys
+
+import pytest
+from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
+
+from citelode.server.sets import tool_set
+from support.documents import FACT, QUESTION, article, pdf, unrelated
+from support.listing import listing
+from support.programs import CITELODE, descendants, environment, eventually, is_alive, over_stdio, text_of
+from support.site import Reply
+
+pytestmark = pytest.mark.anyio
+
+EVERY_KEY = dict.fromkeys(
+    ("BRAVE_API_KEY", "GOOGLE_SEARCH_API_KEY", "GOOGLE_SEARCH_ID", "KAGI_API_KEY", "SERPER_API_KEY", "EXA_API_KEY"), "k"
+) | {
+    "SEARXNG_URL": "http://127.0.0.1:1",
+    "CITELODE_PROVIDERS": "brave,google,kagi,serper,searxng,tavily,exa,duckduckgo,wikipedia",
+}
+
+
+@pytest.fixture
+def searxng(serve, site):
+    return serve(listing([site.add("/pastry", unrelated(1)), site.add("/ridge", article())])).url
+
+
+class Wire:
+    """JSON-RPC by hand, which fails on any line of stdout that is something else."""
+
+    def __init__(self, process):
+        self.process = process
+
+    def send(self, method, params=None, **fields):
+        self.process.stdin.write(
+            json.dumps({"jsonrpc": "2.0", "method": method, "params": params or {}, **fields}) + "\n"
+        )
+        self.process.stdin.flush()
+
+    def ask(self, method, params=None):
+        self.send(method, params, id=method)
+        reply = json.loads(self.process.stdout.readline())
+        assert reply["id"] == method
+        return reply["result"]
+
+    def call(self, tool, **arguments):
+        return self.ask("tools/call", {"name": tool, "arguments": arguments})["content"][0]["text"]
+
+
+@contextlib.contextmanager
+def wire(revision="2025-06-18", **variables):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*CITELODE, "serve"], env=environment(**variables), encoding="utf-8", **pipes) as process:
+        server = Wire(process)
+        hello = {"protocolVersion": revision, "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+        server.greeting = server.ask("initialize", hello)
+        server.send("notifications/initialized")
+        yield server
+        process.stdin.close()
+        assert process.stdout.read() == ""
+        server.log = process.stderr.read()
+    assert process.returncode == 0
+
+
+async def test_the_sdks_client_lists_and_calls_every_tool(searxng, site):
+    async with over_stdio(SEARXNG_URL=searxng) as client:
+        assert client.protocol_version == MODERN_PROTOCOL_VERSIONS[-1]
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["deep_search", "search_web", "read_page", "search_status"]
+        assert all(tool.annotations.read_only_hint for tool in tools)
+        assert "deep_search" in client.instructions
+
+        steps = []
+
+        async def on_progress(done, total, message):
+            steps.append((done, total, message))
+
+        result = await client.call_tool("deep_search", {"query": QUESTION}, progress_callback=on_progress)
+        assert FACT in result.content[0].text
+        assert "keywords only" not in result.content[0].text
+        assert [done for done, *_ in steps] == list(range(1, len(steps) + 1))
+        assert (steps[0][2], steps[-1][2]) == ("Searching", "Ranking passages")
+
+        found = json.loads(await text_of(client, "search_web", {"query": ["a", "b"], "count": "1", "format": "json"}))
+        assert [len(search["results"]) for search in found["searches"]] == [1, 1]
+        assert FACT in await text_of(client, "read_page", {"url": f"{site.url}/ridge", "section": None})
+        assert "atlas" in await text_of(client, "search_status", {"engines": "true"})
+
+
+@pytest.mark.parametrize("revision", HANDSHAKE_PROTOCOL_VERSIONS)
+def test_each_earlier_protocol_revision_is_spoken(revision, site):
+    with wire(revision) as server:
+        assert server.greeting["protocolVersion"] == revision
+        assert len(server.ask("tools/list")["tools"]) == 4
+        assert FACT in server.call("read_page", url=site.add("/", article()))
+
+
+async def test_failures_are_results_that_say_what_to_try(tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("sesame")
+    async with over_stdio(mode="legacy") as client:
+        assert "Did you mean `max_chars`?" in await text_of(
+            client, "read_page", {"url": "a", "maxChars": 9}, error=True
+        )
+        assert "`query` is required" in await text_of(client, "deep_search", error=True)
+        assert "The tools are: deep_search" in await text_of(client, "fetch", error=True)
+        assert "CITELODE_PROVIDERS=searxng,duckduckgo" in await text_of(
+            client, "search_web", {"query": "a"}, error=True
+        )
+        for path in (str(secret), secret.as_uri(), str(tmp_path)):
+            assert "only http and https" in await text_of(client, "read_page", {"url": path}, error=True)
+            assert "only http and https" in await text_of(
+                client, "deep_search", {"query": "a", "urls": path}, error=True
+            )
+
+
+def test_the_listing_is_short_even_with_every_provider():
+    with wire(**EVERY_KEY) as server:
+        assert len(json.dumps(server.ask("tools/list"), separators=(",", ":"))) <= 5500
+
+
+@pytest.mark.parametrize("name", ["citelode", "devtools", "websearch", "searxng", "deep-search"])
+def test_schemas_are_flat(name):
+    for tool in tool_set(name, EVERY_KEY).tools:
+        schema = tool.schema()
+        assert schema.keys() <= {"type", "properties", "required"}
+        for field in schema["properties"].values():
+            assert field.keys() <= {"type", "enum", "items", "description", "default"}
+            assert field["type"] in ("string", "integer", "number", "boolean", "array")
+            assert field.get("items") == ({"type": "string"} if field["type"] == "array" else None)
+            assert all(field.get("enum", ["no empty choice"]))
+
+
+def test_what_no_provider_can_use_is_left_out():
+    search = tool_set("citelode", {"CITELODE_PROVIDERS": "duckduckgo"}).tools[1].schema()["properties"]
+    assert not search.keys() & {"engines", "categories"}
+    assert (search["type"]["enum"], search["provider"]["enum"]) == (["web"], ["duckduckgo"])
+
+
+def test_the_server_answers_by_keywords_while_the_model_downloads(searxng, serve, tmp_path):
+    hub = serve()
+    hub.add("*", hub.hang)
+    with wire(SEARXNG_URL=searxng, HF_ENDPOINT=hub.url, HF_HOME=tmp_path, CITELODE_MODEL_DIR=tmp_path) as server:
+        server.ask("tools/list")
+        text = server.call("deep_search", query=QUESTION)
+        eventually(lambda: hub.requests)
+    assert FACT in text
+    assert "still downloading" in text
+
+
+async def test_a_cancelled_call_hangs_up_and_the_server_goes_on(site):
+    hung_up = asyncio.Event()
+    loop = asyncio.get_running_loop()
+
+    def drip(asked):
+        try:
+            while not site.closing.wait(0.02):
+                yield b"<p>more</p>"
+        finally:
+            loop.call_soon_threadsafe(hung_up.set)
+
+    url = site.add("/drip", lambda asked: Reply(drip(asked)))
+    async with over_stdio(CITELODE_PAGE_TIMEOUT=40) as client:
+        call = asyncio.create_task(client.call_tool("deep_search", {"query": QUESTION, "urls": [url]}))
+        await asyncio.to_thread(eventually, lambda: site.requests)
+        call.cancel()
+        await asyncio.wait_for(hung_up.wait(), 30)
+        assert FACT in await text_of(client, "read_page", {"url": site.add("/", article())})
+
+
+def test_logs_hold_no_query_or_secret(serve):
+    searxng = serve({"/search": Reply(status=401)})
+    with wire(SEARXNG_URL=searxng.url.replace("//", "//ann:sesame@"), CITELODE_LOG_LEVEL="debug") as server:
+        text = server.call("search_web", query="embarrassing") + server.call("search_status")
+        server.send("tools/call", {"name": ["embarrassing"]}, id=9)
+        assert "error" in json.loads(server.process.stdout.readline())
+    assert "search_web: error" in server.log
+    assert "embarrassing" not in server.log
+    assert "sesame" not in server.log + text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it looks at /proc")
+def test_no_child_outlives_stdin(site, chromium):
+    with wire() as server:
+        assert FACT in server.call("read_page", url=site.add("/", article()), render="always")
+        assert FACT in server.call("read_page", url=site.add("/a.pdf", Reply(pdf([FACT]))))
+        children = descendants(server.process.pid)
+    assert len(children) > 2
+    eventually(lambda: not any(map(is_alive, children)))

@@ -1,0 +1,117 @@
+"""Documents of each format, built from plain words."""
+
+import io
+import zipfile
+
+PROSE = (
+    "The observatory on the ridge was built by the valley's farmers, who wanted better warning of late frosts.",
+    "Its keepers have written down the weather three times a day, and the notebooks now fill a room of their own.",
+    "A school in the town is typing the old pages into a database, so that anyone can study how the seasons moved.",
+)
+FACT = "The coldest night measured 31.4 degrees below zero in February 1956."
+QUESTION = "How cold was the coldest night at the observatory?"
+
+
+def article(inner=f"<p>{FACT}</p>", *, title="The ridge observatory", head="", after=""):
+    first, second, third = (f"<p>{paragraph}</p>" for paragraph in PROSE)
+    return (
+        f"<!DOCTYPE html><html><head>{head}<title>{title}</title></head><body>"
+        f"<main><article><h1>{title}</h1>{first}{second}{inner}{third}</article></main>{after}</body></html>"
+    )
+
+
+def unrelated(number):
+    paragraphs = "".join(
+        f"<p>Recipe {number}, step {step}: fold {step * 40} grams of flour into the butter and rest the dough.</p>"
+        for step in range(1, 6)
+    )
+    return f"<html><title>Pastry {number}</title><body><article><h1>Pastry {number}</h1>{paragraphs}</article></html>"
+
+
+def pdf(*pages, trailer=b""):
+    """Each page is a list of lines. A line is text, (text, size), (text, size, "code"), or "" for a gap."""
+    objects = [
+        b"<< /Type /Catalog /Pages 2 0 R >>",
+        b"<< /Type /Pages /Count %d /Kids [%s] >>"
+        % (len(pages), b" ".join(b"%d 0 R" % (5 + 2 * n) for n in range(len(pages)))),
+        b"<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+        b"<< /Type /Font /Subtype /Type1 /BaseFont /Courier /Encoding /WinAnsiEncoding >>",
+    ]
+    for lines in pages:
+        stream, height = b"", 760
+        for line in lines:
+            text, size, font = (*line, "text")[:3] if isinstance(line, tuple) else (line, 10, "text")
+            height -= size * 1.25
+            left = 50 + 0.6 * size * (len(text) - len(text.lstrip()))
+            literal = text.strip().replace("(", r"\(").replace(")", r"\)").encode("cp1252")
+            stream += b"BT /%s %d Tf %.1f %.1f Td (%s) Tj ET\n" % (font.encode(), size, left, height, literal)
+        objects += [
+            b"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents %d 0 R " % (len(objects) + 2)
+            + b"/Resources << /Font << /text 3 0 R /code 4 0 R >> >> >>",
+            b"<< /Length %d >>\nstream\n%s\nendstream" % (len(stream), stream),
+        ]
+    body, places = bytearray(b"%PDF-1.4\n"), []
+    for number, content in enumerate(objects, 1):
+        places.append(b"%010d 00000 n \n" % len(body))
+        body += b"%d 0 obj\n%s\nendobj\n" % (number, content)
+    table = b"xref\n0 %d\n0000000000 65535 f \n%s" % (len(objects) + 1, b"".join(places))
+    ending = b"trailer\n<< /Size %d /Root 1 0 R %s >>\nstartxref\n%d\n%%%%EOF" % (len(objects) + 1, trailer, len(body))
+    return bytes(body + table + ending)
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
+
+
+def _relation(kind, target):
+    return (
+        f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">'
+        f'<Relationship Id="rId1" Type="{_RELATIONS}/{kind}" Target="{target}"/></Relationships>'
+    )
+
+
+def _package(main, kind, parts):
+    types = (
+        f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Override PartName="/{main}" '
+        f'ContentType="application/vnd.openxmlformats-officedocument.{kind}.main+xml"/></Types>'
+    )
+    return zipped({"[Content_Types].xml": types, "_rels/.rels": _relation("officeDocument", main), **parts})
+
+
+def word(text):
+    body = f"<w:body><w:p><w:r><w:t>{text}</w:t></w:r></w:p></w:body>"
+    document = f'<w:document xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main">{body}</w:document>'
+    return _package("word/document.xml", "wordprocessingml.document", {"word/document.xml": document})
+
+
+def excel(text):
+    space = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}"'
+    cell = f'<row r="1"><c r="A1" t="inlineStr"><is><t>{text}</t></is></c></row>'
+    parts = {
+        "xl/workbook.xml": f'<workbook {space}><sheets><sheet name="Log" sheetId="1" r:id="rId1"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": _relation("worksheet", "worksheets/sheet1.xml"),
+        "xl/worksheets/sheet1.xml": f"<worksheet {space}><sheetData>{cell}</sheetData></worksheet>",
+    }
+    return _package("xl/workbook.xml", "spreadsheetml.sheet", parts)
+
+
+def powerpoint(text):
+    space = (
+        f'xmlns:p="{_SCHEMAS}/presentationml/2006/main" xmlns:a="{_SCHEMAS}/drawingml/2006/main" xmlns:r="{_RELATIONS}"'
+    )
+    shape = f"<p:sp><p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody></p:sp>"
+    slides = '<p:sldIdLst><p:sldId id="256" r:id="rId1"/></p:sldIdLst>'
+    parts = {
+        "ppt/presentation.xml": f"<p:presentation {space}>{slides}</p:presentation>",
+        "ppt/_rels/presentation.xml.rels": _relation("slide", "slides/slide1.xml"),
+        "ppt/slides/slide1.xml": f"<p:sld {space}><p:cSld><p:spTree>{shape}</p:spTree></p:cSld></p:sld>",
+    }
+    return _package("ppt/presentation.xml", "presentationml.presentation", parts)
