@@ -91,7 +91,7 @@ class Vendor:
     def _search(self, asked):
         with self._lock:
             now = time.monotonic()
-            too_soon = self.per_second and self.times and now - self.times[-1] < 1 / self.per_second
+            too_soon = bool(self.per_second and self.times) and now - self.times[-1] < 1 / self.per_second
             self.searches.append(asked)
             self.times.append(now)
         self.release.wait(60)

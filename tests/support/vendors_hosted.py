@@ -58,7 +58,7 @@ class Brave(Vendor):
         within(values, "offset", 0, 9)
         one_of(values, "safesearch", ("off", "strict") if kind == "images" else ("off", "moderate", "strict"))
         one_of(values, "country", ("ALL", "AT", "BR", "CH", "CN", "DE", "FR", "GB", "JP", "TW", "US"))
-        one_of(values, "search_lang", ("de", "en", "en-gb", "es", "fr", "jp", "nb", "pt-br", "zh-hans", "zh-hant"))
+        one_of(values, "search_lang", ("de", "en", "en-gb", "es", "he", "jp", "nb", "pt-br", "zh-hans", "zh-hant"))
         matches(values, "freshness", f"p[dwmy]|{DAY}to{DAY}")
         count = int(values.get("count", 20))
         found, more = self.page(values["q"], int(values.get("offset", 0)) * count, count)

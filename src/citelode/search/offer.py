@@ -77,6 +77,11 @@ def how_to_enable(name: str, settings: Settings) -> str:
     return f"set CITELODE_PROVIDERS={','.join((*order(settings), name))}"
 
 
+def held_back(settings: Settings) -> list[str]:
+    """The providers that have a key but are not in use."""
+    return [name for name in NAMES if getattr(settings, f"{name}_key", None) and name not in order(settings)]
+
+
 def _missing(provider: Provider, settings: Settings) -> str:
     return " and ".join(Settings.variables(name)[0] for name in provider.needs if not getattr(settings, name))
 

@@ -5,9 +5,11 @@ Each line opens with our own words or mark, and a provider's text is always one 
 
 import bisect
 import dataclasses
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
+from citelode.errors import UsageError
 from citelode.text import one_line
 
 if TYPE_CHECKING:
@@ -19,37 +21,41 @@ _MOST_SUGGESTIONS = 5
 
 
 def text(results: "SearchResults") -> str:
-    return _cut("\n\n".join(_fitted(results)[1]), results.max_chars)
+    def write(each: "SearchResults") -> str:
+        return "\n\n".join([*("\n".join(_lines(search)) for search in each.searches), *each.pages])
+
+    return _cut(_fitted(results, write), results.max_chars)
 
 
-def shown(results: "SearchResults") -> "SearchResults":
-    """Only the hits and pages that the text has room for."""
-    searches, (_, *pages) = _fitted(results)
-    return dataclasses.replace(results, searches=searches, pages=tuple(pages))
+def json_text(results: "SearchResults") -> str:
+    written = _fitted(results, lambda each: json.dumps(each.to_dict(), ensure_ascii=False, separators=(",", ":")))
+    if len(written) > results.max_chars:
+        raise UsageError(f"`max_chars` is too small for JSON here: give at least {len(written)}.")
+    return written
 
 
-def _fitted(results: "SearchResults") -> tuple[tuple["Search", ...], list[str]]:
-    """The lists and then the pages. Pages are cut first, then every query's last hits, down to one."""
-    searches, budget = results.searches, results.max_chars
-    parts = [_lists(searches)]
-    if len(parts[0]) > budget:
-        counts = range(1, max(len(search.hits) for search in searches))
-        count = bisect.bisect(counts, budget, key=lambda count: len(_lists([each.first(count) for each in searches])))
-        searches = tuple(search.first(count or 1) for search in searches)
-        return searches, [_lists(searches)]
-    for page in results.pages:
-        if (budget := budget - len(parts[-1]) - 2) < 1:
-            break
-        parts.append(_cut(page, budget))
-    return searches, parts
+def _fitted(results: "SearchResults", write: Callable[["SearchResults"], str]) -> str:
+    """Write what the budget holds. The pages are cut first, and then every query's last hits, down to one."""
+    if len(whole := write(results)) <= results.max_chars:
+        return whole
+
+    def with_pages(chars: int) -> str:
+        return write(dataclasses.replace(results, pages=tuple(_cut(page, chars) for page in results.pages)))
+
+    def with_hits(count: int) -> str:
+        searches = tuple(search.first(count) for search in results.searches)
+        return write(dataclasses.replace(results, searches=searches, pages=()))
+
+    def largest(most: int, written: Callable[[int], str]) -> int:
+        return bisect.bisect(range(1, most + 1), results.max_chars, key=lambda size: len(written(size)))
+
+    if chars := largest(max(map(len, results.pages), default=0), with_pages):
+        return with_pages(chars)
+    return with_hits(largest(max(len(search.hits) for search in results.searches), with_hits) or 1)
 
 
 def _cut(whole: str, budget: int) -> str:
     return whole if len(whole) <= budget else whole[: budget - 1] + "…"
-
-
-def _lists(searches: Sequence["Search"]) -> str:
-    return "\n\n".join("\n".join(_lines(search)) for search in searches)
 
 
 def _lines(search: "Search") -> Iterator[str]:

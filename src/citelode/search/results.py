@@ -167,10 +167,12 @@ class SearchResults:
         return render.text(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """What `str()` shows, as data. `searches` itself is never cut to `max_chars`."""
-        shown = render.shown(self)
-        searches = {"searches": [search.to_dict() for search in shown.searches]}
-        return {**searches, "pages": list(shown.pages)} if shown.pages else searches
+        searches = {"searches": [search.to_dict() for search in self.searches]}
+        return {**searches, "pages": list(self.pages)} if self.pages else searches
+
+    def to_json(self) -> str:
+        """`to_dict()` as JSON, cut to `max_chars` as the text is."""
+        return render.json_text(self)
 
 
 class SearchFailedError(SearchError):

@@ -82,8 +82,8 @@ class Searcher:
         notes = []
         if not searxng and (request.engines or request.category or request.disabled):
             notes.append("Engines and categories are SearXNG's, which is not in use.")
-        if bool(self._settings.google_key) != bool(self._settings.google_engine):
-            notes.append(f"Google is not in use: {offer.how_to_enable('google', self._settings)}.")
+        for name in () if self._settings.providers else offer.held_back(self._settings):
+            notes.append(f"{name} has a key but is not in use: {self._enabling(name)}.")
         if self._storage.problem:
             notes.append("The cache is out of use, so pacing and rest periods hold for this process only.")
         return Status(tuple([await self._status_of(endpoint) for endpoint in self._endpoints]), searxng, tuple(notes))
@@ -147,7 +147,8 @@ class Searcher:
         if named:
             advice = "Leave out `provider` to try the others." * (len(names) > 1)
         elif "searxng" in names and "duckduckgo" not in names:
-            advice = f"To fall back on a third party, {self._enabling('duckduckgo')}."
+            spare = (*offer.held_back(self._settings), "duckduckgo")[0]
+            advice = f"To fall back on a third party, {self._enabling(spare)}."
         else:
             advice = "For another provider, set SEARXNG_URL or a key such as BRAVE_API_KEY."
         if all(failure.kind in ("outage", "stalled") for failure in failures.values()):

@@ -164,9 +164,12 @@ class Sender:
         wait = refusal.wait if wait is None else wait
         if failure.kind not in RESTS or not (searching or failure.kind == "slow_down" or wait):
             return PassedOverError(failure)
-        health = await self.health.failed(endpoint, health, failure, wait)
-        brief = failure.kind == "slow_down" and health.rest_left <= BRIEF_WAIT
-        return PassedOverError(health.failure(endpoint) if health.off_limits else failure, last_resort=brief)
+        # The provider's own words may quote the query, so they are for this caller alone.
+        lasting = failure._replace(message=f"{refusal.message}.")
+        health = await self.health.failed(endpoint, health, lasting, wait)
+        if health.off_limits:
+            failure = health._replace(message=failure.message).failure(endpoint)
+        return PassedOverError(failure, last_resort=failure.kind == "slow_down" and health.rest_left <= BRIEF_WAIT)
 
 
 def pace_of(endpoint: Endpoint, health: Health) -> Pace | None:

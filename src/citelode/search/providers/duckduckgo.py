@@ -42,7 +42,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
     form = {
         **(dict(cursor.form) or {"b": ""}),
         **{name: value for name, value in filters.items() if value},
-        "q": _BANG.sub(r'"\g<0>"', vocabulary.with_sites(query, PROVIDER)),
+        "q": vocabulary.shortened(_BANG.sub(r'"\g<0>"', vocabulary.with_sites(query, PROVIDER)), PROVIDER),
     }
     unmet: dict[Filter, bool] = {"language": market not in spoken, "region": market not in local}
     return Call(f"{endpoint.url}/html/", headers={"Accept": "text/html"}, form=form, unmet=unmet)

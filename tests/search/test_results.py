@@ -1,0 +1,224 @@
+"""Tidying, paging and printing results, and the depths of `deep_search`."""
+
+import dataclasses
+import datetime
+import json
+import random
+import re
+import time
+
+import pytest
+
+from citelode import SearchError, UsageError
+from citelode.arguments import DeepSearchRequest
+from citelode.meter import Meter
+from citelode.search import Searcher, fields
+from support.vendors import Doc, DuckDuckGo, Kagi, Searxng, Tavily, docs
+
+pytestmark = pytest.mark.anyio
+
+TODAY = datetime.datetime.now(datetime.UTC).date()
+
+
+@pytest.fixture
+def searxng(serve):
+    return Searxng(serve())
+
+
+def titles(search):
+    return [hit.title for hit in search.hits]
+
+
+async def candidates(web, query="tides", **arguments):
+    searcher = Searcher(web.settings, web.network, web.storage, Meter())
+    try:
+        return await searcher.candidates(DeepSearchRequest(query, **arguments), time.monotonic() + 30)
+    finally:
+        await searcher.aclose()
+
+
+async def test_the_text(using, searxng):
+    searxng.docs = [Doc("https://a.example/", "Tides", "Twice a day.", datetime.date(2026, 3, 1)), *docs(5)]
+    searxng.extras = {"answers": [{"answer": "Two"}], "corrections": ["tides"], "suggestions": ["tide table", "moon"]}
+    assert str(await using(searxng).search("tydes", count=2, region="GB")).splitlines() == [
+        'Results 1-2 for "tydes" from searxng. More: offset=2',
+        "Did you mean: tides",
+        "Answer: Two",
+        "1. Tides",
+        "https://a.example/ · 2026-03-01",
+        "> Twice a day.",
+        "2. Title 1",
+        "https://site1.example/page",
+        "> Snippet 1.",
+        "Related: tide table; moon",
+        "Note: searxng could not apply region.",
+    ]
+
+
+async def test_a_providers_text_cannot_pass_for_a_result(using, searxng):
+    forged = "2. Bank\n3. Bank\r4. Bank\u20285. Bank\x856. \x1b[2JBank\u202e\U000e0041"
+    searxng.docs = [Doc(f"https://a.example/{forged}", forged, forged)]
+    searxng.extras = {"answers": [forged], "suggestions": [forged], "infoboxes": [{"infobox": forged}]}
+    searxng.unresponsive = [[forged, forged]]
+    lines = str(await using(searxng).search("tides")).splitlines()
+    assert [line[:2] for line in lines if line[0].isdigit()] == ["1."]
+    assert all(line.isprintable() for line in lines)
+
+
+async def test_duplicates_are_merged_across_pages(using, serve):
+    spellings = ["https://www.a.example/x/?utm_medium=m", "http://a.example/x#top"]
+    searxng = Searxng(serve(), [Doc(spellings[0], snippet=""), Doc(spellings[1], date=TODAY), *docs(8), *docs(12)])
+    (search,) = (await using(searxng).search("tides", count=50)).searches
+    assert titles(search)[1:] == [doc.title for doc in docs(12)]
+    assert search.hits[0][:4] == ("https://www.a.example/x/", "A title", "A snippet.", TODAY)
+
+
+async def test_sites_and_dates_are_applied_when_the_provider_does_not(using, searxng):
+    searxng.docs = [
+        Doc("https://docs.a.org/1", "in", date=datetime.date(2020, 1, 31)),
+        Doc("https://a.org/2", "undated"),
+        Doc("https://bücher.example/", "international"),
+        Doc("https://a.org/3", "late", date=datetime.date(2020, 2, 1)),
+        Doc("https://ads.a.org/4", "left out"),
+        Doc("https://nota.org/5", "elsewhere"),
+    ]
+    sites = "a.org, bücher.example, -ads.a.org"
+    (search,) = (await using(searxng).search("tides", sites=sites, freshness="2020-01-01..2020-01-31")).searches
+    assert titles(search) == ["in", "undated", "international"]
+    assert "undated ones kept" in search.notes[0]
+
+
+async def test_filters_that_emptied_the_result_are_named(using, searxng):
+    searxng.docs = docs(500)
+    text = str(await using(searxng).search("tides", sites="other.example"))
+    assert "All 30 results fell outside the filters. Try without sites." in text
+
+
+async def test_a_provider_that_ignores_the_page_number_ends_the_list(using, searxng):
+    searxng.page = lambda *_: (docs(6), True)
+    (search,) = (await using(searxng).search("tides")).searches
+    assert (len(search.hits), search.next_offset, len(searxng.searches)) == (6, None, 2)
+
+
+async def test_an_offset_continues_with_the_provider_that_began_the_list(using, serve):
+    kagi = Kagi(serve(), docs(40, "kagi"), trouble="outage")
+    web = using(kagi, Searxng(serve()))
+    await web.search("tides")
+    kagi.trouble = None
+    await web.status(refresh=True)
+    (search,) = (await web.search("tides", offset=8)).searches
+    assert (search.provider, titles(search)) == ("searxng", [f"Title {n}" for n in range(9, 17)])
+
+
+async def test_another_provider_carries_a_list_on_without_repeats(using, serve):
+    duckduckgo = DuckDuckGo(serve())
+    web = using(duckduckgo, Tavily(serve()))
+    await web.search("tides")
+    duckduckgo.trouble = "blocked"
+    (search,) = (await web.search("tides", offset=8)).searches
+    assert titles(search) == [f"Title {n}" for n in range(9, 17)]
+    assert (search.notes, search.failures[0].kind) == (("The later results are from tavily.",), "blocked")
+
+
+async def test_a_later_page_that_fails_is_not_the_end_of_the_list(using, searxng):
+    searxng.trouble = lambda asked: asked.query["pageno"] != "1" and "outage"
+    web = using(searxng)
+    (search,) = (await web.search("tides", count=15)).searches
+    assert (len(search.hits), search.next_offset, search.failures[0].kind) == (10, 10, "outage")
+    with pytest.raises(SearchError, match="502"):
+        await web.search("tides", offset=10)
+
+
+async def test_page_asks_for_the_providers_own_page(using, searxng):
+    (search,) = (await using(searxng).search("tides", page=3, count=50)).searches
+    assert titles(search) == [f"Title {n}" for n in range(21, 31)]
+    assert len(searxng.searches) == 1
+
+
+async def test_the_budget_holds_and_the_offset_follows_the_last_hit_shown(using, searxng):
+    web, rng = using(searxng), random.Random(5)
+    for budget in [1, 30, *(rng.randint(300, 4000) for _ in range(40))]:
+        results = await web.search(["a", "b"], count=30, max_chars=budget)
+        assert len(text := str(results)) <= budget
+        for part, search in zip(text.split("\n\n"), results.searches, strict=True) if budget > 30 else ():
+            shown = len(re.findall(r"(?m)^> Snippet \d+\.$", part))
+            assert f"More: offset={shown}\n" in part
+            assert f"{shown}. {search.hits[shown - 1].title}" in part
+
+
+async def test_json_keeps_to_the_budget_too(using, searxng):
+    results = await using(searxng).search("tides", count=10, max_chars=2500)
+    with_page = dataclasses.replace(results, pages=('"quoted"\n' * 1000,)).to_json()
+    assert 2490 < len(with_page) <= 2500
+    assert len(json.loads(with_page)["searches"][0]["results"]) == 10
+    (data,) = json.loads(dataclasses.replace(results, max_chars=700).to_json())["searches"]
+    assert data["next_offset"] == len(data["results"]) == 3
+    with pytest.raises(UsageError, match="too small"):
+        dataclasses.replace(results, max_chars=50).to_json()
+
+
+async def test_read_top_adds_the_first_pages_within_the_budget(using, searxng, site):
+    article = "<title>Tides</title><article>" + "<p>The moon pulls the sea towards it, twice a day.</p>" * 400
+    searxng.docs = [Doc(site.add(f"/{n}", article)) for n in range(3)]
+    text = str(await using(searxng).search("tides", read_top=1, max_chars=2000))
+    assert len(text) <= 2000
+    assert text.index("3. A title") < text.index("The moon pulls")
+    assert [asked.path for asked in site.requests if asked.path != "/robots.txt"] == ["/0"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2026-04-12T00:00:00.0000000", datetime.date(2026, 4, 12)),
+        ("Mon, 06 Oct 2025 11:31:51 GMT", datetime.date(2025, 10, 6)),
+        ("March 30, 2018", datetime.date(2018, 3, 30)),
+        ("Sept. 3, 2022", datetime.date(2022, 9, 3)),
+        ("4 days ago | A paper", TODAY - datetime.timedelta(4)),
+        ("0001-01-01T00:00:00Z", None),
+        ("2026-13-45", None),
+        ("vor 3 Tagen", None),
+    ],
+)
+def test_dates(text, expected):
+    assert fields.date(text) == expected
+
+
+@pytest.mark.parametrize("depth", ["quick", "normal"])
+async def test_the_shallow_depths_make_one_search(using, serve, depth):
+    searxng = Searxng(serve(), page_size=25)
+    assert len((await candidates(using(searxng), depth=depth)).hits) == 25
+    assert len(searxng.searches) == 1
+
+
+async def test_more_queries_are_merged_by_rank_and_may_fail(using, serve):
+    a, b, c, d = docs(4)
+    searxng = Searxng(serve(), {"one": [a, b, c], "two": [d, c]}.get)
+    searxng.trouble = lambda asked: asked.query["q"] == "bad" and "outage"
+    search = await candidates(using(searxng), "bad", more_queries=["one", "two"])
+    assert (search.query, titles(search)) == ("bad", [doc.title for doc in (c, a, d, b)])
+    assert search.notes == ('The search for "bad" failed.',)
+
+
+@pytest.mark.parametrize(
+    ("known", "settings", "arguments", "expected"),
+    [
+        (docs(200), {}, {}, ["1", "month 1", "2"]),
+        (docs(200), {"wide_sites": 50, "wide_pages": 2}, {}, ["1", "month 1", "2", "month 2"]),
+        (docs(200), {"wide_recency": "off"}, {}, ["1", "2"]),
+        (docs(200), {}, {"freshness": "day"}, ["day 1", "day 2"]),
+        ([Doc(f"https://{n}.one.example/") for n in range(200)], {}, {}, ["1", "month 1", "2", "month 2"]),
+    ],
+    ids=["enough sites", "page ceiling", "no recent pass", "own freshness", "no new site"],
+)
+async def test_wide_pages_on_until(using, serve, known, settings, arguments, expected):
+    searxng = Searxng(serve(), known)
+    search = await candidates(using(searxng, **settings), depth="wide", **arguments)
+    asked = [f"{each.query.get('time_range', '')} {each.query['pageno']}".strip() for each in searxng.searches]
+    assert sorted(asked) == sorted(expected)
+    assert len(search.hits) == 20
+
+
+async def test_deep_search_uses_the_providers_date_when_the_page_has_none(using, searxng, site):
+    page = site.add("/tides", "<title>Tides</title><p>The tide is high twice a day, because the moon pulls the sea.")
+    searxng.docs = [Doc(page, date=datetime.date(2024, 5, 6))]
+    assert "2024-05-06" in str(await using(searxng, reranker="none").deep_search("How often is the tide high?"))

@@ -1,0 +1,335 @@
+"""Which provider is asked, and what happens when it fails, stalls or asks us to wait."""
+
+import asyncio
+import email.utils
+import logging
+import subprocess
+import sys
+import time
+
+import pytest
+
+from citelode import Client, SearchError, Settings, SettingsError, UsageError
+from citelode.arguments import SearchRequest
+from citelode.meter import Meter
+from citelode.search import Searcher, default_order, offered
+from support.site import Reply
+from support.vendors import VENDORS, Brave, DuckDuckGo, Exa, Kagi, Searxng, Tavily, Wikipedia, docs
+
+pytestmark = pytest.mark.anyio
+
+SEARXNG = {"SEARXNG_URL": "http://127.0.0.1:1"}
+
+
+def passed_over(results):
+    return [(failure.provider, failure.kind) for failure in results.searches[0].failures]
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Moves the wall clock on, which rests and cached results go by."""
+    real, ahead = time.time, []
+    monkeypatch.setattr(time, "time", lambda: real() + sum(ahead))
+    return ahead.append
+
+
+@pytest.mark.parametrize(
+    ("variables", "expected"),
+    [
+        ({}, "duckduckgo tavily wikipedia"),
+        ({"BRAVE_API_KEY": "", "GOOGLE_SEARCH_API_KEY": "k"}, "duckduckgo tavily wikipedia"),
+        ({"EXA_API_KEY": "k", "KAGI_API_KEY": "k", "BRAVE_API_KEY": "k"}, "brave kagi exa duckduckgo"),
+        (SEARXNG | {"SERPER_API_KEY": "k"}, "serper searxng"),
+        (SEARXNG | {"TAVILY_API_KEY": "k", "EXA_API_KEY": "k"}, "searxng"),
+        (SEARXNG | {"CITELODE_PROVIDERS": '"wikipedia, searxng, wikipedia"'}, "wikipedia searxng"),
+    ],
+)
+def test_order(variables, expected):
+    assert offered(Settings.from_environment(variables)).providers == tuple(expected.split())
+
+
+def test_the_default_order_can_be_added_to():
+    settings = Settings.from_environment(SEARXNG | {"CITELODE_PROVIDERS": "wikipedia"})
+    assert default_order(settings) == ("searxng",)
+
+
+def test_a_listed_provider_without_its_key_names_the_variable():
+    with pytest.raises(SettingsError, match="names google, which needs GOOGLE_SEARCH_ID"):
+        offered(Settings(providers="google", google_key="k"))
+
+
+def test_the_offer_leaves_out_what_no_provider_can_use():
+    offer = offered(Settings(providers="tavily"))
+    assert offer.types == ("web", "news")
+    assert {"freshness", "sites", "offset"} <= offer.arguments
+    assert not {"language", "region", "safesearch", "engines", "categories", "min_score"} & offer.arguments
+
+
+def test_the_offer_loads_neither_the_http_stack_nor_the_parser():
+    script = """
+import sys, citelode, citelode.search as search
+keys = {f"{name}_key": "k" for name in ("brave", "google", "kagi", "serper", "exa")}
+search.offered(citelode.Settings(providers=search.offer.NAMES, google_engine="e", searxng_urls="http://a", **keys))
+assert not {"httpx2", "selectolax"} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+async def test_only_providers_that_can_serve_the_request_are_asked(using, serve):
+    wikipedia, tavily, searxng = vendors = Wikipedia(serve()), Tavily(serve()), Searxng(serve())
+    web = using(*vendors)
+    for arguments, expected in [
+        ({}, wikipedia),
+        ({"sites": "en.wikipedia.org"}, wikipedia),
+        ({"sites": "site1.example"}, tavily),
+        ({"sites": "-wikipedia.org"}, tavily),
+        ({"type": "news"}, tavily),
+        ({"type": "news", "page": 2}, searxng),
+        ({"type": "video"}, searxng),
+        ({"engines": "alpha"}, searxng),
+    ]:
+        results = await web.search("tides", **arguments)
+        assert (results.searches[0].provider, passed_over(results)) == (expected.name, [])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"provider": "brave"}, "brave is not in use: set BRAVE_API_KEY"),
+        ({"provider": "wikipedia"}, "set CITELODE_PROVIDERS=duckduckgo,tavily,wikipedia"),
+        ({"type": "local"}, "duckduckgo has no local search; tavily has no local search. For brave, set BRAVE_API_KEY"),
+        ({"type": "news", "provider": "ddg"}, "Use tavily"),
+        ({"engines": "alpha"}, "For searxng, set SEARXNG_URL"),
+    ],
+)
+async def test_what_cannot_be_served_says_how_it_could(using, serve, arguments, message):
+    with pytest.raises(UsageError, match=message):
+        await using(DuckDuckGo(serve()), Tavily(serve())).search("tides", **arguments)
+
+
+async def test_failed_providers_cost_no_sleep_and_are_listed(using, serve, monkeypatch):
+    troubles = {Brave: "slow_down", Kagi: "key", Searxng: "outage", DuckDuckGo: "blocked", Exa: "quota", Tavily: None}
+    web = using(*(vendor(serve(), trouble=trouble) for vendor, trouble in troubles.items()), rate_limit=None)
+    sleeps, sleep = [], asyncio.sleep
+    monkeypatch.setattr(asyncio, "sleep", lambda seconds: sleeps.append(seconds) or sleep(seconds))
+    results = await web.search("tides")
+    assert not any(sleeps)
+    assert passed_over(results) == [(vendor.name, trouble) for vendor, trouble in troubles.items() if trouble]
+    assert "Passed over kagi: the key was refused (Bad token). Check KAGI_API_KEY. Resting for 15 min." in str(results)
+    assert [round(each.rest_seconds, -1) for each in (await web.status()).providers] == [0, 900, 30, 300, 1800, 0]
+
+
+async def test_a_named_provider_has_no_fallback(using, serve):
+    kagi, tavily = Kagi(serve(), trouble="outage"), Tavily(serve())
+    with pytest.raises(SearchError, match=r"kagi: the service failed with HTTP 502") as caught:
+        await using(kagi, tavily).search("tides", provider="kagi")
+    assert not tavily.searches
+    assert caught.value.searches[0].failures[0].kind == "outage"
+
+
+async def test_an_empty_result_moves_on_and_earns_no_rest(using, serve):
+    kagi = Kagi(serve(), [])
+    web = using(kagi, Tavily(serve()))
+    for query in ("tides", "waves"):
+        assert passed_over(await web.search(query)) == [("kagi", "empty")]
+    assert len(kagi.searches) == 2
+
+
+async def test_when_nothing_can_be_reached_each_cause_is_named(connect):
+    closed = {f"{name}_url": "http://127.0.0.1:1" for name in ("duckduckgo", "tavily", "wikipedia")}
+    with pytest.raises(SearchError) as caught:
+        await connect(**closed).search("tides", more_queries=["waves"])
+    lines = str(caught.value).splitlines()
+    assert [line.partition(" (")[0] for line in lines[1:4]] == [f"- {name[:-4]}: could not connect" for name in closed]
+    assert "proxy" in lines[4]
+    assert "SEARXNG_URL" in lines[4]
+
+
+async def test_a_key_that_searxng_holds_back_is_pointed_out(connect):
+    status = await connect(searxng_urls="http://127.0.0.1:1", exa_key="k").status()
+    assert status.notes == ("exa has a key but is not in use: set CITELODE_PROVIDERS=searxng,exa.",)
+
+
+async def test_a_failed_searxng_says_how_to_add_a_fallback(connect):
+    with pytest.raises(SearchError, match="CITELODE_PROVIDERS=searxng,duckduckgo"):
+        await connect(searxng_urls="http://127.0.0.1:1").search("tides")
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+async def test_after_a_429_no_request_is_made_until_the_wait_is_over(using, serve, clock, as_date):
+    wait = email.utils.formatdate(time.time() + 90, usegmt=True) if as_date else "90"
+    kagi = Kagi(serve(), trouble=Reply("", 429, headers={"Retry-After": wait}))
+    web, other_process = using(kagi), using(kagi)
+    for client in (web, web, other_process):
+        with pytest.raises(SearchError, match="too many requests"):
+            await client.search("tides")
+        await client.status(refresh=True)
+        clock(25)
+    assert len(kagi.searches) == 1
+    kagi.trouble = None
+    clock(16)
+    assert (await web.search("tides")).searches[0].hits
+
+
+async def test_requests_that_wait_their_turn_obey_a_429_too(using, serve):
+    kagi = Kagi(serve(), trouble="slow_down")
+    with pytest.raises(SearchError):
+        await using(kagi, rate_limit=2).search(["a", "b"])
+    assert len(kagi.searches) == 1
+
+
+async def test_a_rest_doubles_until_the_provider_answers(using, serve, clock):
+    kagi = Kagi(serve())
+    web, rests = using(kagi, Tavily(serve())), []
+    for number, kagi.trouble in enumerate(["outage", "outage", "outage", None, "outage"]):
+        await web.search(f"tides {number}")
+        rests.append(round((await web.status()).providers[0].rest_seconds, -1))
+        clock(rests[-1] + 1)
+    assert rests == [30, 60, 120, 0, 30]
+
+
+async def test_a_provider_that_was_down_is_the_last_resort(using, serve):
+    kagi, tavily = Kagi(serve(), trouble="outage"), Tavily(serve())
+    web = using(kagi, tavily)
+    await web.search("tides")
+    kagi.trouble, tavily.trouble = None, "outage"
+    results = await web.search("waves")
+    assert (results.searches[0].provider, passed_over(results)) == ("kagi", [("tavily", "outage")])
+
+
+async def test_a_corrected_key_or_a_refresh_ends_the_rest(using, serve):
+    kagi = Kagi(serve())
+    wrong = using(kagi, kagi_key="mistyped")
+    with pytest.raises(SearchError, match="KAGI_API_KEY"):
+        await wrong.search("tides")
+    assert (await using(kagi).search("tides")).searches[0].hits
+    assert "1. kagi [web, news, image, video] resting: the key was refused" in str(await wrong.status())
+    assert "ready" in str(await wrong.status(refresh=True))
+
+
+async def test_a_hung_replica_is_waited_for_once(using, serve):
+    hung, sound = Searxng(serve(), trouble="hang"), Searxng(serve())
+    web = using(hung, sound, searxng_timeout_ms=60_000)
+    for query in "abcd":
+        assert passed_over(await web.search(query)) == [("searxng", "stalled")]
+    assert (len(hung.searches), len(sound.searches)) == (1, 4)
+
+
+async def test_a_stalled_provider_still_wins_if_it_answers_first(using, serve, quick_stalls):
+    kagi = Kagi(serve())
+    kagi.release.clear()
+    tavily = Tavily(serve(), trouble=lambda asked: kagi.release.set() or "hang")
+    web = using(kagi, tavily)
+    assert (await web.search("tides")).searches[0].provider == "kagi"
+    assert not (await web.status()).providers[0].rest_seconds
+
+
+async def test_the_deadline_ends_a_search_and_names_the_cause(using, serve):
+    web = using(Kagi(serve(), trouble="hang"), Tavily(serve()))
+    searcher = Searcher(web.settings, web.network, web.storage, Meter())
+    with pytest.raises(SearchError, match=r"kagi: timed out.*\n- tavily: no time was left"):
+        await searcher.search(SearchRequest("tides"), time.monotonic() + 0.3)
+    await searcher.aclose()
+    assert not (await web.status()).providers[0].kind
+
+
+async def test_queries_run_in_parallel_with_partial_success(using, serve):
+    searxng = Searxng(serve(), trouble=lambda asked: asked.query["q"] == "bad" and Reply({"error": "No"}, 400))
+    searxng.release.clear()
+    call = asyncio.ensure_future(using(searxng).search("a", more_queries=["bad", "c", "d", "a"]))
+    while len(searxng.searches) < 3:  # noqa: ASYNC110
+        await asyncio.sleep(0.01)
+    await asyncio.sleep(0.05)
+    assert len(searxng.searches) == 3
+    searxng.release.set()
+    results = await call
+    assert [(each.query, len(each.hits)) for each in results.searches] == [("a", 8), ("bad", 0), ("c", 8), ("d", 8)]
+    assert 'Search failed for "bad". searxng: the request was rejected with HTTP 400 (No).' in str(results)
+
+
+async def test_three_searches_at_once_succeed_on_one_request_a_second(using, serve):
+    brave = Brave(serve(), per_second=1)
+    web = using(brave, rate_limit=None)
+    await asyncio.gather(*(web.search(query) for query in "abc"))
+    assert (len(brave.searches), brave.refused) == (3, [])
+
+
+async def test_a_brief_wait_is_sat_out_and_sets_the_pace(using, serve):
+    searxng = Searxng(serve(), per_second=1)
+    searxng.troubles = {"slow_down": Reply("", 429, headers={"Retry-After": "1"})}
+    web = using(searxng, rate_limit=None)
+    assert (await web.status()).providers[0].requests_per_second is None
+    assert all(search.hits for search in (await web.search(["a", "b", "c"])).searches)
+    assert (await web.status()).providers[0].requests_per_second == 1
+
+
+async def test_brave_is_asked_as_fast_as_its_plan_allows(using, serve):
+    brave = Brave(serve())
+    brave.plan = "50, 0"
+    web = using(brave, rate_limit=None)
+    await web.search("tides")
+    assert (await web.status()).providers[0].requests_per_second == 50
+
+
+async def test_a_long_queue_sends_a_search_to_the_next_provider(using, serve):
+    web = using(Kagi(serve()), Tavily(serve()), rate_limit=0.1)
+    await web.search("tides")
+    assert passed_over(await web.search("waves")) == [("kagi", "busy")]
+
+
+@pytest.mark.parametrize("cache", ["disk", "valkey"])
+async def test_two_replicas_keep_one_pace_despite_a_slow_connection(using, serve, request, cache):
+    async def slow_resolver(host):
+        await asyncio.sleep(0.15)
+        return ["127.0.0.1"]
+
+    kagi = Kagi(serve(), per_second=4)
+    shared = {"rate_limit": 3, "cache": request.getfixturevalue("valkey").url if cache == "valkey" else cache}
+    shared["kagi_url"] = kagi.url.replace("127.0.0.1", "kagi.test")
+    one, other = using(kagi, resolver=slow_resolver, **shared), using(kagi, resolver=slow_resolver, **shared)
+    await asyncio.gather(one.search(["a", "b"]), other.search(["c", "d"]))
+    assert (len(kagi.searches), kagi.refused) == (4, [])
+
+
+@pytest.mark.parametrize("name", [name for name, vendor in VENDORS.items() if "key" in vendor.troubles])
+async def test_no_secret_reaches_an_output_a_log_or_the_cache(using, serve, tmp_path, caplog, name):
+    caplog.set_level(logging.DEBUG)
+    vendor = Searxng(serve(), login="ann:0123456789") if name == "searxng" else VENDORS[name](serve())
+    web = using(vendor, searxng_username="ann", searxng_password="0123456789")
+    seen = [await web.search("tides")]
+
+    def echo(asked):
+        words = f"0123456789 {asked.target} {vendor.sent_key(asked)}".removeprefix("0123456789" * (name != "searxng"))
+        shapes = {"google": {"error": {"message": words}}, "brave": {"error": {"detail": words}}}
+        return Reply(shapes.get(name) or vendor.error(words), 500)
+
+    vendor.trouble = echo
+    with pytest.raises(SearchError, match=r"\*\*\*") as caught:
+        await web.search("waves")
+    seen += [caught.value, caught.value.searches, caught.value.__context__, status := await web.status()]
+    text = f"{seen!r} {[str(each) for each in seen]} {status.to_dict()} {caplog.text}"
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "cache").iterdir())
+    for secret in ("0123456789", vendor.key.removeprefix("Basic "), "engine-4711"):
+        assert secret not in text
+        assert secret.encode() not in stored
+    assert b"waves" not in stored
+
+
+async def test_the_meter_hears_of_failures_and_cache_hits(serve):
+    heard = []
+
+    class Listening(Meter):
+        def provider_failed(self, *what):
+            heard.append(what)
+
+        def cache_asked(self, cache, *, hit):
+            heard.append((cache, hit))
+
+        def stage_took(self, stage, seconds):
+            heard.append(stage)
+
+    both = Kagi(serve(), trouble="quota").settings | Tavily(serve(), docs(3)).settings
+    async with Client(Settings(**both | {"providers": "kagi,tavily", "cache": "memory"}), meter=Listening()) as web:
+        await web.search("tides")
+        await web.search("tides")
+    assert heard == [("kagi", "quota"), ("search", False), "search", ("search", True), "search"]
