@@ -1,0 +1,24 @@
+# Build from the project's root: docker build -f deploy/Dockerfile -t citelode .
+FROM python:3.13-slim AS build
+WORKDIR /build
+COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY src src
+RUN python -m venv /opt/citelode \
+    && /opt/citelode/bin/pip install --no-cache-dir --constraint constraints.txt '.[office,valkey]'
+# Fetch and convert the reranker now, and fail the build if it cannot rank.
+RUN CITELODE_MODEL_DIR=/opt/citelode/models /opt/citelode/bin/python -c \
+    "import citelode as c; assert c.select('high tide', [c.Page(markdown='High tide is at noon.')]).reranked" \
+    && chmod -R a+rX /opt/citelode/models
+
+FROM python:3.13-slim
+RUN useradd --system --uid 10001 --create-home citelode
+COPY --from=build /opt/citelode /opt/citelode
+ENV PATH=/opt/citelode/bin:$PATH \
+    CITELODE_MODEL_DIR=/opt/citelode/models \
+    CITELODE_CACHE=memory
+USER 10001
+EXPOSE 8000
+HEALTHCHECK --interval=30s --timeout=5s --start-period=10s \
+    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/health'); assert c.getresponse().status == 200"]
+ENTRYPOINT ["citelode"]
+CMD ["serve", "--http", "--host", "0.0.0.0", "--port", "8000"]
