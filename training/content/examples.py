@@ -14,13 +14,14 @@ import numpy as np
 from w3lib.encoding import html_to_unicode
 
 from citelode.read.html import document
-from citelode.read.html.content import features, names
-from citelode.read.html.content.survey import Array, Bags, Survey
+from citelode.read.html.content import features
+from citelode.read.html.content.bags import Array
+from citelode.read.html.content.survey import Survey
 from citelode.read.html.content.vocabulary import is_specific
 from citelode.urls import site_of
 
 FOLDS = 5
-SNIPPET_WEIGHT = 6
+SNIPPET_WEIGHT = 15
 ARTICLE_WEIGHT = 1.5
 
 
@@ -76,7 +77,7 @@ def example_of(truth: dict[str, Any], html: str) -> Example | None:
         # Every page counts about the same. Within it a block counts by its words, damped so that headings matter too.
         weights = (np.minimum([len(labels.words_of(text)) for text in texts], 400) + 1) ** 0.75
         weights *= 100 / (weights @ wanted + 40) * (ARTICLE_WEIGHT if truth["page_type"] == "article" else 1)
-    matrix = features.matrix(features.describe(survey, page.title, page.declared), survey.count)
+    matrix = features.matrix(features.describe(survey, page), survey.count)
     return Example(truth, site_in(truth), survey, matrix, wanted, weights, *_rates(survey, wanted, weights > 0))
 
 
@@ -85,15 +86,10 @@ def _rates(page: Survey, wanted: Array, known: Array) -> tuple[dict[str, float],
     sums = np.pad(np.cumsum([weight * wanted, weight], axis=1), ((0, 0), (1, 0)))
     box_wanted, box_weight = (sums[:, page.end] - sums[:, page.start]) * is_specific(page)
     named = [
-        *zip(_name_words(page.box_names), box_wanted, box_weight, strict=True),
-        *zip(_name_words(page.inline_names), weight * wanted, weight, strict=True),
+        *zip(page.box_names, box_wanted, box_weight, strict=True),
+        *zip(page.inline_names, weight * wanted, weight, strict=True),
     ]
-    openings = (page.openings.bags[bag] for bag in page.openings.index)
-    return _by_word(named), _by_word(zip(openings, wanted * known, known, strict=True))
-
-
-def _name_words(bags: Bags) -> Iterator[list[str]]:
-    return ([word for name in bags.bags[bag] for word in names.words_of(name)] for bag in bags.index)
+    return _by_word(named), _by_word(zip(page.openings, wanted * known, known, strict=True))
 
 
 def _by_word(sightings: Iterable[tuple[list[str], float, float]]) -> dict[str, float]:

@@ -9,8 +9,8 @@ import lightgbm
 import numpy as np
 from examples import Example
 
+from citelode.read.html.content.bags import Array
 from citelode.read.html.content.forest import LEAVES, Forest
-from citelode.read.html.content.survey import Array
 from citelode.read.html.content.vocabulary import Vocabulary
 
 TREES = 300
@@ -52,7 +52,7 @@ def _leanings(pages: list[tuple[str, dict[str, float]]], fewest: int, usual: flo
     return {
         word: round(sum(fmean(rates) - usual for rates in sites.values()) / (len(sites) + DOUBT), 2)
         for word, sites in sorted(votes.items())
-        if word and len(sites) >= fewest
+        if len(sites) >= fewest
     }
 
 

@@ -11,7 +11,7 @@ from citelode.read.html import content, document, interstitial, markdown, metada
 from citelode.read.html.blocks import Layout
 from citelode.read.html.parse import parse
 from citelode.read.html.published import published
-from citelode.read.html.walk import walk
+from citelode.read.html.walk import MAX_BLOCKS, walk
 
 __all__ = ["Conversion", "convert", "fragment_to_markdown"]
 
@@ -31,7 +31,7 @@ class Conversion:
 
 def convert(html: str, *, url: str = "", scope: Literal["main", "page"] = "main", links: bool = False) -> Conversion:
     """Convert a document: its main content, or with `scope="page"` all that it shows."""
-    source = document.read(html, url)
+    source = document.read(html, url, menus=scope == "page", targets=links)
     tree, layout = source.tree, source.layout
     main = content.choose(source)
     chosen = main if scope == "main" else range(len(layout.blocks))
@@ -45,6 +45,7 @@ def convert(html: str, *, url: str = "", scope: Literal["main", "page"] = "main"
         date=published(source, main),
         markdown=text,
         anchors=anchors,
+        notice=f"Only the first {MAX_BLOCKS:,} paragraphs and cells of this page were read." if layout.is_cut else "",
     )
     return Conversion(
         page,
@@ -56,5 +57,5 @@ def convert(html: str, *, url: str = "", scope: Literal["main", "page"] = "main"
 
 def fragment_to_markdown(html: str) -> str:
     """Convert all of a snippet, such as the body of a feed's entry."""
-    layout, _ = walk(parse(html))
+    layout = walk(parse(html))
     return markdown.write(layout, range(len(layout.blocks)), None)[0]

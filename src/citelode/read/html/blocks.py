@@ -1,7 +1,10 @@
 """What a page is made of once its tree has been walked: blocks of text, inside nested boxes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self
+
+from selectolax.lexbor import LexborNode
 
 Kind = Literal["text", "heading", "term", "code", "table", "image"]
 Style = Literal["strong", "emphasis", "strike", "code", "link", "sup", "sub", "end", "break", "image", "maths"]
@@ -10,6 +13,7 @@ Style = Literal["strong", "emphasis", "strike", "code", "link", "sup", "sub", "e
 class Mark(str):
     """Inline markup among the pieces of a block. As a string it is what it adds to the plain text: mostly nothing."""
 
+    __slots__ = ("label", "style", "target")
     style: Style
     target: str
     label: str
@@ -22,6 +26,8 @@ class Mark(str):
 
 END = Mark("end")
 """Closes the innermost open mark."""
+LINK = Mark("link")
+"""A link whose target is not wanted."""
 BREAK = Mark("break", " ")
 
 
@@ -56,7 +62,7 @@ class Block:
     kind: Kind
     text: str
     """Plain text on one line; for code, as written."""
-    pieces: list[str]
+    pieces: tuple[str, ...]
     box: int
     nest: Nest | None
     level: int = 0
@@ -73,7 +79,7 @@ class Block:
 class Cell:
     """One cell of a table."""
 
-    blocks: list[Block]
+    blocks: Sequence[Block]
     header: bool = False
     columns: int = 1
     rows: int = 1
@@ -89,3 +95,8 @@ class Layout:
     """The range of blocks that each id names."""
     stamps: list[tuple[int, str, str]] = field(default_factory=list)
     """Each machine-readable time in the text: the index of its block, its value, and its element's names."""
+    hidden: list[LexborNode] = field(default_factory=list)
+    """The hidden elements that were passed over."""
+    lacks_menus: bool = False
+    is_cut: bool = False
+    """The page had more blocks than a walk takes."""

@@ -27,12 +27,14 @@ class Document:
     language: str
 
 
-def read(html: str, url: str) -> Document:
-    """Parse and walk a page."""
+def read(html: str, url: str, *, menus: bool = False, targets: bool = False) -> Document:
+    """Parse and walk a page. Long menus are left out, unless they are asked for or there is little else."""
     tree = parse(html)
-    layout, hidden = walk(tree)
-    if withheld := interstitial.withheld(layout, hidden):
-        layout, _ = walk(tree, reveal=withheld)
+    layout = walk(tree, menus=menus, targets=targets)
+    if interstitial.has_little_prose(layout):
+        withheld = interstitial.withheld(layout)
+        if withheld or layout.lacks_menus:
+            layout = walk(tree, menus=menus or not withheld, targets=targets, reveal=withheld)
     claims = declared.read(tree)
     title = metadata.title_of(tree, claims, layout, url)
     return Document(url, _base(tree, url), tree, layout, claims, title, metadata.language_of(tree, claims))

@@ -1,10 +1,10 @@
 """The text of one block as Markdown: marks where they will be read as marks, and escapes only where needed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from urllib.parse import quote, urljoin
 
-from citelode.read.html.blocks import Mark, Style
+from citelode.read.html.blocks import END, LINK, Mark, Style
 from citelode.text import inert
 
 _DELIMITERS = {"strong": "**", "emphasis": "*", "strike": "~~"}
@@ -25,10 +25,10 @@ _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|[^:]*(?:[/?#]|$)", re.IGN
 _EXPONENT = re.compile(r"[-−+]?\w{1,3}")
 
 
-def render(pieces: list[str], base: str | None, without: Collection[Style] = ()) -> str:
+def render(pieces: Sequence[str], base: str | None, without: Collection[Style] = ()) -> str:
     """Lines of Markdown. Link targets are printed only if there is a `base` to resolve them against."""
-    if len(pieces) == 1 and type(pieces[0]) is str:
-        return escape(" ".join(clean(pieces[0]).split()))
+    if all(type(piece) is str or piece is LINK or piece is END for piece in pieces):
+        return escape(" ".join(clean("".join(pieces)).split()))
     spans: list[tuple[Mark | None, list[str]]] = [(None, [])]  # the open marks, each with its output so far
     starred = sum(piece.count("*") if type(piece) is str else 1 for piece in pieces) > 1
     in_code = False
@@ -58,7 +58,7 @@ def render(pieces: list[str], base: str | None, without: Collection[Style] = ())
 
 def clean(text: str) -> str:
     """`inert`, skipped for the common text that cannot need it."""
-    return text if text.isascii() and text.isprintable() else inert(text)
+    return text if text.isascii() and text.replace("\n", "").replace("\t", "").isprintable() else inert(text)
 
 
 def escape(text: str, starred: bool = False) -> str:
@@ -131,7 +131,7 @@ def _styled(style: Style, text: str, before: str, after: str) -> str:
 
 
 def _image(image: Mark, base: str | None) -> str:
-    label = clean(image.label).replace("[", "(").replace("]", ")").replace("\\", "")
+    label = " ".join(clean(image.label).split()).replace("[", "(").replace("]", ")").replace("\\", "")
     return f" ![{escape(label)}]({_address(image.target, base)}) "
 
 

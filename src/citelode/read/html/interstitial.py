@@ -9,6 +9,7 @@ from citelode.read.html.blocks import Layout
 
 _LITTLE_PROSE = 300
 _MAX_WALL_TEXT = 1500
+_MAX_WALL_BLOCKS = 60
 _MAX_DELAY = 10
 
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
@@ -19,12 +20,27 @@ _ASKS_FOR_SCRIPTS = re.compile(
     r"|javascript[^.]{0,40}(?:enabled|disabled|required|activ|aktivier|有効)|^(?:loading|please wait)\b",
     re.IGNORECASE,
 )
-_CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|id=\"challenge-(?:form|running|error-text)|cf-error-details|captcha-delivery\.com"
-    r"|px-captcha|_Incapsula_Resource\?(?:CWUDNSAI|SWUDNSAI)|awsWafCookieDomainList|anubis_challenge|/errors/validateCaptcha"
-    r"|sec-if-cpt-container|sucuri_cloudproxy_js|ddos-guard/js-challenge|/\.well-known/sgcaptcha"
+# What the common bot managers put in their challenge pages, and not in the pages that they let through.
+_CHALLENGE_MARKUP = [
+    "_cf_chl_opt",
+    "cf-browser-verification",
+    "challenge-error-text",
+    ".captcha-delivery.com/c.js",
+    ".captcha-delivery.com/i.js",
+    "px-captcha",
+    "_Incapsula_Resource?CWUDNSAI",
+    "_Incapsula_Resource?SWUDNSAI",
+    "gokuProps",
+    "anubis_challenge",
+    "/errors/validateCaptcha",
+    "sec-if-cpt-container",
+    "sucuri_cloudproxy_js",
+    "ddos-guard/js-challenge",
+    "/.well-known/sgcaptcha",
+]
+_CAPTCHA_WIDGETS = (
+    "[class*=captcha i], [id*=captcha i], iframe[src*=captcha i], img[src*=captcha i], .cf-turnstile, #challenge-form"
 )
-_CAPTCHA_WIDGET = re.compile(r"g-recaptcha|h-captcha|cf-turnstile|captcha", re.IGNORECASE)
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|one moment, please|attention required|access (?:to this page has been )?denied|access blocked"
     r"|security check(?:point)?|(?:human|bot) verification|verification required|robot check|captcha|client challenge"
@@ -60,12 +76,10 @@ def _prose(layout: Layout) -> int:
     return prose
 
 
-def withheld(layout: Layout, hidden: list[LexborNode]) -> set[int]:
+def withheld(layout: Layout) -> set[int]:
     """The hidden elements that hold the content of a page that shows none: it is streamed, or kept in `noscript`."""
     shown = _prose(layout)
-    if shown >= _LITTLE_PROSE:
-        return set()
-    return {node.mem_id for node in hidden if _holds_content(node, shown)}
+    return {node.mem_id for node in layout.hidden if _holds_content(node, shown)}
 
 
 def _holds_content(node: LexborNode, shown: int) -> bool:
@@ -117,15 +131,17 @@ def is_shell(tree: LexborHTMLParser, layout: Layout) -> bool:
 
 def is_wall(html: str, tree: LexborHTMLParser, layout: Layout) -> bool:
     """Whether the page is a challenge to prove that one is human. A page with much to read never is."""
-    if sum(len(block.text) for block in layout.blocks) > _MAX_WALL_TEXT:
+    if len(layout.blocks) > _MAX_WALL_BLOCKS or sum(len(block.text) for block in layout.blocks) > _MAX_WALL_TEXT:
         return False
-    prose = " ".join(block.text for block in layout.blocks if block.kind != "code")
-    if _CHALLENGE_MARKUP.search(html) and not _CHALLENGE_MARKUP.search(" ".join(block.text for block in layout.blocks)):
-        return True
     title = tree.css_first("title")
-    headings = [title.text().strip() if title else "", *(block.text for block in layout.blocks if block.level == 1)]
+    name = title.text().strip() if title else ""
+    shown = " ".join([name, *(block.text for block in layout.blocks)])
+    if any(marker in html and marker not in shown for marker in _CHALLENGE_MARKUP):
+        return True
+    headings = [name, *(block.text for block in layout.blocks if block.level == 1)]
     titled = any(_CHALLENGE_TITLE.match(heading) for heading in headings)
-    worded = bool(_CHALLENGE_WORDS.search(f"{headings[0]} {prose}"))
-    has_widget = len(_CAPTCHA_WIDGET.findall(html)) > len(_CAPTCHA_WIDGET.findall(f"{headings[0]} {prose}"))
-    is_bare = has_little_prose(layout) and tree.css_first("article, textarea:not([name*=captcha])") is None
-    return (titled and (worded or has_widget or is_bare)) or (worded and (is_bare or (has_widget and len(prose) < 700)))
+    worded = bool(_CHALLENGE_WORDS.search(shown))
+    if not (titled or worded) or tree.css_first("article, pre, textarea:not([name*=captcha])"):
+        return False
+    has_widget = tree.css_first(_CAPTCHA_WIDGETS) is not None
+    return titled + worded + has_widget + has_little_prose(layout) >= 2

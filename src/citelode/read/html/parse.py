@@ -9,7 +9,7 @@ from citelode.errors import ReadError
 
 # The standard's tree builder searches the stack of open elements at most tags, which is quadratic in the depth.
 # With few tags that cannot matter; with more, the nesting is capped first, as browsers cap it.
-_FEW_TAGS = 16_000
+_FEW_TAGS = 30_000
 _MAX_DEPTH = 1_000
 
 _NEVER_NEST = "a|area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|source|td|th|tr|track|wbr"

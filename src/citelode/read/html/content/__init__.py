@@ -1,17 +1,16 @@
 """Choose the blocks that are a page's main content: the model's opinion, then a few rules that keep it whole."""
 
-import numpy as np
-
 from citelode.read.html.blocks import Layout
+from citelode.read.html.content.decide import decide, unmarked
+from citelode.read.html.content.genre import genre_of
 from citelode.read.html.content.model import Model, shipped
-from citelode.read.html.content.survey import Array, Survey
+from citelode.read.html.content.survey import Survey
 from citelode.read.html.document import Document
 
 __all__ = ["Model", "choose"]
 
 _MOST_BLOCKS = 20_000
 """A longer page is nearly all content, and is not worth the model's time."""
-_FEW_BLOCKS = 25
 
 
 def choose(document: Document, model: Model | None = None) -> list[int]:
@@ -21,26 +20,13 @@ def choose(document: Document, model: Model | None = None) -> list[int]:
         return list(range(len(layout.blocks)))
     page = Survey(layout)
     if page.count > _MOST_BLOCKS:
-        keep = ~page.is_beside
+        keep = unmarked(page)
     else:
-        keep = decide(page, (model or shipped()).predict(page, document))
+        keep = decide(page, genre_of(document), (model or shipped()).predict(page, document))
     chosen = page.index[keep].tolist()
     if document.title.block in chosen[:3] and len(chosen) > 1:
         chosen.remove(document.title.block)
     return _with_images(layout, chosen) or page.index.tolist()
-
-
-def decide(page: Survey, probability: Array) -> Array:
-    keep = probability >= _threshold(page, probability)
-    return keep
-
-
-def _threshold(page: Survey, probability: Array) -> float:
-    """The probability above which a block raises the expected F1 of the whole: half of the best F1 within reach."""
-    order = np.argsort(-probability)
-    size = page.size[order] + 3
-    found = np.cumsum(probability[order] * size)
-    return float(min(np.max(found / (np.cumsum(size) + found[-1])), probability.max()))
 
 
 def _with_images(layout: Layout, chosen: list[int]) -> list[int]:

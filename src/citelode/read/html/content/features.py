@@ -1,11 +1,14 @@
 """What the content model knows about a block, apart from the vocabulary. None of it depends on the page's language."""
 
+import dataclasses
 from collections.abc import Iterator
 
 import numpy as np
 
 from citelode.read.html.content import names
+from citelode.read.html.content.bags import Array
 from citelode.read.html.content.forest import Floats
+from citelode.read.html.content.genre import genre_of
 from citelode.read.html.content.survey import (
     BLOCKS,
     CHARACTERS,
@@ -18,23 +21,21 @@ from citelode.read.html.content.survey import (
     REPEATS,
     SENTENCES,
     TEXT,
-    Array,
     Survey,
 )
-from citelode.read.html.declared import Declared, type_of
+from citelode.read.html.document import Document
 from citelode.read.html.metadata import Title
 
 Features = Iterator[tuple[str, Array | float]]
 """Named values: one for each block, or one for the whole page."""
 
-_KINDS = {"text": 0, "term": 1, "heading": 2, "code": 3, "table": 4}
-_TAGS = {"p": 1, "div": 2, "li": 3, "td": 4}
 _OPENERS = {"strong": 1, "emphasis": 2, "link": 3, "image": 4}
 _PAGE_FLAGS = ("named_comments", "named_thread", "named_product", "named_card", "named_body", "in_article", "in_main")
 
 
-def describe(page: Survey, title: Title, declared: Declared) -> Features:
+def describe(page: Survey, document: Document) -> Features:
     """Every feature, always in the same order."""
+    title = document.title
     headline = 0 if title.block is None else int(page.index.searchsorted(title.block))
     yield from _own(page, title)
     yield from _neighbours(page)
@@ -43,7 +44,7 @@ def describe(page: Survey, title: Title, declared: Declared) -> Features:
     yield from _seen_from(page, "headline", headline)
     yield from _core(page, headline)
     yield from _flags(page)
-    yield from _whole_page(page, title, declared)
+    yield from _whole_page(page, document)
 
 
 def matrix(features: Features, blocks: int) -> Floats:
@@ -63,8 +64,8 @@ def _own(page: Survey, title: Title) -> Features:
     yield "clean", page.clean
     yield "linked", page.linked
     yield "links", np.array([block.links for block in blocks])
-    yield "kind", np.array([_KINDS[block.kind] for block in blocks])
-    yield "tag", np.array([_TAGS.get(page.boxes[block.box].tag, 0) for block in blocks])
+    yield "kind", _numbered(page.kind, ("term", "heading", "code", "table"))
+    yield "tag", _numbered(page.tag, ("p", "div", "li", "td"))
     yield "level", page.level
     yield "depth", page.depth[page.box]
     for name in ("upper", "digit", "comma", "stop", "symbol", "other"):
@@ -85,6 +86,10 @@ def _own(page: Survey, title: Title) -> Features:
     yield "prose_before", page.sums[PROSE, :-1] / page.total[PROSE]
     yield "clean_before", page.sums[CLEAN, :-1] / page.total[CLEAN]
     yield "clean_after", page.total[CLEAN] - page.sums[CLEAN, 1:]
+
+
+def _numbered(values: Array, known: tuple[str, ...]) -> Array:
+    return np.select([values == value for value in known], range(1, len(known) + 1))
 
 
 def _stretch(name: str, totals: Array) -> Features:
@@ -199,15 +204,13 @@ def _flags(page: Survey) -> Features:
         yield f"page_{flag}", page.prose @ (flags[names.FLAGS.index(flag)] > 0) / page.total[PROSE]
 
 
-def _whole_page(page: Survey, title: Title, declared: Declared) -> Features:
+def _whole_page(page: Survey, document: Document) -> Features:
     """What kind of page it is on."""
-    types = " ".join([*map(type_of, declared.things), declared.first("og:type")]).lower()
     yield "page_blocks", page.count
     yield "page_prose", page.total[PROSE]
     yield "page_clean", page.total[CLEAN]
     yield "page_linked", page.total[LINKED] / page.total[TEXT]
-    yield "page_has_headline", title.block is not None
-    yield "page_is_article", "article" in types or "blogpost" in types
-    yield "page_is_product", "product" in types
-    yield "page_is_thread", "discussion" in types or "qapage" in types
-    yield "page_is_dated", "article:published_time" in declared.meta
+    yield "page_has_headline", document.title.block is not None
+    genre = genre_of(document)
+    for field in dataclasses.fields(genre):
+        yield f"page_is_{field.name}", getattr(genre, field.name)

@@ -52,7 +52,7 @@ class Model:
 
 def describe(page: Survey, document: Document, vocabulary: Vocabulary) -> features.Features:
     """All the features, in the model's order."""
-    yield from features.describe(page, document.title, document.declared)
+    yield from features.describe(page, document)
     yield from vocabulary.describe(page)
 
 

@@ -2,6 +2,9 @@
 
 import functools
 import re
+import string
+
+from citelode.read.html.content.bags import BOUNDARY
 
 # Words of class names and ids, grouped by what they mark. A word that ends in * also matches as a prefix.
 HINTS = {
@@ -58,9 +61,10 @@ _HINT_BITS = {word: 1 << bit for bit, words in enumerate(HINTS.values()) for wor
 _PREFIXES = tuple(word[:-1] for word in _HINT_BITS if word.endswith("*"))
 LANDMARK_BITS = {tag: 1 << bit for bit, tags in enumerate(LANDMARKS.values(), len(HINTS)) for tag in tags.split()}
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]{2,}(?![a-z])")
-# Classes that file a post under its subjects, or state a layout, say nothing about the element itself.
-_NO_HINT = ("tag-", "category-", "has-", "no-", "with-", "author-id", "format-", "status-", "comments-open")
+_CAMEL_HUMP = re.compile(r"[A-Z](?<=[a-z].)")
+# Classes that file a post under its subjects, or state a layout or a variant, say nothing about the element itself.
+_NO_HINT = re.compile(r" (?:(?:tag|category|has|no|with|format|status)-|comments-open|[^ :\[\n]*+[:\[])[^ \n]*+")
+_LETTERS = bytes(code if chr(code) in string.ascii_letters + "\n" else 32 for code in range(256)).lower()
 
 
 def bits(*flags: str) -> int:
@@ -68,21 +72,20 @@ def bits(*flags: str) -> int:
     return sum(1 << FLAGS.index(flag) for flag in flags)
 
 
-@functools.lru_cache(maxsize=8192)
-def words_of(name: str) -> tuple[str, ...]:
-    """The words of one class name or id, and its last two as one."""
-    if name.startswith(_NO_HINT) or ":" in name or "[" in name:
-        return ()
-    words = [word.lower() for word in _WORD.findall(name)]
-    return (*words, words[-2] + words[-1]) if len(words) > 1 else tuple(words)
+def words_of(lines: str) -> list[str]:
+    """The words in lines of class names, with `BOUNDARY` before those of each line."""
+    spaced = _CAMEL_HUMP.sub(_after_space, _NO_HINT.sub("", " " + lines.replace("\n", "\n ")))
+    letters = spaced.encode("ascii", "replace").translate(_LETTERS).decode()
+    return (BOUNDARY + letters.replace("\n", f" {BOUNDARY} ")).split()
 
 
-@functools.lru_cache(maxsize=8192)
-def flags_of(name: str) -> int:
-    """The hints in one class name or id."""
-    flags = 0
-    for word in words_of(name):
-        flags |= _HINT_BITS.get(word, 0)
-        if word.startswith(_PREFIXES) and not word.startswith(("commentary", "navy")):
-            flags |= _HINT_BITS[next(prefix for prefix in _PREFIXES if word.startswith(prefix)) + "*"]
-    return flags
+def _after_space(match: re.Match[str]) -> str:
+    return " " + match[0]
+
+
+@functools.lru_cache(maxsize=16_384)
+def flags_of(word: str) -> int:
+    """The hint in one word."""
+    if word.startswith(_PREFIXES) and not word.startswith(("commentary", "navy")):
+        return _HINT_BITS[next(prefix for prefix in _PREFIXES if word.startswith(prefix)) + "*"]
+    return _HINT_BITS.get(word, 0)

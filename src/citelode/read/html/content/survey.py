@@ -1,18 +1,14 @@
 """A page's blocks and boxes as arrays, so that features can be computed for all blocks at once."""
 
-import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citelode.read.html.blocks import Layout
 from citelode.read.html.content import names
-
-Array = NDArray[Any]
+from citelode.read.html.content.bags import BOUNDARY, Array, Bags
 
 CHARACTERS = ("letter", "upper", "digit", "space", "comma", "stop", "colon", "wide", "symbol", "quote", "other")
 _PUNCTUATION = {
@@ -23,13 +19,20 @@ _PUNCTUATION = {
     "symbol": "|©»›→·•/@$€£",
     "quote": "\"“”„«’')」",
 }
-_OPENING_WORD = re.compile(r"[^\W\d_]+|[©»›→|@$€£%]")
-_OPENING = 50
+_OPENING_WORD = re.compile(r"[^\W\d_]+|[©»›→|@$€£%\0]")
+_OPENING = 40
 _MAX_NAMES = 200
 _MAX_WEIGHT = 2000
-_BESIDE_CONTENT = names.bits(
-    "named_comments", "named_footer", "named_overlay", "named_related", "in_footer", "in_nav", "in_aside", "in_dialog"
-)
+_BESIDE_CONTENT = [
+    "named_comments",
+    "named_footer",
+    "named_overlay",
+    "named_related",
+    "in_footer",
+    "in_nav",
+    "in_aside",
+    "in_dialog",
+]
 
 # The rows of `Survey.sums`.
 BLOCKS, TEXT, LINKED, PROSE, CLEAN, HEADINGS, SENTENCES, IMAGES, COPIES, REPEATS = range(10)
@@ -50,24 +53,8 @@ def _character_classes() -> NDArray[np.uint8]:
 _CHARACTER_CLASS = _character_classes()
 
 
-class Bags:
-    """A bag of words for each of many strings, kept flat so that numpy can sum over each bag."""
-
-    def __init__(self, strings: Iterable[str], split: Callable[[str], list[str]]) -> None:
-        distinct: dict[str, int] = {}
-        self.index = np.array([distinct.setdefault(string, len(distinct)) for string in strings])
-        self.bags = [split(string) or [""] for string in distinct]
-        self._words = list(itertools.chain.from_iterable(self.bags))
-        self._starts = np.array([0, *itertools.accumulate(map(len, self.bags[:-1]))])
-
-    def values(self, value_of: Callable[[str], Any], dtype: type = np.float32) -> Array:
-        """A value for each word."""
-        return np.fromiter(map(value_of, self._words), dtype, len(self._words))
-
-    def reduce(self, operation: np.ufunc, values: Array) -> Array:
-        """The values of each string's words, reduced to one."""
-        reduced: Array = operation.reduceat(values, self._starts)[self.index]
-        return reduced
+def _opening_words(lines: str) -> list[str]:
+    return _OPENING_WORD.findall(BOUNDARY + lines.lower().replace("\n", BOUNDARY))
 
 
 class Survey:
@@ -102,6 +89,7 @@ class Survey:
         self.linked = np.array([block.linked for block in self.blocks]) / length
         self.prose = self.weight * (1 - self.linked) * np.clip((self.size - 30) / 70, 0, 1) * (self.linked < 0.6)
         """How much running text a block holds: nothing for labels and links."""
+        self.kind = np.array([block.kind for block in self.blocks])
         self.level = np.array([block.level for block in self.blocks])
         self.heading = np.maximum.accumulate(np.where(self.level > 0, self.place, 0))
         """The heading above each block."""
@@ -110,11 +98,12 @@ class Survey:
         original = np.array([first.setdefault(text, place) for place, text in enumerate(texts)])
         self.copies = np.bincount(original)[original]
         self.is_repeat = original != self.place
-        self.openings = Bags([text[:_OPENING].lower() for text in texts], _OPENING_WORD.findall)
+        self.openings = Bags([text[:_OPENING] for text in texts], _opening_words)
 
     def _link_boxes(self) -> None:
         boxes = self.boxes
         self.box = np.array([block.box for block in self.blocks])
+        self.tag = np.array([boxes[block.box].tag[:10] for block in self.blocks])
         self.parent = np.array([box.parent for box in boxes])
         self.depth = np.array([box.depth for box in boxes])
         self.start = self.index.searchsorted([box.start for box in boxes])
@@ -142,16 +131,20 @@ class Survey:
         """A number that blocks share when their boxes, and those boxes' parents, have one shape."""
 
     def _read_names(self) -> None:
-        self.box_names = Bags(["" if box.tag == "body" else box.names[:_MAX_NAMES] for box in self.boxes], str.split)
-        self.inline_names = Bags([block.names[:_MAX_NAMES] for block in self.blocks], str.split)
+        self.box_names = Bags(
+            ["" if box.tag == "body" else box.names[:_MAX_NAMES] for box in self.boxes], names.words_of
+        )
+        self.inline_names = Bags([block.names[:_MAX_NAMES] for block in self.blocks], names.words_of)
         box_flags, self.inline_flags = (
             bags.reduce(np.bitwise_or, bags.values(names.flags_of, np.int64))
             for bags in (self.box_names, self.inline_names)
         )
         self.box_flags = box_flags | np.array([names.LANDMARK_BITS.get(box.tag, 0) for box in self.boxes], np.int64)
-        # A wrapper around nearly everything is not beside the content, whatever it is called.
-        is_beside = (self.box_flags & _BESIDE_CONTENT > 0) & (self.end - self.start < 0.95 * self.count)
-        self.is_beside = self.inherit(np.logical_or, is_beside)[self.box]
+        # A wrapper around nearly everything is no particular part of the page, whatever it is called.
+        held = np.append(0, self.weight.cumsum())
+        is_part = (held[self.end] - held[self.start] < 0.9 * held[-1]) | (self.end - self.start < 0.7 * self.count)
+        self._flags_around = self.inherit(np.bitwise_or, self.box_flags * is_part)[self.box]
+        self.is_beside = self.within(*_BESIDE_CONTENT)
         """Whether a block is marked as comments, a footer or the like."""
         self.clean = self.prose * ~self.is_beside * ~self.is_repeat
         """Prose that is neither beside the content nor repeated."""
@@ -166,6 +159,17 @@ class Survey:
         self.held = self.sums[:, self.end] - self.sums[:, self.start]
         """The same quantities for each box."""
         self.share = self.held[TEXT] / self.total[TEXT]
+
+    def within(self, *flags: str) -> Array:
+        """Whether a part of the page around each block bears one of these flags."""
+        flagged: Array = self._flags_around & names.bits(*flags) > 0
+        return flagged
+
+    def is_named(self, flag: str) -> Array:
+        """Whether each block itself bears this flag: on its box, a wrapper of nothing more, or an inline element."""
+        flags = self.inline_flags | self.box_flags[self.box] | self.box_flags[self.outermost[self.box]]
+        flagged: Array = flags & names.bits(flag) > 0
+        return flagged
 
     def between(self, start: Array, end: Array) -> Array:
         """The totals of ranges of blocks, which may reach past the page's ends."""

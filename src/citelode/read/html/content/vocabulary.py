@@ -1,28 +1,27 @@
 """Learned leanings of words: those in class names, and those that open a block."""
 
-import functools
+from dataclasses import dataclass
 
 import numpy as np
 
-from citelode.read.html.content import names
+from citelode.read.html.content.bags import Array, Bags
 from citelode.read.html.content.features import Features
-from citelode.read.html.content.survey import Array, Bags, Survey
+from citelode.read.html.content.survey import Survey
 
 _WRAPPER_SHARE = 0.8
 
 
+@dataclass(frozen=True, slots=True)
 class Vocabulary:
     """How much more (above 0) or less (below 0) often than usual each word goes with main content."""
 
-    def __init__(self, in_names: dict[str, float], in_text: dict[str, float]) -> None:
-        self.in_names, self.in_text = in_names, in_text
-        self._of_name = functools.lru_cache(maxsize=8192)(self._leaning_of_name)
+    in_names: dict[str, float]
+    in_text: dict[str, float]
 
     def describe(self, page: Survey) -> Features:
         """The features that rest on the vocabulary."""
-        of_box = _summary(page.box_names, page.box_names.values(self._of_name)) * is_specific(page)
-        inline = _summary(page.inline_names, page.inline_names.values(self._of_name))
-        text = _summary(page.openings, page.openings.values(lambda word: self.in_text.get(word, 0.0)))
+        of_box = _summary(page.box_names, self.in_names) * is_specific(page)
+        inline, text = _summary(page.inline_names, self.in_names), _summary(page.openings, self.in_text)
         for name, summary in (("box_names", of_box[:, page.box]), ("inline_names", inline), ("words", text)):
             yield from zip((f"{name}_least", f"{name}_most", f"{name}_mean"), summary, strict=True)
         least, most, mean = of_box
@@ -34,17 +33,14 @@ class Vocabulary:
             yield f"{name}_names_sum", mean[page.box]
         yield from _wording_around(page, text)
 
-    def _leaning_of_name(self, name: str) -> float:
-        leanings = [self.in_names[word] for word in names.words_of(name) if word in self.in_names]
-        return (min(leanings) + max(leanings) + sum(leanings) / len(leanings)) / 3 if leanings else 0.0
-
 
 def is_specific(page: Survey) -> Array:
     """Whether each box is small enough for its names to tell one part of the page from another."""
     return page.share < _WRAPPER_SHARE
 
 
-def _summary(bags: Bags, leanings: Array) -> Array:
+def _summary(bags: Bags, table: dict[str, float]) -> Array:
+    leanings = bags.looked_up(table)
     mean = bags.reduce(np.add, leanings) / (bags.reduce(np.add, np.sign(leanings) ** 2) + 0.5)
     return np.array([bags.reduce(np.minimum, leanings), bags.reduce(np.maximum, leanings), mean])
 

@@ -4,12 +4,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from citelode.read.html.visibility import Attributes, Visibility
+from citelode.read.html.walk.visibility import Attributes, Visibility
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _CONTROLS = frozenset({"button", "script", "style", "svg", "select", "noscript", "template", "-comment"})
 _GUTTER = re.compile(
-    r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)", re.I
+    r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)", re.IGNORECASE
 )
 _LINE_CLASS = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _LANGUAGE = re.compile(

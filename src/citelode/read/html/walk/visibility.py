@@ -4,12 +4,15 @@ import functools
 import itertools
 import re
 from collections.abc import Mapping
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.read.html.stylesheet import Stylesheet
+from citelode.read.html.walk.stylesheet import Stylesheet
 
 Attributes = Mapping[str, str | None]
+_Verdict = Literal["shown", "hidden", "never"]
+"""What is hidden may yet be a panel that opens; what is never shown cannot."""
 
 _HIDING_STYLE = re.compile(
     r";\s*(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4}"
@@ -24,10 +27,31 @@ _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden"
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|\])[:-](?:block|flex|grid|inline|table|contents|visible)")
 # Text for screen readers alone, icon fonts' ligatures, and the furniture of headings, formulas and listings.
 _NOT_TEXT_CLASSES = frozenset(
-    "sr-only u-sr-only h-sr-only visually-hidden visuallyhidden u-visually-hidden govuk-visually-hidden show-for-sr "
-    "screen-reader-text screen-reader-only screenreader-only element-invisible assistive-text "
-    "material-icons material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols "
-    "mw-editsection headerlink katex-html mathjax_preview linenos".split()
+    [
+        "sr-only",
+        "u-sr-only",
+        "h-sr-only",
+        "visually-hidden",
+        "visuallyhidden",
+        "u-visually-hidden",
+        "govuk-visually-hidden",
+        "show-for-sr",
+        "screen-reader-text",
+        "screen-reader-only",
+        "screenreader-only",
+        "element-invisible",
+        "assistive-text",
+        "material-icons",
+        "material-icons-outlined",
+        "material-symbols-outlined",
+        "material-symbols-rounded",
+        "google-symbols",
+        "mw-editsection",
+        "headerlink",
+        "katex-html",
+        "mathjax_preview",
+        "linenos",
+    ]
 )
 _OPENABLE = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|accordi[oa]n|collaps|faq|answer|spoiler|toggle|expand"
@@ -43,30 +67,32 @@ class Visibility:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
         self._sheet = Stylesheet(tree)
-        self._telling = _HIDING_CLASSES | _NOT_TEXT_CLASSES | {name.lower() for name in self._sheet.classes}
+        self._verdicts: dict[str | None, _Verdict] = {None: "shown"}
 
     def hides(self, node: LexborNode, attributes: Attributes) -> bool:
         """Whether no reader sees the element, even after opening tabs and accordions."""
-        hidden = "hidden" in attributes and attributes["hidden"] != "until-found"
         classes = attributes.get("class")
-        if classes and not self._telling.isdisjoint(names := classes.lower().split()):
-            if not _NOT_TEXT_CLASSES.isdisjoint(names):
-                return ":not-sr-only" not in classes
-            hidden = hidden or self._classes_hide(classes, names)
-        if self._sheet.ids and (name := attributes.get("id")) in self._sheet.ids:
-            hidden = hidden or self._sheet.hides(f"#{name}")
-        if style := attributes.get("style"):
+        verdict = self._verdicts.get(classes) or self._verdicts.setdefault(classes, self._judge(classes or ""))
+        if verdict == "never":
+            return True
+        hidden = verdict == "hidden" or ("hidden" in attributes and attributes["hidden"] != "until-found")
+        if "id" in attributes and attributes["id"] in self._sheet.ids:
+            hidden = hidden or self._sheet.hides(f"#{attributes['id']}")
+        if "style" in attributes and (style := attributes["style"]):
             if _style_hides(node, ";" + style.lower()):
                 hidden = True
             elif "display" in style:  # a script has shown it, and this outranks any class
                 return False
         return hidden and not self._can_open(node, attributes)
 
-    def _classes_hide(self, classes: str, names: list[str]) -> bool:
-        if _SHOWN_WHEN_WIDE.search(classes):
-            return False
-        styled = self._sheet.classes.intersection(classes.split())
-        return not _HIDING_CLASSES.isdisjoint(names) or any(self._sheet.hides(f".{name}") for name in sorted(styled))
+    def _judge(self, classes: str) -> _Verdict:
+        names = classes.lower().split()
+        if not _NOT_TEXT_CLASSES.isdisjoint(names) and ":not-sr-only" not in classes:
+            return "never"
+        hidden = not _HIDING_CLASSES.isdisjoint(names)
+        if self._sheet.classes and not hidden and (styled := self._sheet.classes.intersection(classes.split())):
+            hidden = any(self._sheet.hides(f".{name}") for name in sorted(styled))
+        return "hidden" if hidden and not _SHOWN_WHEN_WIDE.search(classes) else "shown"
 
     def _can_open(self, node: LexborNode, attributes: Attributes) -> bool:
         role, name = attributes.get("role"), attributes.get("id") or ""
