@@ -56,7 +56,7 @@ async def test_each_type_keeps_its_own_fields_under_every_filter(using, serve, n
     if kind == "local":
         assert (hit.address, hit.phone, hit.rating, hit.reviews) == ("1 Example Street", "555-0100", 4.5, 120)
         assert (hit.latitude, hit.longitude) == (-37.8, 144.98)
-    for freshness in ("week", "2020-01-01..", "..2020-01-01"):
+    for freshness in ("week", "2020-01-01..", "..2020-01-01", "2020-01-01..2020-01-01"):
         await one(web, type=kind, freshness=freshness, sites="-b.example", language="de", safesearch="moderate")
     assert not vendor.refused
 
@@ -94,6 +94,7 @@ async def test_a_filter_is_sent_in_the_vendors_terms_or_reported(using, vendor, 
         ("brave", {"language": "zh-HK"}, {"search_lang": "zh-hant"}),
         ("brave", {"freshness": "2020-01-01..2020-02-01"}, {"freshness": "2020-01-01to2020-02-01"}),
         ("brave", {"sites": "a.org, b.org, -c.org"}, {"q": "tides (site:a.org OR site:b.org) -site:c.org"}),
+        ("brave", {"type": "local", "query": "coffee near Fitzroy"}, {"location": "Fitzroy"}),
         ("google", {"language": "he", "freshness": "month"}, {"lr": "lang_iw", "dateRestrict": "m1"}),
         ("kagi", {"sites": "a.org", "safesearch": 0}, {"lens": {"sites_included": ["a.org"]}, "safe_search": False}),
         ("serper", {"language": "zh-Hant", "freshness": "day"}, {"hl": "zh-tw", "tbs": "qdr:d"}),

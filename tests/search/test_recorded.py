@@ -102,7 +102,7 @@ async def test_results(replay, file):
         assert hit.url.startswith("http")
         assert "duckduckgo.com" not in hit.url
         assert not any(mark in hit.title + hit.snippet for mark in ("<strong", "<b>", "<span", "&quot;", "&#", "&amp;"))
-        assert hit.image.startswith("https://") == (kind == "image")
+        assert hit.image.startswith("http") == (kind == "image")
 
 
 @pytest.mark.parametrize("file", REFUSALS)

@@ -94,6 +94,14 @@ async def test_filters_that_emptied_the_result_are_named(using, searxng):
     assert "All 30 results fell outside the filters. Try without sites." in text
 
 
+async def test_a_list_that_our_filters_thin_costs_few_requests_and_can_be_continued(using, searxng):
+    searxng.docs = [Doc(f"https://{'b' if n % 10 else 'a'}.example/{n}", str(n)) for n in range(200)]
+    web = using(searxng)
+    (first,) = (await web.search("tides", sites="a.example")).searches
+    assert (titles(first), len(searxng.searches)) == (["0", "10", "20"], 3)
+    assert titles((await web.search("tides", sites="a.example", offset=first.next_offset)).searches[0])[0] == "30"
+
+
 async def test_a_provider_that_ignores_the_page_number_ends_the_list(using, searxng):
     searxng.page = lambda *_: (docs(6), True)
     (search,) = (await using(searxng).search("tides")).searches
@@ -139,7 +147,8 @@ async def test_the_budget_holds_and_the_offset_follows_the_last_hit_shown(using,
     web, rng = using(searxng), random.Random(5)
     for budget in [1, 30, *(rng.randint(300, 4000) for _ in range(40))]:
         results = await web.search(["a", "b"], count=30, max_chars=budget)
-        assert len(text := str(results)) <= budget
+        text = str(results)
+        assert len(text) <= budget
         for part, search in zip(text.split("\n\n"), results.searches, strict=True) if budget > 30 else ():
             shown = len(re.findall(r"(?m)^> Snippet \d+\.$", part))
             assert f"More: offset={shown}\n" in part

@@ -107,6 +107,11 @@ async def test_what_cannot_be_served_says_how_it_could(using, serve, arguments, 
         await using(DuckDuckGo(serve()), Tavily(serve())).search("tides", **arguments)
 
 
+async def test_a_page_past_the_vendors_last_is_not_asked_for(using, serve):
+    with pytest.raises(UsageError, match="kagi has only 10 pages"):
+        await using(Kagi(serve())).search("tides", page=11)
+
+
 async def test_failed_providers_cost_no_sleep_and_are_listed(using, serve, monkeypatch):
     troubles = {Brave: "slow_down", Kagi: "key", Searxng: "outage", DuckDuckGo: "blocked", Exa: "quota", Tavily: None}
     web = using(*(vendor(serve(), trouble=trouble) for vendor, trouble in troubles.items()), rate_limit=None)
@@ -143,6 +148,20 @@ async def test_when_nothing_can_be_reached_each_cause_is_named(connect):
     assert [line.partition(" (")[0] for line in lines[1:4]] == [f"- {name[:-4]}: could not connect" for name in closed]
     assert "proxy" in lines[4]
     assert "SEARXNG_URL" in lines[4]
+
+
+async def test_a_network_that_swallows_connections_is_not_waited_for_in_full(using, serve):
+    async def never(host):
+        await asyncio.Event().wait()
+
+    with pytest.raises(SearchError, match=r"could not connect \(no answer in time\)"):
+        await using(Kagi(serve()), kagi_url="http://kagi.test", resolver=never).search("tides")
+
+
+async def test_a_gateways_login_is_sent_as_a_header(using, serve):
+    exa = Exa(serve())
+    await using(exa, exa_url=exa.url.replace("//", "//ann:p#w@")).search("tides")
+    assert exa.searches[0].headers["Authorization"] == "Basic YW5uOnAjdw=="
 
 
 async def test_a_key_that_searxng_holds_back_is_pointed_out(connect):

@@ -28,6 +28,25 @@ async def test_replicas_are_tried_in_order_and_a_failed_one_cools_down(using, se
     assert [f"http://{failure.replica}" for failure in search.failures] == [replica.url for replica in replicas[:2]]
 
 
+async def test_a_list_continues_on_the_replica_that_began_it(using, serve):
+    search = await one(using(Searxng(serve(), []), Searxng(serve())), count=15)
+    assert [hit.url for hit in search.hits] == [doc.url for doc in docs(15)]
+
+
+async def test_a_host_may_be_called_search(connect):
+    async def resolves_nothing(host):
+        return []
+
+    with pytest.raises(SearchError, match="the name search does not resolve"):
+        await one(connect(searxng_urls="http://search/", resolver=resolves_nothing))
+
+
+async def test_an_infobox_does_not_hide_that_the_engines_failed(using, serve):
+    searxng = Searxng(serve(), [])
+    searxng.unresponsive, searxng.extras = [["alpha", "CAPTCHA"]], {"infoboxes": [{"infobox": "Tide"}]}
+    assert (await one(using(searxng, Tavily(serve())))).provider == "tavily"
+
+
 async def test_fan_out_merges_ranks_and_does_not_wait_for_a_hung_replica(using, serve, quick_stalls):
     a, b, c, d = docs(4)
     first, second, hung = Searxng(serve(), [a, b, c]), Searxng(serve(), [d, c]), Searxng(serve(), trouble="hang")
@@ -41,8 +60,8 @@ async def test_fan_out_merges_ranks_and_does_not_wait_for_a_hung_replica(using, 
 
 
 async def test_each_replica_gets_only_its_own_credentials(connect, serve):
-    own, shared = Searxng(serve(), [], login="ann:p@ss:wörd", path="/searx"), Searxng(serve(), login="bob:other")
-    addresses = own.url.replace("//", "//ann:p%40ss%3Awörd@") + f"/search/ ; {shared.url}/?q=x"
+    own, shared = Searxng(serve(), [], login="ann:p@ss:w#[ö/d", path="/searx"), Searxng(serve(), login="bob:other")
+    addresses = own.url.replace("//", "//ann:p@ss:w#[ö%2Fd@") + f"/search/ ; {shared.url}/?q=x"
     web = connect(searxng_urls=addresses, searxng_username="bob", searxng_password="other")
     assert [failure.kind for failure in (await one(web)).failures] == ["empty"]
     assert [each.url for each in (await web.status()).searxng.reachable] == [own.url, shared.url]

@@ -49,10 +49,9 @@ class Brave(Vendor):
 
     def answer(self, asked):
         values, kind = asked.query, asked.path.split("/")[3]
+        own = {"web": ("text_decorations",), "local": ("location",)}.get(kind, ())
         paged = ("offset", "freshness") if kind in ("web", "news", "videos") else ()
-        only(
-            values, "q", "count", "country", "search_lang", "safesearch", *paged, *["text_decorations"][: kind == "web"]
-        )
+        only(values, "q", "count", "country", "search_lang", "safesearch", *paged, *own)
         require(0 < len(values["q"]) <= 400 and len(values["q"].split()) <= 50, "q is too long")
         within(values, "count", 1, {"web": 20, "images": 200}.get(kind, 50))
         within(values, "offset", 0, 9)
@@ -232,6 +231,7 @@ class Tavily(Vendor):
         only(values, "query", "max_results", "topic", "include_domains", "exclude_domains", *dates)
         require(len(values["query"]) < 400, "Query is too long")
         within(values, "max_results", 0, 20)
+        require(values.get("start_date", 0) != values.get("end_date"), "The two dates cannot be the same")
         one_of(values, "topic", ("general", "news"))
         for name, pattern in zip(dates, ("day|week|month|year", DAY, DAY), strict=True):
             matches(values, name, pattern)

@@ -74,7 +74,7 @@ class PageCache:
             flight.passengers += 1
             try:
                 await asyncio.wait([flight.task], timeout=deadline - time.monotonic() + _GRACE_SECONDS)
-                outcome = flight.task.result() if flight.task.done() else Outcome(None)
+                outcome = flight.task.result() if flight.task.done() and not flight.task.cancelled() else Outcome(None)
             finally:
                 flight.passengers -= 1
                 if not flight.passengers:

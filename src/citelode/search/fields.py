@@ -57,14 +57,14 @@ class Fields:
         return tuple((line(name), table.text(name)) for name in table.value) if table else ()
 
     def raw(self, *path: str | int) -> str:
-        value = self.get(*path)
-        return value if isinstance(value, str) else str(value) if type(value) in (int, float) else ""
+        return _string(self.get(*path))
 
     def text(self, *path: str | int) -> str:
-        return line(self.raw(*path))
+        return "" if (value := self.get(*path)) is None else line(_string(value))
 
     def texts(self, *path: str | int) -> tuple[str, ...]:
-        return tuple([text for item in self.each(*path) if (text := item.text())])
+        items = self.get(*path)
+        return tuple(filter(None, map(line, map(_string, items)))) if isinstance(items, list) else ()
 
     def prose(self, *path: str | int) -> str:
         """Page text, with its lines."""
@@ -75,10 +75,10 @@ class Fields:
         return line(html.unescape(_HIGHLIGHT.sub("", self.raw(*path)[: 2 * _MOST_CHARS])))
 
     def link(self, *path: str | int) -> str:
-        return link(self.raw(*path))
+        return link(value) if isinstance(value := self.get(*path), str) else ""
 
     def date(self, *path: str | int) -> datetime.date | None:
-        return date(self.raw(*path))
+        return date(value) if isinstance(value := self.get(*path), str) else None
 
     def number(self, *path: str | int) -> float | None:
         if (value := self.get(*path)) is None:
@@ -100,8 +100,14 @@ class Fields:
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
 
 
+def _string(value: object) -> str:
+    return value if isinstance(value, str) else str(value) if type(value) in (int, float) else ""
+
+
 def line(text: str) -> str:
-    return text and one_line(text[: 2 * _MOST_CHARS], _MOST_CHARS)
+    if text.isascii() and text.isprintable() and "  " not in text and len(text) <= _MOST_CHARS:
+        return text.strip()  # as most are, and this is several times quicker
+    return one_line(text[: 2 * _MOST_CHARS], _MOST_CHARS)
 
 
 def link(address: str) -> str:

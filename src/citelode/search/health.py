@@ -64,10 +64,9 @@ class HealthBook:
 
     def __init__(self, store: Store, endpoints: tuple[Endpoint, ...]) -> None:
         self._store = store
-        self.keys = {
-            each: key_for("provider", each.provider.name, each.url, each.key, each.secrets) for each in endpoints
-        }
+        self.keys = {endpoint: _key(endpoint) for endpoint in endpoints}
         self._unwritten: dict[Endpoint, Health] = {}
+        """Rests on their way to the store, which this process must already obey."""
 
     async def read(self, endpoint: Endpoint) -> Health:
         stored = await self._stored(endpoint)
@@ -113,6 +112,12 @@ class HealthBook:
 
     async def _write(self, endpoint: Endpoint, health: Health) -> None:
         await self._store.set(self.keys[endpoint], json.dumps(health).encode(), health.rest_left + _REMEMBERED)
+
+
+def _key(endpoint: Endpoint) -> str:
+    """Whom the provider takes us for, so that a corrected key or User-Agent is not held to an old rest."""
+    identity = endpoint.key or endpoint.login or endpoint.settings.search_user_agent or endpoint.settings.user_agent
+    return key_for("provider", endpoint.provider.name, endpoint.url, identity, endpoint.secrets)
 
 
 def in_words(seconds: float) -> str:

@@ -55,7 +55,7 @@ class Instances:
             instances = await self._described(max_age)
             known = {replica: each for replica, each in instances.items() if not each.error}
             if complete := [replica for replica, each in known.items() if not _lacking(each, query)]:
-                return [replica for replica in self.replicas if replica in complete or replica not in known], []
+                return [*complete, *(replica for replica in self.replicas if replica not in known)], []
         if not known:
             return list(self.replicas), [
                 "Engines and categories were not checked: SearXNG's /config could not be read."
@@ -82,7 +82,7 @@ class Instances:
         failures = []
         for replica in self.replicas:
             params = {"q": text, "language": searxng.language_for(replica, Query(text, language=language))}
-            call = Call(f"{replica.url}/autocompleter", params, searxng.headers(replica))
+            call = Call(f"{replica.url}/autocompleter", params, searxng.HEADERS)
             try:
                 return await self._sender.ask(replica, call, _suggestions, time.monotonic() + STALL_SECONDS)
             except PassedOverError as passed:
@@ -104,7 +104,7 @@ class Instances:
         return {replica: await asyncio.shield(self._reads[replica][1]) for replica in self.replicas}
 
     async def _read(self, replica: Endpoint) -> Instance:
-        call = Call(f"{replica.url}/config", headers=searxng.headers(replica))
+        call = Call(f"{replica.url}/config", headers=searxng.HEADERS)
         read = functools.partial(_instance, replica)
         try:
             return await self._sender.ask(replica, call, read, time.monotonic() + STALL_SECONDS)

@@ -13,6 +13,8 @@ from citelode.text import one_line
 
 _MOST_PAGES = 30
 _MOST_BARREN_PAGES = 3
+_MOST_THINNED_PAGES = 3
+"""How many requests one call spends on filling a list that our own filters keep thinning."""
 
 
 class Listing:
@@ -30,7 +32,7 @@ class Listing:
         self.interrupted = False
         """Whether the next page could not be had."""
         self._legs = [Leg(endpoint, Cursor(page), final=page > 1) for endpoint in route]
-        self._barren = 0
+        self._barren = self._thinned = 0
         settings = route[0].settings
         defaults = settings.searxng_language, settings.searxng_safesearch, settings.searxng_fanout
         self._key = key_for("search", query, page, defaults, [sender.health.keys[endpoint] for endpoint in route])
@@ -38,6 +40,12 @@ class Listing:
     @property
     def ended(self) -> bool:
         return not self._legs
+
+    async def fill(self, offset: int, count: int, deadline: float) -> None:
+        """Add pages until there are `count` hits from `offset` on, or no more."""
+        while len(self.hits) < offset + (self.most(count) if self._thinned < _MOST_THINNED_PAGES else 1):
+            if not await self.extend(deadline):
+                return
 
     async def extend(self, deadline: float) -> bool:
         """Add the next page, and say whether there was one."""
@@ -55,6 +63,7 @@ class Listing:
             self.interrupted = True
             return False
         self.cached &= outcome.cached
+        self._thinned += bool(outcome.batch.dropped and not outcome.cached)
         self._key = f"search:{outcome.stamp}"
         self._add(outcome.batch)
         return True
@@ -102,11 +111,14 @@ class Listing:
         self.batches.append(batch)
         self._legs = []
         if batch.next and not spent and len(self.batches) < _MOST_PAGES:
-            names = [endpoint.provider.name for endpoint in self._route]
-            self._legs = [
-                Leg(endpoint, batch.next, final=True) if endpoint.provider.name == batch.provider else Leg(endpoint)
-                for endpoint in self._route[names.index(batch.provider) :]
-            ]
+            self._legs = self._legs_after(batch, batch.next)
+
+    def _legs_after(self, batch: Batch, cursor: Cursor) -> list[Leg]:
+        """The endpoint that gave the page, its fellow replicas, and then later providers from their own start."""
+        same = [endpoint for endpoint in self._route if endpoint.provider.name == batch.provider]
+        later = self._route[self._route.index(same[-1]) + 1 :]
+        same.sort(key=lambda endpoint: endpoint.replica != batch.replica)
+        return [*(Leg(endpoint, cursor, final=True) for endpoint in same), *map(Leg, later)]
 
     def _trimmed(self, hits: list[Hit]) -> list[Hit]:
         if not (limit := self._route[0].settings.searxng_max_result_chars):

@@ -7,7 +7,7 @@ from typing import get_args
 from citelode.arguments import SEARCH_TYPE, SearchRequest
 from citelode.errors import SettingsError
 from citelode.models import ProviderName
-from citelode.search.provider import Endpoint, Provider
+from citelode.search.provider import Endpoint, Provider, basic_token, split_login
 from citelode.settings import Settings
 
 NAMES: tuple[ProviderName, ...] = get_args(ProviderName)
@@ -89,5 +89,6 @@ def _missing(provider: Provider, settings: Settings) -> str:
 def _hosted(provider: Provider, settings: Settings) -> Endpoint:
     names = dict.fromkeys((f"{provider.name}_key", *provider.needs))
     key, *others = (secret.get_secret_value() if (secret := getattr(settings, name, None)) else "" for name in names)
-    url = getattr(settings, f"{provider.name}_url") or provider.url
-    return Endpoint(provider, url, settings, key, tuple(others), private=not provider.storable)
+    url, user, password = split_login(getattr(settings, f"{provider.name}_url") or provider.url)
+    login = basic_token(user, password)
+    return Endpoint(provider, url, settings, key, login, (*others, password), private=not provider.storable)

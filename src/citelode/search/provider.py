@@ -1,10 +1,13 @@
 """What a provider is: its capabilities as data, and two functions without I/O that build a request and read a reply."""
 
+import base64
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
+from citelode.arguments import SearchRequest
 from citelode.search.fields import Fields
 from citelode.search.results import Answer, FailureKind, Hit, Infobox
 from citelode.settings import Settings
@@ -26,6 +29,10 @@ class Query(NamedTuple):
     engines: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     min_score: float | None = None
+
+    @classmethod
+    def of(cls, request: SearchRequest) -> "Query":
+        return cls(request.query, *(getattr(request, name) for name in cls._fields[1:]))
 
 
 class Cursor(NamedTuple):
@@ -79,6 +86,7 @@ class Batch(NamedTuple):
     notes: tuple[str, ...] = ()
     # The rest is filled in after the provider has read the reply.
     provider: str = ""
+    replica: str = ""
     keys: tuple[str, ...] = ()
     """What each hit has in common with its duplicates."""
     dropped: int = 0
@@ -86,7 +94,7 @@ class Batch(NamedTuple):
 
     @property
     def found(self) -> bool:
-        return bool(self.hits or self.answers or self.infoboxes)
+        return bool(self.hits or self.answers)
 
 
 class RefusalError(Exception):
@@ -112,12 +120,14 @@ class Endpoint:
     url: str
     settings: Settings = field(repr=False)
     key: str = field(default="", repr=False)
+    login: str = field(default="", repr=False)
+    """For Basic authentication, at a SearXNG instance or a gateway."""
     secrets: tuple[str, ...] = field(default=(), repr=False)
-    """Other spellings and parts of the credentials."""
+    """What else must never be shown."""
     replica: str = ""
     private: bool = False
     """Whether its results must stay in this process's memory."""
-    timeout: float = 8.0
+    timeout: float = 10.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -132,6 +142,7 @@ class Provider:
     types: tuple[str, ...]
     filters: tuple[Filter, ...]
     paging: Literal["numbered", "in order", "none"]
+    last_page: int | None = None
     pace: Pace | None
     most_chars: int = 2000
     most_words: int = 300
@@ -147,6 +158,20 @@ class Provider:
     """The pace that a reply says this key may keep."""
     endpoints: Callable[[Settings], tuple[Endpoint, ...]] | None = None
     """For a provider that is not one hosted service with one key."""
+
+
+def split_login(address: str) -> tuple[str, str, str]:
+    """An address without its credentials, then the user and the password. People paste those unescaped."""
+    scheme, _, rest = address.partition("://")
+    authority, slash, path = rest.partition("/")
+    login, _, host = authority.rpartition("@")
+    user, _, password = login.partition(":")
+    return f"{scheme}://{host}{slash}{path}", unquote(user), unquote(password)
+
+
+def basic_token(user: str, password: str) -> str:
+    """Credentials as Basic authentication sends them, or "" if there are none."""
+    return base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
 
 
 def bad_key(endpoint: Endpoint, detail: str = "") -> RefusalError:

@@ -90,10 +90,12 @@ class Race:
             batch = provider.read(endpoint, query, leg.cursor, reply)
             if isinstance(batch, Call):
                 return batch
+            if leg.cursor.page == provider.last_page:
+                batch = batch._replace(next=None)
             if query.text != self._query.text:
                 note = f"{provider.name} takes no query this long, so it got the first {len(query.text)} characters."
                 batch = batch._replace(notes=(*batch.notes, note))
-            return sift.sifted(batch, query, provider, reply.call)
+            return sift.sifted(batch, query, endpoint, reply.call)
 
         return await self._sender.ask(
             endpoint,
@@ -126,8 +128,8 @@ class Race:
     def _outcome(self) -> Outcome:
         answers = self._found or self._empty
         chosen = [endpoint for endpoint in self._order if endpoint in answers]
-        if chosen and not self._found:  # the page that our own filters emptied is the one worth paging on from
-            chosen = [max(chosen, key=lambda endpoint: answers[endpoint].dropped)]
+        if chosen and not self._found:  # a page that our own filters emptied is worth paging on from
+            chosen = [max(chosen, key=lambda each: (answers[each].dropped, len(answers[each].infoboxes)))]
         for endpoint in self._empty.keys() - chosen:
             self._failures[endpoint] = Failure(endpoint.provider.name, "empty", "no results.", endpoint.replica)
         for leg in () if chosen else self._waiting:

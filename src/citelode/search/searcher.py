@@ -35,25 +35,18 @@ class Searcher:
 
     async def search(self, request: SearchRequest, deadline: float) -> SearchResults:
         """Run each query. Raises `SearchFailedError` only if all of them fail."""
-        query = Query(
-            request.query,
-            request.type,
-            request.freshness,
-            tuple(request.sites),
-            request.language,
-            request.region,
-            request.safesearch,
-            tuple(request.engines),
-            tuple(request.categories),
-            request.min_score,
-        )
-        route, notes = self._route(query, request.provider, request.page or 1), list[str]()
+        query = Query.of(request)
+        route = self._route(query, request.provider, request.page or 1)
+        notes: list[str] = []
         if query.engines or query.categories:
             route, notes = await self._searxng.serving(query)
         texts = dict.fromkeys((request.query, *request.more_queries))
         listings = [self._listing(query._replace(text=text), route, request.page or 1) for text in texts]
         with self._meter.timing("search"):
-            await self._each(listings, lambda listing: _fill(listing, request, deadline))
+            if request.page:
+                await self._each(listings, lambda listing: listing.extend(deadline))
+            else:
+                await self._each(listings, lambda listing: listing.fill(request.offset, request.count, deadline))
         searches = [await self._window(listing, request, notes) for listing in listings]
         self._raise_if_all_failed(searches, request.provider)
         return SearchResults(tuple(searches), max_chars=request.max_chars)
@@ -66,7 +59,7 @@ class Searcher:
         )
         listings = [*passes, *others]
         with self._meter.timing("search"):
-            await self._each(listings, lambda listing: _reach(listing, lambda: 1, deadline))
+            await self._each(listings, lambda listing: listing.fill(0, 1, deadline))
             if request.depth == "wide":
                 await depths.widen(passes, others, self._settings, deadline)
         searches = [listing.window(0, len(listing.hits)) for listing in listings]
@@ -115,9 +108,10 @@ class Searcher:
     def _enabling(self, name: str) -> str:
         return offer.how_to_enable(name, self._settings)
 
-    async def _each(self, listings: Sequence[Listing], work: Callable[[Listing], Awaitable[None]]) -> None:
+    async def _each(self, listings: Sequence[Listing], work: Callable[[Listing], Awaitable[object]]) -> None:
         if len(listings) == 1:
-            return await work(listings[0])
+            await work(listings[0])
+            return
         queue = iter(listings)
 
         async def worker() -> None:
@@ -171,18 +165,6 @@ class Searcher:
         )
 
 
-async def _fill(listing: Listing, request: SearchRequest, deadline: float) -> None:
-    if request.page:
-        await listing.extend(deadline)
-    else:
-        await _reach(listing, lambda: request.offset + listing.most(request.count), deadline)
-
-
-async def _reach(listing: Listing, wanted: Callable[[], int], deadline: float) -> None:
-    while len(listing.hits) < wanted() and await listing.extend(deadline):
-        pass
-
-
 def _obstacle(provider: Provider, query: Query, page: int) -> str:
     """Why a provider cannot serve a query, or ""."""
     if query.type not in provider.types:
@@ -191,6 +173,8 @@ def _obstacle(provider: Provider, query: Query, page: int) -> str:
         return "has no `engines` or `categories`"
     if page > 1 and provider.paging != "numbered":
         return "has no numbered pages, so use `offset`"
+    if page > (provider.last_page or page):
+        return f"has only {provider.last_page} pages"
     if home := provider.only_site:
         wanted = vocabulary.included(query) or [home]
         within = any(in_domain(site, home) or in_domain(home, site) for site in wanted)

@@ -1,13 +1,12 @@
 """Send one endpoint a request, at its pace and not while it rests, and record how that went."""
 
 import asyncio
-import base64
 import email.utils
 import math
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import quote, quote_plus, urlencode
 
 import httpx2
 
@@ -140,7 +139,7 @@ class Sender:
 
         extensions = {"trace": shut_gate_anew} if shut else {}
         try:
-            response = await self._network.ask(_request(call, extensions), max(timeout, 0.0))
+            response = await self._network.ask(_request(endpoint, call, extensions), max(timeout, 0.0))
         except (httpx2.InvalidURL, UnicodeError):
             raise RefusalError("rejected", "its address, with this query, is too long or not valid") from None
         except TransportError as error:
@@ -195,27 +194,22 @@ def failure_of(endpoint: Endpoint, refusal: RefusalError) -> Failure:
 
 
 def _spellings(endpoint: Endpoint) -> set[str]:
-    secrets = filter(None, (endpoint.key, *endpoint.secrets, _basic(httpx2.URL(endpoint.url))))
+    secrets = filter(None, (endpoint.key, endpoint.login, *endpoint.secrets))
     return {spelling for secret in secrets for spelling in (secret, quote(secret, safe=""), quote_plus(secret))}
 
 
-def _basic(url: httpx2.URL) -> str:
-    """The credentials in a gateway's address, as Basic authentication sends them."""
-    return base64.b64encode(unquote(url.userinfo.decode()).encode()).decode()
-
-
-def _request(call: Call, extensions: dict[str, Any]) -> httpx2.Request:
+def _request(endpoint: Endpoint, call: Call, extensions: dict[str, Any]) -> httpx2.Request:
+    query = urlencode(_filled(call.params))
     request = httpx2.Request(
         "GET" if call.json is None and call.form is None else "POST",
-        call.url,
-        params=_filled(call.params) or None,
+        f"{call.url}?{query}" if query else call.url,
         headers=call.headers,
         json=call.json and _filled(call.json),
         data=call.form,
         extensions=extensions,
     )
-    if request.url.userinfo:
-        request.headers.setdefault("Authorization", f"Basic {_basic(request.url)}")
+    if endpoint.login:
+        request.headers.setdefault("Authorization", f"Basic {endpoint.login}")
     return request
 
 

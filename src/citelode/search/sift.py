@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from citelode.search import vocabulary
-from citelode.search.provider import Batch, Call, Filter, Provider, Query, RefusalError
+from citelode.search.provider import Batch, Call, Endpoint, Filter, Query, RefusalError
 from citelode.search.results import Hit
 from citelode.urls import canonical, host_of, in_domain, without_tracking
 
@@ -15,7 +15,9 @@ _RANK_DAMPING = 10
 """The constant of reciprocal rank fusion. The usual 60 suits lists of a thousand; these hold tens."""
 
 
-def sifted(batch: Batch, query: Query, provider: Provider, call: Call) -> Batch:
+def sifted(batch: Batch, query: Query, endpoint: Endpoint, call: Call) -> Batch:
+    """The reply to `call` as it is cached and shown."""
+    provider = endpoint.provider
     unmet = [name for name in filters_of(query) if name not in provider.filters or call.unmet.get(name)]
     by_date = "freshness" in unmet or "dates" in unmet
     usable = [hit for hit in batch.hits if hit.url or (query.type == "local" and hit.title)]
@@ -40,6 +42,7 @@ def sifted(batch: Batch, query: Query, provider: Provider, call: Call) -> Batch:
         keys=tuple(hits),
         notes=tuple(notes),
         provider=provider.name,
+        replica=endpoint.replica,
         dropped=len(usable) - len(kept),
     )
 

@@ -1,5 +1,7 @@
 """The Brave Search API."""
 
+import re
+
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
 from citelode.search.provider import (
@@ -29,7 +31,7 @@ _PATHS = {
 }
 _COUNTS = {"web": 20, "news": 50, "image": 100, "video": 50, "local": 50}
 _PAGED = ("web", "news", "video")
-_LAST_PAGE = 10
+_NEAR = re.compile(r"(?i)\bnear (?!me\b)(.+)")
 _COUNTRIES = """
 AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA
 """.split()  # noqa: SIM905
@@ -53,8 +55,10 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
     locale, paged = vocabulary.locale(query.language), query.type in _PAGED
     language = _SPELLINGS.get("-".join(locale)) or _SPELLINGS.get(locale.language)
     safesearch = query.safesearch or "moderate"
+    near = _NEAR.search(query.text) if query.type == "local" else None
     params = {
         "q": query.text if query.type == "local" else vocabulary.with_sites(query, PROVIDER),
+        "location": near and near[1],
         "count": _COUNTS[query.type],
         "offset": cursor.page - 1 if paged else None,
         "country": query.region if query.region in _COUNTRIES else None,
@@ -84,7 +88,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batc
     more = len(items) >= _COUNTS[query.type] if more is None else more
     return Batch(
         tuple(_place(item) if query.type == "local" else _hit(item, query) for item in items),
-        Cursor(cursor.page + 1) if more and query.type in _PAGED and cursor.page < _LAST_PAGE else None,
+        Cursor(cursor.page + 1) if more and query.type in _PAGED else None,
         infoboxes=tuple(box for box in map(_infobox, body.each("infobox", "results")) if box.title),
         corrections=tuple(filter(None, [body.text("query", "altered")])),
     )
@@ -174,6 +178,7 @@ PROVIDER = Provider(
     types=tuple(_PATHS),
     filters=("freshness", "dates", "sites", "language", "region", "safesearch"),
     paging="numbered",
+    last_page=10,
     pace=Pace(1),
     most_chars=400,
     most_words=50,

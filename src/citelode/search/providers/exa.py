@@ -1,5 +1,6 @@
 """Exa."""
 
+import html
 import time
 
 from citelode.search import vocabulary
@@ -50,7 +51,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batc
     if reply.status != 200 or not isinstance(body.get("results"), list):
         raise _refusal(endpoint, reply, body.text("error"))
     hits = tuple(map(_hit, body.each("results")))
-    more = cursor.page < len(_COUNTS) and len(hits) >= _COUNTS[cursor.page - 1]
+    more = len(hits) >= _COUNTS[cursor.page - 1]
     return Batch(hits, Cursor(cursor.page + 1) if more else None)
 
 
@@ -70,7 +71,7 @@ def _hit(item: Fields) -> Hit:
     return Hit(
         item.link("url"),
         item.text("title"),
-        one_line(highlights or text, _SNIPPET_CHARS),
+        one_line(html.unescape(highlights or text), _SNIPPET_CHARS),
         item.date("publishedDate"),
         text,
         score=item.number("score"),
@@ -87,6 +88,7 @@ PROVIDER = Provider(
     types=("web", "news"),
     filters=("freshness", "dates", "sites", "region", "safesearch"),
     paging="in order",
+    last_page=len(_COUNTS),
     pace=Pace(0.2, burst=3),
     build=build,
     read=read,

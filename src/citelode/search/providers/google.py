@@ -37,9 +37,10 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
     first, _ = vocabulary.days(query)
     since = first and f"d{max((vocabulary.today() - first).days, 0) + 1}"
     start = (cursor.page - 1) * _PAGE_SIZE + 1
+    engine = endpoint.settings.google_engine
     params = {
         "key": endpoint.key,
-        "cx": endpoint.secrets[0],
+        "cx": engine and engine.get_secret_value(),
         "q": vocabulary.with_sites(query, PROVIDER),
         "start": start,
         "num": min(_PAGE_SIZE, _MOST_RESULTS - start),
@@ -56,7 +57,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batc
     body = reply.json()
     if reply.status != 200 or not body or body.get("error"):
         raise _refusal(endpoint, reply, body.text("error", "message"))
-    more = body.get("queries", "nextPage") and cursor.page * _PAGE_SIZE < _MOST_RESULTS
+    more = body.get("queries", "nextPage")
     return Batch(
         tuple(map(_image if query.type == "image" else _page, body.each("items"))),
         Cursor(cursor.page + 1) if more else None,
@@ -103,6 +104,7 @@ PROVIDER = Provider(
     types=("web", "image"),
     filters=("freshness", "sites", "language", "region", "safesearch"),
     paging="numbered",
+    last_page=_MOST_RESULTS // _PAGE_SIZE,
     pace=Pace(0.6, burst=5),
     build=build,
     read=read,

@@ -21,7 +21,6 @@ from citelode.search.provider import (
 from citelode.search.results import Answer, Hit, Infobox
 
 _WORKFLOWS = {"web": "search", "news": "news", "image": "images", "video": "videos"}
-_LAST_PAGE = 10
 _SPENT = re.compile(r"(?i)credit|balance|quota|billing|funds|usage")
 
 
@@ -43,11 +42,13 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batc
     errors = body.each("errors") or body.each("error")  # its server says the one, its specification the other
     if reply.status != 200 or not body or (errors and not body.get("data")):
         raise _refusal(endpoint, reply, errors[0] if errors else Fields(None))
+    if query.type == "image" and cursor.page > 1:  # images do not page
+        return Batch()
     data = body.at("data")
     hits = tuple(_hit(item, query) for item in data.each("search" if query.type == "web" else query.type))
     return Batch(
         hits,
-        Cursor(cursor.page + 1) if hits and query.type != "image" and cursor.page < _LAST_PAGE else None,
+        Cursor(cursor.page + 1) if hits and query.type != "image" else None,
         answers=tuple(
             Answer(text, each.link("url"))
             for each in data.each("direct_answer")
@@ -97,6 +98,7 @@ PROVIDER = Provider(
     types=tuple(_WORKFLOWS),
     filters=("freshness", "dates", "sites", "region", "safesearch"),
     paging="numbered",
+    last_page=10,
     pace=Pace(0.2, burst=3),
     build=build,
     read=read,

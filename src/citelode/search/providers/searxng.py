@@ -1,20 +1,33 @@
 """SearXNG: the user's own or a public instance, with replicas."""
 
-import base64
 import dataclasses
 import re
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from citelode.arguments.kinds import LANGUAGE
 from citelode.errors import SettingsError
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import Batch, Call, Cursor, Endpoint, Provider, Query, RefusalError, Reply, by_status
+from citelode.search.provider import (
+    Batch,
+    Call,
+    Cursor,
+    Endpoint,
+    Provider,
+    Query,
+    RefusalError,
+    Reply,
+    basic_token,
+    by_status,
+    split_login,
+)
 from citelode.search.results import Answer, Hit, Infobox
 from citelode.settings import Settings
 from citelode.urls import without_credentials
 
 CATEGORIES = {"web": "general", "news": "news", "image": "images", "video": "videos"}
+HEADERS = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "en"}
+"""The limiter refuses a client that accepts no HTML or names no language. Engines' errors come in that language."""
 _SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
 _SYNTAX = re.compile(r"(?<!\S)(?:!\S+|:[^\W\d]\S*|<\d+(?!\S))")
 """Words that SearXNG would take out of the query and obey: `!engine`, `!!redirect`, `:language`, `<timeout`."""
@@ -35,33 +48,26 @@ def replicas(settings: Settings) -> tuple[Endpoint, ...]:
         _default_language(settings)
     except ValueError as wanted:
         raise SettingsError(f"SEARXNG_DEFAULT_LANGUAGE is wrong: it must be {wanted}.") from None
-    shared = [
-        each.get_secret_value() if each else "" for each in (settings.searxng_username, settings.searxng_password)
-    ]
-    found: dict[tuple[str, str], Endpoint] = {}
-    for address in settings.searxng_urls:
-        parts = urlsplit(address.get_secret_value())
-        userinfo, _, host = parts.netloc.rpartition("@")
-        user, password = map(unquote, userinfo.partition(":")[::2]) if userinfo else shared
-        token = base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-        place = host + parts.path.rstrip("/").removesuffix("/search")
-        found[place, token] = Endpoint(
-            PROVIDER,
-            f"{parts.scheme}://{place}",
-            settings,
-            token,
-            (password or user,),
-            replica=place if len(settings.searxng_urls) > 1 else "",
-            private=bool(token),
-            timeout=settings.searxng_timeout_ms / 1000,
-        )
-    return tuple(found.values())
+    return tuple(_replica(address.get_secret_value(), settings) for address in dict.fromkeys(settings.searxng_urls))
 
 
-def headers(endpoint: Endpoint) -> dict[str, str]:
-    # The limiter refuses a client that accepts no HTML or names no language; engines' errors come in that language.
-    accepted = {"Accept": "application/json, text/html;q=0.9", "Accept-Language": "en"}
-    return accepted | ({"Authorization": f"Basic {endpoint.key}"} if endpoint.key else {})
+def _replica(address: str, settings: Settings) -> Endpoint:
+    url, user, password = split_login(address)
+    url = re.split("[?#]", url)[0].rstrip("/")
+    url = url.removesuffix("/search") if url.count("/") > 2 else url  # but the host itself may be called `search`
+    if not (user or password):
+        shared = settings.searxng_username, settings.searxng_password
+        user, password = (each.get_secret_value() if each else "" for each in shared)
+    return Endpoint(
+        PROVIDER,
+        url,
+        settings,
+        login=basic_token(user, password),
+        secrets=(password or user,),
+        replica=url.partition("://")[2] if len(settings.searxng_urls) > 1 else "",
+        private=bool(user or password),
+        timeout=settings.searxng_timeout_ms / 1000,
+    )
 
 
 def language_for(endpoint: Endpoint, query: Query) -> str:
@@ -84,7 +90,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
         "time_range": vocabulary.window(query),
         "safesearch": _SAFESEARCH.get(query.safesearch or endpoint.settings.searxng_safesearch or ""),
     }
-    return Call(f"{endpoint.url}/search", params, headers(endpoint), unmet={"region": "-" not in language})
+    return Call(f"{endpoint.url}/search", params, HEADERS, unmet={"region": "-" not in language})
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batch | Call:

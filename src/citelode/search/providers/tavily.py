@@ -25,6 +25,9 @@ _SNIPPET_CHARS = 400
 
 def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
     first, last = vocabulary.days(query) if vocabulary.is_range(query) else (None, None)
+    one_day = bool(first) and first == last
+    if one_day:  # Tavily refuses two equal dates, so it gets an open end and we check the results
+        last = None
     body = {
         "query": query.text,
         "topic": "news" if query.type == "news" else "general",
@@ -36,7 +39,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> Call:
         "exclude_domains": vocabulary.excluded(query),
     }
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {"X-Tavily-Access-Mode": "keyless"}
-    return Call(f"{endpoint.url}/search", headers=headers, json=body)
+    return Call(f"{endpoint.url}/search", headers=headers, json=body, unmet={"dates": one_day})
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batch:
