@@ -104,6 +104,11 @@ async def test_a_fragment_opens_at_its_block(web, manual, fragment):
     assert (await web.read(manual + fragment)).excerpts[0].text.startswith(FACT)
 
 
+async def test_the_title_names_the_whole_page(web, manual):
+    reading = await web.read(manual, section="The ridge observatory")
+    assert reading.excerpts[0].text == reading.page.markdown
+
+
 async def test_an_unknown_fragment_gives_the_page_and_says_so(web, manual):
     text = str(await web.read(manual + "#gone"))
     assert "#gone is not in the text" in text

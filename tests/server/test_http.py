@@ -135,7 +135,7 @@ def test_metrics_count_without_telling_what_was_asked(start, site):
     for _ in range(2):
         call(server, "read_page", url=url)
     call(server, "search_web", query="embarrassing")
-    call(server, "embarrassing")
+    post(server, "tools/call", {"name": "embarrassing"})
     metrics = httpx2.get(f"{server.base}/metrics").text
     assert {
         'citelode_calls_total{outcome="ok",tool="read_page"} 2.0',

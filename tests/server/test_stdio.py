@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 import pytest
+from mcp import MCPError
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from citelode.server.sets import tool_set
@@ -107,7 +108,8 @@ async def test_failures_are_results_that_say_what_to_try(tmp_path):
             client, "read_page", {"url": "a", "maxChars": 9}, error=True
         )
         assert "`query` is required" in await text_of(client, "deep_search", error=True)
-        assert "The tools are: deep_search" in await text_of(client, "fetch", error=True)
+        with pytest.raises(MCPError, match="The tools are: deep_search"):
+            await client.call_tool("fetch")
         assert "CITELODE_PROVIDERS=searxng,duckduckgo" in await text_of(
             client, "search_web", {"query": "a"}, error=True
         )

@@ -49,6 +49,8 @@ def _section(page: Page, name: str) -> Span:
             return _under(heading, found, page)
     if (mark := re.fullmatch(r"page(\d+)", wanted)) and (start := page.anchors.get(f"page={mark[1]}")) is not None:
         return Span(start, page.anchors.get(f"page={int(mark[1]) + 1}", len(page.markdown)))
+    if wanted and wanted in _letters(page.title):  # the main heading is the title, which is not part of the text
+        return Span(0, len(page.markdown))
     if not found:
         raise ReadError("the page has no headings. Use `find` or `query` instead of `section`")
     titles = list(dict.fromkeys(one_line(heading.title, 60) for heading in found[:500]))

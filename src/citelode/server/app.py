@@ -9,10 +9,10 @@ import dataclasses
 import functools
 import logging
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, NoReturn, TypeVar
 
-from mcp import types
+from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
@@ -21,6 +21,8 @@ from citelode.client import Client
 from citelode.errors import CitelodeError
 from citelode.server.tool import Tool, ToolSet
 from citelode.text import one_line
+
+R = TypeVar("R")
 
 CALL_SECONDS = 44.5
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
@@ -37,14 +39,12 @@ def build_server(tool_set: ToolSet, client: Client, on_call: OnCall | None = Non
         for tool in tool_set.tools
     ]
 
-    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listing)
-
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         if not (tool := tools.get(params.name)):
-            return _result(f"Unknown tool `{one_line(params.name, 60)}`. The tools are: {', '.join(tools)}.", "error")
+            message = f"Unknown tool `{one_line(params.name, 60)}`. The tools are: {', '.join(tools)}."
+            raise MCPError(types.INVALID_PARAMS, message)
         began, outcome = time.perf_counter(), "cancelled"
         try:
             text, outcome = await _call(tool, params.arguments or {}, client, context)
@@ -60,11 +60,27 @@ def build_server(tool_set: ToolSet, client: Client, on_call: OnCall | None = Non
         version=__version__,
         instructions=tool_set.instructions,
         get_tool_input_schema={each.name: each.input_schema for each in listing}.get,
-        on_list_tools=list_tools,
+        on_list_tools=_always(types.ListToolsResult(tools=listing)),
         on_call_tool=call_tool,
+        # Some clients ask for these whatever a server declares, and take "no such method" for a fault.
+        on_list_prompts=_always(types.ListPromptsResult(prompts=[])),
+        on_list_resources=_always(types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[])),
+        on_read_resource=_no_resource,
     )
     server.middleware.clear()  # it holds the SDK's OpenTelemetry tracing
     return server
+
+
+def _always(result: R) -> Callable[[object, object], Awaitable[R]]:
+    async def handler(context: object, params: object) -> R:
+        return result
+
+    return handler
+
+
+async def _no_resource(context: object, params: types.ReadResourceRequestParams) -> NoReturn:
+    raise MCPError(types.INVALID_PARAMS, "There are no resources. Read an address with a tool.", {"uri": params.uri})
 
 
 async def _call(

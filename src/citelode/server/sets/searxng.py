@@ -1,15 +1,16 @@
 """The four tools of mcp-searxng."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
-from citelode.arguments import MOST_CHARS, SAFESEARCH, kinds
+from citelode.arguments import MOST_CHARS, SAFESEARCH, ReadRequest, kinds
 from citelode.arguments.declare import Request, argument
 from citelode.client import Client
 from citelode.errors import SettingsError
 from citelode.output import as_json
+from citelode.read.excerpt import excerpter
+from citelode.read.locate import headings_of, locate
 from citelode.server.sets import searxng_shapes as shapes
 from citelode.server.tool import Tool, ToolSet
 from citelode.settings import Settings
@@ -122,16 +123,17 @@ async def _instance_info(client: Client, request: _InstanceInfo) -> str:
 
 
 async def _url_read(client: Client, request: _UrlRead) -> str:
-    """Bare Markdown. `startChar` counts from the start of the section or paragraphs, if any were named."""
+    """Bare Markdown under its title. `startChar` counts from the start of the section or paragraphs named."""
+    page = (await client.read(request.url.partition("#")[0], links=True)).page
+    if page.kind == "html" and page.title and not page.markdown.startswith("# "):
+        page = replace(page, markdown=f"# {page.title}\n\n{page.markdown}", anchors={})
     if request.readHeadings:
-        (outline,) = (await client.read(request.url, outline=True, max_chars=MOST_CHARS)).excerpts
-        return re.sub(r"(?m) \(offset \d+\)$", "", outline.text) or "The page has no headings."
-    part: dict[str, Any] = {"section": request.section, "paragraphs": request.paragraphRange}
-    part |= {"links": True, "max_chars": MOST_CHARS}
-    (excerpt,) = (await client.read(request.url, **part)).excerpts
-    if request.startChar:
-        (excerpt,) = (await client.read(request.url, offset=excerpt.offset + request.startChar, **part)).excerpts
+        outline = "\n".join(f"{'#' * heading.level} {heading.title}" for heading in headings_of(page))
+        return outline[:MOST_CHARS] or "The page has no headings."
+    span = locate(page, section=request.section, paragraphs=request.paragraphRange)
+    part = replace(page, markdown=page.markdown[span.start : span.end])
+    excerpt = excerpter(part, ReadRequest(request.url, offset=request.startChar), "")(MOST_CHARS)
     if request.maxLength and request.maxLength <= len(excerpt.text):
         return excerpt.text[: request.maxLength]
-    more = excerpt.remaining and f"{excerpt.remaining}; continue with startChar={request.startChar + len(excerpt.text)}"
+    more = excerpt.remaining and f"{excerpt.remaining}; continue with startChar={excerpt.next_offset}"
     return excerpt.text.rstrip() + "".join(f"\n\n[Citelode: {note}.]" for note in (*excerpt.notes, more) if note)

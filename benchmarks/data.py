@@ -1,0 +1,32 @@
+"""The real pages and questions in the user's data folder."""
+
+import functools
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+
+class Data:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @functools.cached_property
+    def urls(self) -> dict[str, str | None]:
+        """Each page's original address, by its name."""
+        return {row["id"]: row["url"] for row in _rows(self.folder / "pages" / "truth.jsonl")}
+
+    @functools.cached_property
+    def questions(self) -> list[dict[str, Any]]:
+        """Each with its `question` and the `page_ids` of ten pages."""
+        return _rows(self.folder / "questions" / "technical.jsonl")
+
+    def path(self, name: str) -> Path:
+        return self.folder / "pages" / "pages" / f"{name}.html.gz"
+
+    def page(self, name: str) -> bytes:
+        return gzip.decompress(self.path(name).read_bytes())
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]

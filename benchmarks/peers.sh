@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs the peers and the official MCP tools into a folder of their own: benchmarks/peers.sh FOLDER
+# It needs Python, and Node 22 or newer, which it gets through micromamba if need be.
+set -euo pipefail
+mkdir -p "${1:?name a folder}"
+cd "$1"
+
+if [ ! -x node/bin/node ]; then
+    if [ "$(node -p 'parseInt(process.versions.node)' 2>/dev/null || echo 0)" -ge 22 ]; then
+        mkdir -p node/bin
+        ln -sf "$(command -v node)" "$(command -v npm)" node/bin/
+    else
+        micromamba create --quiet --yes --prefix "$PWD/node" --channel conda-forge 'nodejs>=22,<25'
+    fi
+fi
+PATH="$PWD/node/bin:$PATH" npm install --prefix . --silent \
+    mcp-searxng@2.4.0 @modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.2.0-alpha.12
+
+python3 -m venv python
+python/bin/pip install --quiet torch==2.13.0 sentence-transformers mcp-server-fetch trafilatura==2.4.0

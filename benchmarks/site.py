@@ -1,0 +1,83 @@
+"""The web, on loopback: real pages and a SearXNG that finds them. It runs as a process of its own."""
+
+import asyncio
+import functools
+import itertools
+import random
+import re
+import sys
+import time
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from benchmarks.data import Data
+from tests.support.documents import pdf
+
+SNIPPET = (
+    "A sentence or two from the page, of about the length that a search engine gives, with some of the words. " * 2
+)
+
+
+def application(data: Data) -> Starlette:
+    names, serial = list(data.urls), itertools.count()
+    pages_for = {each["question"]: each["page_ids"] for each in data.questions}
+    body = functools.lru_cache(400)(data.page)
+    arrivals: list[float] = []
+
+    async def page(request: Request) -> Response:
+        await asyncio.sleep(float(request.query_params.get("delay", 0)))
+        mark = request.query_params.get("mark")
+        content = body(request.path_params["name"])
+        if mark:
+            content = re.sub(rb"(?i)<body[^>]*>|\Z", rb"\g<0>" + f"<p>{fact(mark)}</p>".encode(), content, count=1)
+        return Response(content, headers={"Content-Type": "text/html"})
+
+    async def marked(request: Request) -> Response:
+        text = fact(request.query_params["mark"])
+        if request.path_params["kind"] == "pdf":
+            return Response(pdf([text]), media_type="application/pdf")
+        if request.path_params["kind"] == "app":
+            return HTMLResponse(f"<html><div id=root></div><script>root.innerHTML='<p>{text} {SNIPPET}</p>'</script>")
+        return HTMLResponse(f"<html><title>Lockers</title><p>{text}</p><p>{SNIPPET}</p></html>")
+
+    async def search(request: Request) -> Response:
+        """A known question finds its own pages first. `results:N` in a query sets the length of the list."""
+        query, mode = request.query_params["q"], request.path_params.get("mode")
+        if mode == "hung":
+            await asyncio.sleep(20)
+        if mode == "paced":
+            arrivals.append(time.monotonic())
+        base, dice = str(request.base_url), random.Random(query)
+        known = pages_for.get(query, [])
+        count = int(found[1]) if (found := re.search(r"results:(\d+)", query)) else 12 if known else 20
+        # A new address each time keeps the page cache out of the measurement.
+        urls = [f"{base}page/{name}?n={next(serial)}" for name in [*known, *dice.sample(names, count)][:count]]
+        if mark := re.search(r"mark\d+", query):
+            urls[0] = f"{base}marked/html?mark={mark[0]}"
+        results = [
+            {"url": url, "title": f"Result {n} for {query}", "content": SNIPPET, "engines": ["a"], "score": 1 / n}
+            for n, url in enumerate(urls, 1)
+        ]
+        return JSONResponse(
+            {"query": query, "results": results if request.query_params.get("pageno", "1") == "1" else []}
+        )
+
+    async def paced(request: Request) -> Response:
+        return JSONResponse(arrivals)
+
+    routes = {"/page/{name}": page, "/marked/{kind}": marked, "/search": search, "/{mode}/search": search}
+    return Starlette(routes=[Route(path, route) for path, route in (routes | {"/arrivals": paced}).items()])
+
+
+def fact(mark: str) -> str:
+    return f"The locker named {mark} opens with the brass key."
+
+
+if __name__ == "__main__":
+    app = application(Data(Path(sys.argv[1])))
+    uvicorn.run(app, port=int(sys.argv[2]), log_level="critical", timeout_keep_alive=120, timeout_graceful_shutdown=1)
