@@ -5,31 +5,23 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from citelode.evidence.blocks import Block, Section, Span, blocks_of, pieces_of, readable
+from citelode.evidence.blocks import Block, Section, Span, blocks_of, plain, readable
 from citelode.evidence.languages import language_of
+from citelode.evidence.pieces import Piece, is_label, pieces_of, tie
 from citelode.models import Page
 from citelode.text import one_line
 
 _CHUNK = 400
 _ROWS = 200
-_LABEL = 100
 _LEAD = 200
 
 
 class Chunk(NamedTuple):
     start: int
     end: int
-    section: Section
-    lead: Span | None
-    """What introduces it from further up: the sentence before code or a table, or the name of an option."""
-
-
-class Piece(NamedTuple):
-    """A sentence, a line of code or a row."""
-
-    start: int
-    end: int
     block: Block
+    """The block that it starts in."""
+    head: Span | None = None
 
 
 class Document:
@@ -41,97 +33,112 @@ class Document:
         self.text = readable(page.markdown)
         self.language = language_of(self.text, page.language)
         self.blocks = blocks_of(self.text, pdf=page.kind == "pdf")
+        tie(self.text, self.blocks)
         self.chunks = list(self._merged())
 
     def block_at(self, offset: int) -> Block:
         """The first block that ends after `offset`."""
         return self.blocks[bisect.bisect_right(self.blocks, offset, key=lambda block: block.end)]
 
-    def pieces(self, start: int, end: int) -> list[Piece]:
-        """The pieces of a chunk or of its lead."""
-        first = bisect.bisect_right(self.blocks, start, key=lambda block: block.end)
-        last = bisect.bisect_left(self.blocks, end, key=lambda block: block.start)
-        return [
-            Piece(*span, block)
-            for block in self.blocks[first:last]
-            for span in pieces_of(self.text, block, max(start, block.start), min(end, block.end), self.language)
-        ]
+    def pieces(self, chunk: Chunk) -> list[Piece]:
+        first = bisect.bisect_right(self.blocks, chunk.start, key=lambda block: block.end)
+        last = bisect.bisect_left(self.blocks, chunk.end, key=lambda block: block.start)
+        found = []
+        for block in self.blocks[first:last]:
+            # A block may be megabytes long, so only the chunk's part of it is cut again.
+            part = Block(max(block.start, chunk.start), min(block.end, chunk.end), block.kind, block.section)
+            for start, end, _, head in pieces_of(self.text, part, self.language):
+                found.append(Piece(start, end, block, head or (chunk.head if start == chunk.start else None)))
+        return found
+
+    def leads(self, piece: Piece) -> list[Piece]:
+        """What comes before a piece and is needed to understand it."""
+        found = [Piece(*piece.head, piece.block)] if piece.head else []
+        lead = piece.block.lead
+        if lead and not (piece.block.kind == "code" and piece.start - piece.block.start > 2 * _CHUNK):
+            start, end = self.lead_span(lead)
+            if start > lead.start:
+                start = pieces_of(self.text, Block(start, end, "prose", lead.section), self.language)[-1].start
+            if start == lead.start or end - start < _LEAD:
+                found.append(Piece(start, end, lead))
+        return found
+
+    def needs(self, piece: Piece) -> list[Piece]:
+        """Its leads, and for a sentence that ends in a colon, the start of what it announces."""
+        block, leads = piece.block, self.leads(piece)
+        if piece.end < block.end or block.kind != "prose" or self.text[block.end - 1] not in ":：":
+            return leads
+        at = bisect.bisect_right(self.blocks, block.end, key=lambda other: other.end)
+        # The name of the language may stand between a sentence and its code.
+        for after in reversed(self.blocks[at : at + 2]):
+            if after.lead is block and (after is self.blocks[at] or after.kind == "code"):
+                chunk = self.chunks[bisect.bisect_right(self.chunks, after.start, key=lambda other: other.end)]
+                return leads + [other for other in self.pieces(chunk) if other.block is after][:1]
+        return leads
+
+    def lead_span(self, lead: Block | None) -> Span:
+        """The end of a block that leads into another."""
+        return (max(lead.start, lead.end - _LEAD - 20), lead.end) if lead else (0, 0)
 
     def headings(self, section: Section) -> tuple[str, ...]:
-        """The path to a section, less a first heading that repeats the title."""
-        path = section.headings
-        return path[1:] if path and path[0].lower() in self.title.lower() else path
+        """The path to a section, less the headings that repeat the title."""
+        title = self.title.lower()
+        return tuple(
+            heading
+            for depth, heading in enumerate(section.headings)
+            if not (depth == 0 and heading.lower() in title) and not (title and heading.lower().endswith(title))
+        )
 
-    def in_context(self, chunk: Chunk) -> str:
-        """The chunk as the reranker reads it, after all that tells what it is about."""
-        block = self.block_at(chunk.start)
-        path = [one_line(part, 80) for part in (self.title, *self.headings(chunk.section)[-2:]) if part]
-        parts = [
-            " - ".join(path) + ":" if path else "",
-            self.text[slice(*chunk.lead)] if chunk.lead else "",
-            block.opener[:_LABEL] if block.kind == "table" else "",
-            self.text[chunk.start : chunk.end],
-        ]
-        return one_line(" ".join(parts))
+    def context(self, piece: Piece) -> str:
+        """All that tells what a piece is about: the title, the nearest headings, its leads and its table's header."""
+        block = piece.block
+        path = " - ".join(one_line(name, 70) for name in (self.title, *self.headings(block.section)[-2:]) if name)
+        leads = [self.text[lead.start : lead.end] for lead in reversed(self.leads(piece))]
+        header = block.opener[:80] if block.kind == "table" else ""
+        return (path and f"{path}: ") + plain("\n".join([*leads, header]))
 
     def _merged(self) -> Iterator[Chunk]:
         """Short blocks joined and long ones divided. A label stays with what follows it."""
-        current: Chunk | None = None
-        label: Span | None = None  # the labels that the last blocks were, if they were
-        previous: Block | None = None
+        run: list[Chunk] = []
         for block in self.blocks:
-            if current and current.section is not block.section:
-                yield current
-                current = label = previous = None
-            lead = label or self._introduction(previous, block)
-            for number, (start, end) in enumerate(self._divided(block)):
-                if current is None:
-                    current = Chunk(start, end, block.section, None)
-                elif number == 0 and end - current.start <= _CHUNK:
-                    current = current._replace(end=end)
-                elif number == 0 and label:
-                    if current.start < label[0]:
-                        yield current._replace(end=len(self.text[current.start : label[0]].rstrip()) + current.start)
-                    current = Chunk(max(label[0], current.start), end, block.section, None)
-                else:
-                    yield current
-                    current = Chunk(start, end, block.section, lead)
-            if not self._is_label(block):
-                label = None
-            else:
-                label = (label[0] if label and block.end - label[0] <= _LABEL else block.start), block.end
-            previous = block
-        if current:
-            yield current
+            first, *rest = self._divided(block)
+            if run and run[0].block.section is not block.section:
+                yield _joined(run)
+                run = []
+            elif run and (first.end - run[0].start > _CHUNK or self._starts_entry(block, run)):
+                kept = len(run)
+                while kept and is_label(self.text, run[kept - 1].block) and block.start - run[kept - 1].start < _LEAD:
+                    kept -= 1
+                if kept:
+                    yield _joined(run[:kept])
+                run = run[kept:]
+            run.append(first)
+            for part in rest:
+                yield _joined(run)
+                run = [part]
+        if run:
+            yield _joined(run)
 
-    def _is_label(self, block: Block) -> bool:
-        short = block.kind == "prose" and block.end - block.start <= _LABEL
-        return (
-            short and self.text[block.end - 1] not in '.!?"”。！？' and self.text[block.start : block.start + 2] != "- "
-        )
+    def _starts_entry(self, block: Block, run: list[Chunk]) -> bool:
+        """Whether a block defines a term and so should not share a chunk with the entry before it."""
+        return self.text.startswith(": ", block.start) and run[-1].start - run[0].start > _CHUNK / 3
 
-    def _introduction(self, previous: Block | None, block: Block) -> Span | None:
-        """The sentence that leads into code or a table."""
-        if previous is None or previous.kind != "prose" or block.kind == "prose":
-            return None
-        if previous.end - previous.start <= _LABEL:
-            return previous.start, previous.end
-        start = max(previous.start, previous.end - 2 * _LEAD)
-        *_, last = pieces_of(self.text, previous, start, previous.end, self.language)
-        return last if last[1] - last[0] <= _LEAD else None
-
-    def _divided(self, block: Block) -> Iterator[Span]:
+    def _divided(self, block: Block) -> Iterator[Chunk]:
         """A block in parts of about equal size."""
         length, limit = block.end - block.start, _ROWS if block.kind == "table" else _CHUNK
         if length <= limit:
-            yield block.start, block.end
+            yield Chunk(block.start, block.end, block)
             return
-        size = length / math.ceil(length / limit)
-        start = end = block.start
-        for first, last in pieces_of(self.text, block, block.start, block.end, self.language):
-            paused = self.text.count("\n", end, first) > 1 and end - start > size / 3
-            if end > start and (paused or (first + last) / 2 - start > size):
-                yield start, end
-                start = first
-            end = last
-        yield start, end
+        size = length / math.ceil(length / limit) if block.kind != "code" else _ROWS
+        first, *rest = pieces_of(self.text, block, self.language) or [Piece(block.start, block.start + 1, block)]
+        end = first.end
+        for piece in rest:
+            if (piece.start + piece.end) / 2 - first.start > size:
+                yield Chunk(first.start, end, block, first.head)
+                first = piece
+            end = piece.end
+        yield Chunk(first.start, end, block, first.head)
+
+
+def _joined(run: list[Chunk]) -> Chunk:
+    return Chunk(run[0].start, run[-1].end, run[0].block, run[0].head)

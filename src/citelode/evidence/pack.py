@@ -1,15 +1,28 @@
-"""Spend a budget of characters on the best candidates."""
+"""Spend a budget of characters on the pieces that give the most chance of an answer for each character."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
-from citelode.evidence.document import Document, Piece
-from citelode.evidence.quote import source_of
-from citelode.evidence.ranking import Candidate
+import numpy as np
+from numpy.typing import NDArray
+
+from citelode.evidence.document import Document
+from citelode.evidence.lexical import Array
+from citelode.evidence.overlap import overlaps
+from citelode.evidence.pieces import Piece
+from citelode.evidence.quote import Quoter
 from citelode.evidence.result import Source
-from citelode.evidence.terms import words_of
 from citelode.urls import site_of
+
+Candidates = Mapping[tuple[Document, Piece], float]
+
+_CUT_COST = 30  # in characters: readers prefer one passage to two fragments
+_LEAST_GAIN = 2e-6  # chance for each character
+_REPEAT = 0.8
+_NOVELTY = 1.0
+_FLOW = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,26 +33,138 @@ class Limits:
     offsets: bool = False
 
 
-def packed(candidates: Sequence[Candidate], limits: Limits) -> list[Source]:
-    chosen: dict[Document, dict[Piece, float]] = {}
-    sources: dict[Document, Source] = {}
-    seen: set[str] = set()
-    for candidate in candidates:
-        document, chunk = candidate.counts.document, candidate.chunk
-        words = words_of(document.text[chunk.start : chunk.end])
-        if len(words & seen) > 0.8 * len(words):
-            continue
-        pieces = document.pieces(chunk.start, chunk.end) + (document.pieces(*chunk.lead) if chunk.lead else [])
-        trial = dict.fromkeys(pieces, math.exp((candidate.score - candidates[0].score) / 2)) | chosen.get(document, {})
-        after = sources | {document: source_of(document, trial)}
-        size = sum(len(one.printed(at, offsets=limits.offsets)) + 2 for at, one in enumerate(after.values(), 1))
-        site = site_of(document.page.url)
-        if (
-            size <= limits.chars
-            and sum(len(one.passages) for one in after.values()) <= (limits.excerpts or math.inf)
-            and sum(len(one.passages) for one in after.values() if site_of(one.url) == site)
-            <= (limits.per_site or math.inf)
-        ):
-            chosen[document], sources = trial, after
-            seen |= words
-    return list(sources.values())
+def packed(candidates: Candidates, limits: Limits) -> list[Source]:
+    """The sources to print, the best first."""
+    if not candidates:
+        return []
+    market, output = _Market(candidates), _Output(limits)
+    while (best := market.best(output.room, first=not output.sources)) is not None:
+        document, pieces = market.documents[best], market.bundles[best]
+        score = market.chances[best] / market.chances.max()
+        if output.add(document, pieces, score):
+            market.take(best)
+        else:
+            market.open[best] = False
+    return output.finished()
+
+
+class _Market:
+    """What each candidate would add and what it would cost, given those that are taken."""
+
+    def __init__(self, candidates: Candidates) -> None:
+        self.documents = [document for document, _ in candidates]
+        self.bundles = [[piece, *document.needs(piece)] for document, piece in candidates]
+        self.chances = np.array(list(candidates.values()))
+        self.open = np.ones(len(candidates), bool)
+        pieces = [piece for _, piece in candidates]
+        self._page = _numbered(self.documents)
+        self._section = _numbered([(document, piece.block.section.start) for document, piece in candidates])
+        self._page_cost = np.array([_source_cost(document) for document in self.documents], float)
+        self._section_cost = np.array([_section_cost(document, piece) for document, piece in candidates], float)
+
+        # Candidates may share a lead, or be each other's, so costs are kept by part.
+        parts = {key: at for at, key in enumerate(candidates)}
+        needed = [
+            [parts.setdefault((document, piece), len(parts)) for piece in bundle]
+            for document, bundle in zip(self.documents, self.bundles, strict=True)
+        ]
+        self._needs = np.zeros((len(pieces), len(parts)))
+        for row, columns in enumerate(needed):
+            self._needs[row, columns] = 1
+        self._part_cost = np.array([_piece_cost(document, piece) for document, piece in parts], float)
+
+        starts, ends = np.array([piece[:2] for piece in pieces]).T
+        gaps = starts[:, None] - ends
+        follows = (gaps >= 0) & (gaps < 16) & (self._section[:, None] == self._section)
+        self._touches = follows | follows.T
+        self._cut_cost = np.full(len(pieces), float(_CUT_COST))
+        self._worth = self.chances + _FLOW * (self._touches @ self.chances)
+        self._overlaps = overlaps(
+            [document.text[piece.start : piece.end] for document, piece in candidates], self._page
+        )
+        self._said = np.zeros(len(pieces))
+
+    def best(self, room: int, *, first: bool) -> int | None:
+        """The open candidate with the most gain for each character, unless none is worth printing."""
+        own = self._needs @ self._part_cost
+        self.open &= (own <= room + _CUT_COST) & (self._said < _REPEAT)
+        worth = self._worth * (1 - self._said) ** _NOVELTY * self.open
+        gain = self._needs[:, : len(worth)] @ worth * self.open
+        # A source line or a heading is paid once, so each piece bears its share.
+        fixed = self._page_cost * _shares(worth, self._page) + self._section_cost * _shares(worth, self._section)
+        rates = gain / (own + fixed + self._cut_cost + 1)
+        best = int(rates.argmax())
+        return best if self.open[best] and (first or rates[best] >= _LEAST_GAIN) else None
+
+    def take(self, candidate: int) -> None:
+        parts = self._needs[candidate] > 0
+        taken = parts[: len(self.open)]
+        self._part_cost[parts] = 0
+        self.open &= ~taken
+        self._page_cost[self._page == self._page[candidate]] = 0
+        self._section_cost[self._section == self._section[candidate]] = 0
+        self._cut_cost[self._touches[:, taken].any(axis=1)] = 0
+        self._said = np.maximum(self._said, self._overlaps[:, taken].max(axis=1))
+
+
+class _Output:
+    """The sources so far, and exactly how long they print."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.sources: dict[Document, Source] = {}
+        self.room = limits.chars
+        self._limits = limits
+        self._quoters: dict[Document, Quoter] = {}
+        self._scores: dict[Document, dict[Piece, float]] = {}
+        self._sizes: Counter[Document] = Counter()
+
+    def add(self, document: Document, pieces: Sequence[Piece], score: float) -> bool:
+        """Add pieces of a page unless that breaks a limit."""
+        quoter = self._quoters.setdefault(document, Quoter(document))
+        scores = dict.fromkeys(pieces, score) | self._scores.get(document, {})
+        sources = self.sources | {document: quoter.source(scores)}
+        # Sources may be reordered, so each is measured with the widest number.
+        size = len(sources[document].printed(10, offsets=self._limits.offsets)) + len("\n\n")
+        if size - self._sizes[document] > self.room or not self._allowed(sources, document):
+            return False
+        self.room -= size - self._sizes[document]
+        self.sources, self._scores[document], self._sizes[document] = sources, scores, size
+        return True
+
+    def finished(self) -> list[Source]:
+        return [self._quoters[document].source(self._scores[document], links=True) for document in self.sources]
+
+    def _allowed(self, sources: Mapping[Document, Source], added: Document) -> bool:
+        if sum(len(source.passages) for source in sources.values()) > (self._limits.excerpts or math.inf):
+            return False
+        if self._limits.per_site is None:
+            return True
+        on_site = (len(source.passages) for document, source in sources.items() if _site(document) == _site(added))
+        return sum(on_site) <= self._limits.per_site
+
+
+def _site(document: Document) -> Hashable:
+    return site_of(document.page.url) or document
+
+
+def _source_cost(document: Document) -> int:
+    return len(document.page.url) + min(len(document.title), 90) + 20
+
+
+def _section_cost(document: Document, piece: Piece) -> int:
+    return sum(min(len(heading), 60) + 4 for heading in document.headings(piece.block.section)[-2:])
+
+
+def _piece_cost(document: Document, piece: Piece) -> int:
+    return (
+        piece.end - piece.start + 2 * document.text.count("\n", piece.start, piece.end) * (piece.block.kind == "code")
+    )
+
+
+def _numbered(keys: Sequence[Hashable]) -> NDArray[np.int_]:
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+
+
+def _shares(values: Array, groups: NDArray[np.int_]) -> Array:
+    return np.asarray(values / np.maximum(np.bincount(groups, values)[groups], 1e-30))

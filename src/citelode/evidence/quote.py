@@ -3,10 +3,12 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import quote
 
 from citelode.evidence.blocks import Block, Span
-from citelode.evidence.document import Document, Piece
+from citelode.evidence.document import Document
+from citelode.evidence.pieces import Piece
 from citelode.evidence.result import Passage, Source
 from citelode.text import inert, one_line
 from citelode.urls import without_credentials
@@ -17,23 +19,32 @@ _LINK_WORDS = 5
 _MARKUP = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+|\*+|`+|\\(?=\W)|(?<!\w)_|_(?!\w)")
 
 
-def source_of(document: Document, scores: Mapping[Piece, float], *, links: bool = True) -> Source:
-    """The page with the pieces in `scores` as its passages."""
-    page, address = document.page, one_line(without_credentials(document.page.url))
-    passages = []
-    for pieces in _neighbours(sorted(scores)):
-        section = pieces[0].block.section
-        passage = Passage(
-            spans=tuple(_spans(document.text, pieces)),
-            text=_text(document, pieces),
-            headings=document.headings(section),
-            pdf_page=section.pdf_page,
-            score=round(max(scores[piece] for piece in pieces), 3),
-            link=_link(address, document.text, pieces) if links else "",
-        )
-        passages.append(passage)
-    snippet = page.kind == "snippet"
-    return Source(url=address, title=document.title, date=page.date, passages=tuple(passages), snippet=snippet)
+class Quoter:
+    """Makes sources of one page. Packing tries many that differ in one passage, so the others are remembered."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._passages: dict[tuple[Piece, ...], Passage] = {}
+
+    def source(self, scores: Mapping[Piece, float], *, links: bool = False) -> Source:
+        """The page with the pieces in `scores` as its passages."""
+        document, page = self._document, self._document.page
+        address = one_line(without_credentials(page.url))
+        passages = []
+        for pieces in map(tuple, _neighbours(sorted(scores, key=lambda piece: piece[:2]))):
+            if pieces not in self._passages:
+                section = pieces[0].block.section
+                self._passages[pieces] = Passage(
+                    spans=tuple(_spans(document.text, pieces)),
+                    text=_text(document, pieces),
+                    headings=document.headings(section),
+                    pdf_page=section.pdf_page,
+                    score=round(float(max(scores[piece] for piece in pieces)), 3),
+                )
+            passage = self._passages[pieces]
+            passages.append(replace(passage, link=_link(address, document.text, pieces)) if links else passage)
+        snippet = page.kind == "snippet"
+        return Source(url=address, title=document.title, date=page.date, passages=tuple(passages), snippet=snippet)
 
 
 def _neighbours(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
@@ -50,8 +61,8 @@ def _neighbours(pieces: Sequence[Piece]) -> Iterator[Sequence[Piece]]:
 def _spans(text: str, pieces: Sequence[Piece]) -> list[Span]:
     """The stretches that `pieces` cover, joined where only white space lies between."""
     spans = [pieces[0][:2]]
-    for start, end, _ in pieces[1:]:
-        if start - spans[-1][1] < _NEAR and not text[spans[-1][1] : start].strip():
+    for start, end, *_ in pieces[1:]:
+        if start - spans[-1][1] < _NEAR and not text[spans[-1][1] : start].strip(" \t\n>"):
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
             spans.append((start, end))
@@ -78,10 +89,16 @@ def _text(document: Document, pieces: Sequence[Piece]) -> str:
 def _cut_between(document: Document, before: Piece, after: Piece) -> bool:
     """Whether text is left out between two blocks. Code and tables mark the cuts inside them themselves."""
     return (
-        document.block_at(before.block.end) is not after.block
+        (document.block_at(before.block.end) is not after.block and not _introduces_code(document, before, after))
         or (before.block.kind == "prose" and before.end < before.block.end)
         or (after.block.kind == "prose" and after.start > after.block.start)
     )
+
+
+def _introduces_code(document: Document, before: Piece, after: Piece) -> bool:
+    """Whether all that lies between a sentence and its code is the name of the language, which the fence gives."""
+    between = document.block_at(before.block.end)
+    return after.block.lead is before.block and document.text[between.start : between.end] == after.block.opener
 
 
 def _prose(document: Document, block: Block, spans: Sequence[Span]) -> str:
@@ -110,7 +127,8 @@ def _table(document: Document, block: Block, spans: Sequence[Span]) -> str:
 
 
 def _lines(document: Document, block: Block, spans: Sequence[Span]) -> str:
-    parts = [inert(document.page.markdown[start:end]) for start, end in spans]
+    margin = re.compile(f"^[ \\t>]{{0,{len(block.margin)}}}", re.MULTILINE)  # of the list or quotation around it
+    parts = [margin.sub("", inert(document.page.markdown[start:end])) for start, end in spans]
     return f"\n{_CUT}\n".join([""] * (spans[0][0] > block.start) + parts + [""] * (spans[-1][1] < block.end)).strip(
         "\n"
     )

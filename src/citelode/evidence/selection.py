@@ -3,9 +3,7 @@
 import datetime
 import threading
 from collections.abc import Iterable, Sequence
-from typing import Literal
-
-import numpy as np
+from typing import TYPE_CHECKING, Literal
 
 from citelode.errors import UsageError
 from citelode.evidence.document import Document
@@ -13,16 +11,22 @@ from citelode.evidence.languages import main_script
 from citelode.evidence.lexical import Counts
 from citelode.evidence.model.loader import ModelLoader, shared_loader
 from citelode.evidence.pack import Limits, packed
-from citelode.evidence.ranking import Candidate, ranked
+from citelode.evidence.question import Wording, wordings_of
+from citelode.evidence.ranking import WEIGHTS, Ranking, Weights, ranked
+from citelode.evidence.relevance import candidates_of, is_strong
 from citelode.evidence.result import Evidence, note_line, report
-from citelode.evidence.terms import terms_of
 from citelode.models import Page
 from citelode.settings import Settings
 from citelode.text import one_line
 
+if TYPE_CHECKING:
+    from citelode.evidence.model.encoder import Reading
+
 Order = Literal["relevance", "newest"]
 
 _LONGEST_QUESTION = 2000
+_GLANCE, _POOL, _LARGEST_POOL = 10, 36, 128  # chunks that the reranker reads
+_CHARS_A_CHUNK = 250
 _NOTES_SHARE = 0.15
 
 
@@ -47,8 +51,8 @@ def select(
     selection = Selection(question, loader)
     if listed:
         loader.start()
-    for rank, page in enumerate(listed):
-        selection.add(page, rank)
+    for place, page in enumerate(listed):
+        selection.add(page, place)
     if listed:
         loader.wait()
     return selection.pack(max_chars, order=order, per_site=settings.per_site, max_excerpts=settings.max_excerpts)
@@ -57,16 +61,19 @@ def select(
 class Selection:
     """Collects pages for a question, from any threads, and packs the best of them. `also` holds other wordings."""
 
-    def __init__(self, question: str, loader: ModelLoader, *, also: Sequence[str] = ()) -> None:
+    def __init__(
+        self, question: str, loader: ModelLoader, *, also: Sequence[str] = (), weights: Weights = WEIGHTS
+    ) -> None:
         if not isinstance(question, str) or not one_line(question):
             raise UsageError("The question must be text, and not empty.")
         self._question = one_line(question, _LONGEST_QUESTION)
-        self._loader = loader
-        self._terms = terms_of(" ".join([self._question, *also]))
+        self._wordings = wordings_of(self._question, also)
+        self._terms = list(dict.fromkeys(term for wording in self._wordings for term in wording.terms))
+        self._loader, self._weights = loader, weights
         self._pages: list[Counts] = []
         self._pages_read = self._chars_read = 0
-        self._logits: dict[tuple[str, str], float] = {}
-        self._adding, self._ranking = threading.Lock(), threading.Lock()
+        self._readings: dict[tuple[str, tuple[str, ...]], Reading] = {}
+        self._adding, self._reading = threading.Lock(), threading.Lock()
 
     def add(self, page: Page, rank: int) -> None:
         """Read a page whose place in the search results is `rank`, from 0."""
@@ -79,7 +86,8 @@ class Selection:
 
     def strong(self) -> bool:
         """Whether the pages so far answer the question so well that the others need not be waited for."""
-        return any((candidate.logit or 0) > 8 for candidate in self._candidates())
+        rankings = (self._ranking(wording, _GLANCE) for wording in self._wordings)
+        return all(ranking is not None and is_strong(ranking) for ranking in rankings)
 
     def pack(
         self,
@@ -95,9 +103,12 @@ class Selection:
         """The evidence in the pages so far. `offsets` prints where each passage starts in its page."""
         _check(max_chars, order)
         problem, provider = self._loader.problem, one_line(provider, 80)
-        candidates = self._candidates()
-        notes = _fitted([*([f"ranked by keywords only: {problem}"] if problem else []), *notes], max_chars)
-        last_line = report(max_chars, max_chars, self._chars_read, self._pages_read, provider)
+        rankings = self._rankings(max_chars)
+        reranked = any(ranking.reranked for ranking in rankings)
+        candidates = candidates_of(rankings, self._weights)
+        unranked = [f"ranked by keywords only: {problem}"] if problem and self._pages and not reranked else []
+        notes = _fitted([*unranked, *notes], max_chars)
+        last_line = report(max_chars, max_chars // 2, self._chars_read, self._pages_read, provider)
         room = max_chars - len(last_line) - sum(len(note_line(note)) for note in notes)
         sources = packed(candidates, Limits(room, per_site, max_excerpts, offsets))
         if order == "newest":
@@ -112,25 +123,31 @@ class Selection:
             chars_read=self._chars_read,
             max_chars=max_chars,
             provider=provider,
-            reranked=any(candidate.logit is not None for candidate in candidates),
+            reranked=reranked,
             offsets=offsets,
         )
 
-    def _candidates(self) -> list[Candidate]:
-        with self._ranking:
-            with self._adding:
-                pages = sorted(self._pages, key=lambda page: (page.document.rank, page.document.page.url))
-            encoder = self._loader.encoder
-            usable = encoder and not (encoder.english_only and main_script(self._question))
-            asked = np.ones(len(self._terms))
-            return ranked(self._question, asked, pages, self._score if usable else None) if pages else []
+    def _rankings(self, max_chars: int) -> list[Ranking]:
+        """A ranking for each wording. Several wordings share one and a half pools."""
+        size = min(max(_POOL, max_chars // _CHARS_A_CHUNK), _LARGEST_POOL)
+        size = min(size, max(size * 3 // (2 * len(self._wordings)), _GLANCE))
+        return [ranking for wording in self._wordings if (ranking := self._ranking(wording, size))]
 
-    def _score(self, question: str, texts: Sequence[str]) -> list[float]:
+    def _ranking(self, wording: Wording, size: int) -> Ranking | None:
+        with self._adding:  # sorted, so that the order of arrival changes nothing
+            pages = sorted(self._pages, key=lambda page: (page.document.rank, page.document.page.url))
+        encoder = self._loader.encoder
+        readable = encoder is not None and not (encoder.english_only and main_script(wording.text))
+        return ranked(pages, wording, size, self._read if readable else None, self._weights) if pages else None
+
+    def _read(self, question: str, passages: Sequence[tuple[str, ...]]) -> "list[Reading]":
+        """The reranker's readings, each made once."""
         assert self._loader.encoder
-        new = [text for text in dict.fromkeys(texts) if (question, text) not in self._logits]
-        for text, logit in zip(new, self._loader.encoder.score(question, new), strict=True):
-            self._logits[question, text] = logit
-        return [self._logits[question, text] for text in texts]
+        with self._reading:
+            new = [parts for parts in dict.fromkeys(passages) if (question, parts) not in self._readings]
+            for parts, reading in zip(new, self._loader.encoder.read(question, new), strict=True):
+                self._readings[question, parts] = reading
+            return [self._readings[question, parts] for parts in passages]
 
 
 def _check(max_chars: object, order: object) -> None:

@@ -55,7 +55,9 @@ class _Graph:
             state = self.layer(state, f"{self.prefix}.encoder.layer.{number}", last=number == layers - 1)
         pooled = self.node("Tanh", self.linear(state, self.pooler, exact=True))
         score = self.linear(pooled, self.head, exact=True)
-        self.graph.output.append(helper.make_tensor_value_info(score, TensorProto.FLOAT, [1, 1, 1]))
+        self.graph.node.append(helper.make_node("Identity", [score], ["logits"]))
+        for name, shape in (("logits", [1, 1, 1]), ("attention", ["tokens"])):
+            self.graph.output.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
         return self.model
 
     def embeddings(self) -> str:
@@ -66,7 +68,7 @@ class _Graph:
         if self.prefix == "roberta":  # its positions start after the padding token's id, and it has one token type
             positions = positions[self.config["pad_token_id"] + 1 :] + types[0]
         length = self.node("Shape", ids, start=1)
-        added = self.node("Slice", self.constant(positions), self.constant(np.array([0], np.int64)), length)
+        added = self.node("Slice", self.constant(positions), self.integers(0), length)
         if self.prefix == "bert":
             added = self.node("Add", added, self.node("Gather", self.constant(types), self.input("token_type_ids")))
         return self.normalized(self.words(ids, f"{name}.word_embeddings.weight"), added, f"{name}.LayerNorm")
@@ -81,14 +83,24 @@ class _Graph:
     def layer(self, state: str, name: str, *, last: bool) -> str:
         keys, values = (self.linear(state, f"{name}.attention.self.{part}") for part in ("key", "value"))
         if last:  # the head reads only the first token
-            state = self.node("Gather", state, self.constant(np.array([0], np.int64)), axis=1)
+            state = self.node("Gather", state, self.integers(0), axis=1)
         queries = self.linear(state, f"{name}.attention.self.query")
         heads = self.config["num_attention_heads"]
+        if last:
+            self.attention(queries, keys, heads)
         attended = self.node("MultiHeadAttention", queries, keys, values, domain=_RUNTIME, num_heads=heads)
         attended = self.linear(attended, f"{name}.attention.output.dense")
         state = self.normalized(attended, state, f"{name}.attention.output.LayerNorm")
         inner = self.node("Gelu", self.linear(state, f"{name}.intermediate.dense"), domain=_RUNTIME)
         return self.normalized(self.linear(inner, f"{name}.output.dense"), state, f"{name}.output.LayerNorm")
+
+    def attention(self, query: str, keys: str, heads: int) -> None:
+        """Output how much the first token attends to each token, as a mean over the heads."""
+        width = self.config["hidden_size"] // heads
+        scaled = self.node("Mul", query, self.constant(np.array(width**-0.5, np.float32)))
+        products = self.node("Reshape", self.node("Mul", keys, scaled), self.integers(-1, heads, width))
+        shares = self.node("Softmax", self.node("ReduceSum", products, self.integers(2), keepdims=0), axis=0)
+        self.graph.node.append(helper.make_node("ReduceMean", [shares], ["attention"], axes=[1], keepdims=0))
 
     def linear(self, value: str, name: str, *, exact: bool = False) -> str:
         matrix, bias = self.weight(f"{name}.weight"), self.constant(self.weight(f"{name}.bias"))
@@ -109,6 +121,9 @@ class _Graph:
     def input(self, name: str) -> str:
         self.graph.input.append(helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"]))
         return name
+
+    def integers(self, *values: int) -> str:
+        return self.constant(np.array(values, np.int64))
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self.graph.initializer)}"

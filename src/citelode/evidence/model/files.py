@@ -17,7 +17,7 @@ _REVISIONS = {
     "cross-encoder/ms-marco-MiniLM-L12-v2": "7b0235231ca2674cb8ca8f022859a6eba2b1c968",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
 }
-_GRAPH_VERSION = 1  # part of each converted model's path: raise it when `convert` writes another graph
+_GRAPH_VERSION = 2  # part of each converted model's path: raise it when `convert` writes another graph
 _GRAPH, _TOKENIZER, _WEIGHTS = "model.onnx", "tokenizer.json", "model.safetensors"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@([\w.-]+))?", re.ASCII)
 _CONNECT_SECONDS = 3

@@ -91,7 +91,7 @@ class ModelLoader:
                 from citelode.evidence.model.encoder import Encoder
 
                 encoder = Encoder(files)
-                encoder.score("a question", ["a passage"])  # a graph with other inputs fails here, not in a call
+                encoder.read("why", [["so", "so"]])  # a graph with other inputs fails here, not in a call
             self.encoder = encoder
         except Exception as error:  # the libraries share no base class, and BM25 can answer whatever went wrong
             self._failure = one_line(without_credentials(str(error)) or type(error).__name__, 200)
