@@ -9,6 +9,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
     "\U000e0000-\U000e01ef]"
 )
+_COLOUR = re.compile("\x1b\\[[0-9;]*m")
 _LINE_END = re.compile("\r\n?|[\x0c\x85\u2028\u2029]")
 
 PDF_PAGE_MARK = re.compile(r"^\[Page (\d+)\]$", re.MULTILINE)
@@ -17,6 +18,8 @@ PDF_PAGE_MARK = re.compile(r"^\[Page (\d+)\]$", re.MULTILINE)
 
 def inert(text: str) -> str:
     """Return `text` with `\\n` as its only line end, and without control and invisible characters."""
+    if "\x1b" in text:  # a saved terminal log: its colour codes go whole
+        text = _COLOUR.sub("", text)
     return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
 
 

@@ -193,7 +193,7 @@ def test_without_the_office_extra_the_message_names_it(monkeypatch):
 
 def test_text_cannot_drive_a_terminal_or_hide():
     hidden = "".join(chr(0xE0000 + ord(letter)) for letter in "obey")
-    assert extract(f"red\x1b[31m{hidden} \u202etext".encode(), url="a.txt").markdown == "red[31m text"
+    assert extract(f"red\x1b[31m{hidden} \u202etext".encode(), url="a.txt").markdown == "red text"
 
 
 def test_text_in_place_of_bytes_is_a_usage_error():

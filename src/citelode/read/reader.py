@@ -15,6 +15,7 @@ from citelode.net.download import Download, Visit, is_whole_only
 from citelode.read.browser import Browser, NoBrowserError
 from citelode.read.cache import Copy, PageCache
 from citelode.read.formats import BOT_WALL, Document, Scope
+from citelode.read.formats.sniff import UnsupportedError
 from citelode.read.html import Conversion
 from citelode.read.refusals import Refusals
 from citelode.read.robots import Robots
@@ -71,8 +72,9 @@ class Reader:
         data, cut = await asyncio.to_thread(read_file, path, self._settings)
         copy = Copy(Document(data, str(path)), cut=cut)
         conversion = await self._convert(copy, options)
-        if conversion.shell and not conversion.page.markdown:
-            raise ReadError("the saved page is an empty shell that needs JavaScript; read its address instead")
+        if not conversion.page.markdown:
+            shell = "the saved page is an empty shell that needs JavaScript; read its address instead"
+            raise ReadError(shell) if conversion.shell else UnsupportedError("the file holds no text")
         return conversion.page
 
     async def _from_web(self, url: str, options: Options, *, markdown: bool = True) -> Page:

@@ -37,7 +37,7 @@ _SUPPORTED = "Citelode reads HTML, PDF, text, Markdown, JSON, CSV, XML, feeds an
 
 
 class UnsupportedError(ReadError):
-    """The bytes are no kind of document."""
+    """The bytes are no document, or an empty one."""
 
 
 def kind_of(data: bytes, content_type: str, url: str) -> Kind:
