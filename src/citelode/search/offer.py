@@ -7,7 +7,8 @@ from typing import get_args
 from citelode.arguments import SEARCH_TYPE, SearchRequest
 from citelode.errors import SettingsError
 from citelode.models import ProviderName
-from citelode.search.provider import Endpoint, Provider, basic_token, split_login
+from citelode.search.login import basic_token, split_login
+from citelode.search.provider import Endpoint, Provider
 from citelode.settings import Settings
 
 NAMES: tuple[ProviderName, ...] = get_args(ProviderName)

@@ -1,15 +1,13 @@
 """What a provider is: its capabilities as data, and two functions without I/O that build a request and read a reply."""
 
-import base64
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
-from urllib.parse import unquote
 
 from citelode.arguments import SearchRequest
 from citelode.search.fields import Fields
-from citelode.search.results import Answer, FailureKind, Hit, Infobox
+from citelode.search.results import Answer, Hit, Infobox
 from citelode.settings import Settings
 
 Filter = Literal["freshness", "dates", "sites", "language", "region", "safesearch", "engines", "categories"]
@@ -97,14 +95,6 @@ class Batch(NamedTuple):
         return bool(self.hits or self.answers)
 
 
-class RefusalError(Exception):
-    """A provider did not answer. `detail` holds its own words, which are not yet cleared of secrets."""
-
-    def __init__(self, kind: FailureKind, message: str, detail: str = "", *, wait: float | None = None) -> None:
-        super().__init__(message)
-        self.kind, self.message, self.detail, self.wait = kind, message, detail, wait
-
-
 class Pace(NamedTuple):
     """Seconds between requests, and how many may go at once after a pause."""
 
@@ -158,46 +148,3 @@ class Provider:
     """The pace that a reply says this key may keep."""
     endpoints: Callable[[Settings], tuple[Endpoint, ...]] | None = None
     """For a provider that is not one hosted service with one key."""
-
-
-def split_login(address: str) -> tuple[str, str, str]:
-    """An address without its credentials, then the user and the password. People paste those unescaped."""
-    scheme, _, rest = address.partition("://")
-    authority, slash, path = rest.partition("/")
-    login, _, host = authority.rpartition("@")
-    user, _, password = login.partition(":")
-    return f"{scheme}://{host}{slash}{path}", unquote(user), unquote(password)
-
-
-def basic_token(user: str, password: str) -> str:
-    """Credentials as Basic authentication sends them, or "" if there are none."""
-    return base64.b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-
-
-def bad_key(endpoint: Endpoint, detail: str = "") -> RefusalError:
-    variable = Settings.variables(f"{endpoint.provider.name}_key")[0]
-    return RefusalError("key", f"the key was refused. Check {variable}", detail)
-
-
-def spent_quota(detail: str = "", wait: float | None = None) -> RefusalError:
-    return RefusalError("quota", "the quota is spent. Raise it or wait for it to renew", detail, wait=wait)
-
-
-def slow_down(detail: str = "", wait: float | None = None) -> RefusalError:
-    return RefusalError("slow_down", "too many requests", detail, wait=wait)
-
-
-def by_status(reply: Reply, detail: str = "") -> RefusalError:
-    """The refusal that a status means when the provider's own vocabulary says no more."""
-    status = reply.status
-    if status == 429:
-        return slow_down(detail)
-    if status in (401, 403, 407, 451):
-        return RefusalError("blocked", f"access was denied with HTTP {status}", detail)
-    if status in (404, 405, 410) or 300 <= status < 400:
-        return RefusalError("setup", f"no search API is at this address: HTTP {status}", detail)
-    if 400 <= status < 500 and status != 408:
-        return RefusalError("rejected", f"the request was rejected with HTTP {status}", detail)
-    if status < 300:
-        return RefusalError("outage", "the reply is not a list of results. A proxy may have replaced it", detail)
-    return RefusalError("outage", f"the service failed with HTTP {status}", detail)

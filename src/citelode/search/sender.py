@@ -13,7 +13,8 @@ import httpx2
 from citelode.meter import Meter
 from citelode.net import Network, TransportError
 from citelode.search.health import BRIEF_WAIT, RESTS, Health, HealthBook, in_words
-from citelode.search.provider import Call, Endpoint, Pace, RefusalError, Reply
+from citelode.search.provider import Call, Endpoint, Pace, Reply
+from citelode.search.refusals import RefusalError
 from citelode.search.results import Failure
 from citelode.store import Store
 from citelode.text import one_line

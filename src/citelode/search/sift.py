@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from citelode.search import vocabulary
-from citelode.search.provider import Batch, Call, Endpoint, Filter, Query, RefusalError
+from citelode.search.provider import Batch, Call, Endpoint, Filter, Query
+from citelode.search.refusals import RefusalError
 from citelode.search.results import Hit
 from citelode.urls import canonical, host_of, in_domain, without_tracking
 

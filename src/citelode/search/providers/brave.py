@@ -4,22 +4,8 @@ import re
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Filter,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    bad_key,
-    by_status,
-    slow_down,
-    spent_quota,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Filter, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, bad_key, by_status, slow_down, spent_quota
 from citelode.search.results import Hit, Infobox
 
 _PATHS = {

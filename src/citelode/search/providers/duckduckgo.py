@@ -3,19 +3,8 @@
 import re
 
 from citelode.search import vocabulary
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Filter,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    by_status,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Filter, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, by_status
 
 _SAFESEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
 _BANG = re.compile(r"(?<!\S)!\w\S*")  # it would redirect to another site

@@ -5,21 +5,8 @@ import time
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    bad_key,
-    by_status,
-    slow_down,
-    spent_quota,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, bad_key, by_status, slow_down, spent_quota
 from citelode.search.results import Hit
 from citelode.text import one_line
 

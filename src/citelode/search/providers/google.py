@@ -2,21 +2,8 @@
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    bad_key,
-    by_status,
-    slow_down,
-    spent_quota,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, bad_key, by_status, slow_down, spent_quota
 from citelode.search.results import Hit
 
 _PAGE_SIZE = 10

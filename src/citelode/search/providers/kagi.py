@@ -4,20 +4,8 @@ import re
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    bad_key,
-    by_status,
-    spent_quota,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, bad_key, by_status, spent_quota
 from citelode.search.results import Answer, Hit, Infobox
 
 _WORKFLOWS = {"web": "search", "news": "news", "image": "images", "video": "videos"}

@@ -8,19 +8,9 @@ from citelode.arguments.kinds import LANGUAGE
 from citelode.errors import SettingsError
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    basic_token,
-    by_status,
-    split_login,
-)
+from citelode.search.login import basic_token, split_login
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, by_status
 from citelode.search.results import Answer, Hit, Infobox
 from citelode.settings import Settings
 from citelode.urls import without_credentials

@@ -4,19 +4,8 @@ import dataclasses
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Pace,
-    Provider,
-    Query,
-    Reply,
-    bad_key,
-    by_status,
-    spent_quota,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Pace, Provider, Query, Reply
+from citelode.search.refusals import bad_key, by_status, spent_quota
 from citelode.search.results import Answer, Hit, Infobox
 
 _PATHS = {"web": "search", "news": "news", "image": "images", "video": "videos", "local": "places"}

@@ -4,19 +4,8 @@ from urllib.parse import quote
 
 from citelode.search import vocabulary
 from citelode.search.fields import Fields
-from citelode.search.provider import (
-    Batch,
-    Call,
-    Cursor,
-    Endpoint,
-    Pace,
-    Provider,
-    Query,
-    RefusalError,
-    Reply,
-    by_status,
-    slow_down,
-)
+from citelode.search.provider import Batch, Call, Cursor, Endpoint, Pace, Provider, Query, Reply
+from citelode.search.refusals import RefusalError, by_status, slow_down
 from citelode.search.results import Hit
 
 _PAGE_SIZE = 20
