@@ -66,7 +66,7 @@ def example_of(truth: dict[str, Any], html: str) -> Example | None:
     page = document.read(html, truth["url"] or "")
     if truth["main_text"] == "" or not any(block.text for block in page.layout.blocks):
         return None
-    survey = Survey(page.layout)
+    survey = Survey(page)
     texts = [block.text for block in survey.blocks]
     if truth["main_text"] is None:
         wanted = labels.from_snippets(texts, truth["must_have"], truth["must_not_have"])
@@ -77,6 +77,8 @@ def example_of(truth: dict[str, Any], html: str) -> Example | None:
         # Every page counts about the same. Within it a block counts by its words, damped so that headings matter too.
         weights = (np.minimum([len(labels.words_of(text)) for text in texts], 400) + 1) ** 0.75
         weights *= 100 / (weights @ wanted + 40) * (ARTICLE_WEIGHT if truth["page_type"] == "article" else 1)
+        if truth["page_type"] == "documentation":  # long manuals were labelled only in part
+            weights[(wanted < 0.5) & ~survey.is_beside & ((survey.clean > 100) | (survey.kind == "code"))] = 0
     matrix = features.matrix(features.describe(survey, page), survey.count)
     return Example(truth, site_in(truth), survey, matrix, wanted, weights, *_rates(survey, wanted, weights > 0))
 

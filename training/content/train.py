@@ -33,7 +33,7 @@ def train(examples: Sequence[Example]) -> model.Model:
     ]
     vocabulary = fit.learn_vocabulary(examples)
     sample = document.read("<p>Any page names the features.", "")
-    names = [name for name, _ in model.describe(Survey(sample.layout), sample, vocabulary)]
+    names = [name for name, _ in model.describe(Survey(sample), sample, vocabulary)]
     return model.Model(vocabulary, fit.learn_trees(examples, matrices), names)
 
 
@@ -43,8 +43,8 @@ def cross_validate(folder: Path, examples: Sequence[Example], outputs: Path) -> 
         for truth, html in pages(folder):
             source = document.read(html, truth["url"] or "")
             main = content.choose(source, models[fold_of(truth)])
-            text, _ = markdown.write(source.layout, main, None)
-            date = published(source, main)
+            text, _ = markdown.write(source.layout, main.blocks, None, main.post_starts)
+            date = published(source, main.blocks)
             line = {"id": truth["id"], "markdown": text, "title": source.title.text, "date": date and date.isoformat()}
             print(json.dumps(line), file=file)
 

@@ -34,15 +34,15 @@ def convert(html: str, *, url: str = "", scope: Literal["main", "page"] = "main"
     source = document.read(html, url, menus=scope == "page", targets=links)
     tree, layout = source.tree, source.layout
     main = content.choose(source)
-    chosen = main if scope == "main" else range(len(layout.blocks))
-    text, anchors = markdown.write(layout, chosen, source.base if links else None)
+    chosen = main if scope == "main" else content.Choice(range(len(layout.blocks)))
+    text, anchors = markdown.write(layout, chosen.blocks, source.base if links else None, chosen.post_starts)
     page = Page(
         url=url,
         kind="html",
         title=source.title.text,
         author=metadata.author_of(tree, source.declared),
         language=source.language,
-        date=published(source, main),
+        date=published(source, main.blocks),
         markdown=text,
         anchors=anchors,
         notice=f"Only the first {MAX_BLOCKS:,} paragraphs and cells of this page were read." if layout.is_cut else "",

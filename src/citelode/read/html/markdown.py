@@ -2,18 +2,22 @@
 
 import bisect
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from citelode.read.html import inline, tables
 from citelode.read.html.blocks import Block, Cell, Layout, Nest
+from citelode.read.html.escape import clean, code_span, escape_line_starts, fence_for
 
-# A line of prose that starts like a list item is left alone: its author meant one.
-_BLOCK_SYNTAX = re.compile(r"^(?=#{1,6}(?: |$)|>|~~~|[-=_* ]+$|\|? ?:?-+:? ?\||\[[^]\n]+\]: ?\S+$)", re.MULTILINE)
 _CLOSING_HASHES = re.compile(r"(?<= )(?=#+$)")
 
 
-def write(layout: Layout, chosen: Sequence[int], base: str | None) -> tuple[str, dict[str, int]]:
-    """The Markdown of the blocks with these indexes, and the offset in it of each anchor that names one of them."""
+def write(
+    layout: Layout, chosen: Sequence[int], base: str | None, rules: Collection[int] = ()
+) -> tuple[str, dict[str, int]]:
+    """The Markdown of the blocks with these indexes, and the offset in it of each anchor that names one of them.
+
+    Links get their targets if there is a `base` address. A horizontal rule is drawn above the blocks in `rules`.
+    """
     output: list[str] = []
     offsets: dict[int, int] = {}
     length = 0
@@ -27,7 +31,9 @@ def write(layout: Layout, chosen: Sequence[int], base: str | None) -> tuple[str,
         nests = _nests_of(block)
         defines = _defines(previous, block)
         joint = "" if previous is None else "\n" if defines else _joint(previous, previous_nests, nests, begun)
-        if defines:
+        if index in rules and previous is not None:
+            joint = "\n\n---\n\n"
+        elif defines:
             text = ": " + text
         if nests:
             text = _indent(text, nests, begun)
@@ -40,8 +46,8 @@ def write(layout: Layout, chosen: Sequence[int], base: str | None) -> tuple[str,
 
 def _render(block: Block, base: str | None) -> str:
     if block.kind == "code":
-        code = inline.clean(block.text)
-        fence = inline.fence_for(code, 3)
+        code = clean(block.text)
+        fence = fence_for(code, 3)
         return f"{fence}{block.names}\n{code}\n{fence}"
     if block.rows is not None:
         header, *rows = tables.grid(block.rows, lambda cell: _cell(cell, base))
@@ -51,7 +57,7 @@ def _render(block: Block, base: str | None) -> str:
         text = inline.render(block.pieces, base, ("strong", "emphasis", "image")).replace("\n", " ")
         return text and "#" * block.level + " " + _CLOSING_HASHES.sub(r"\\", text)
     text = inline.render(block.pieces, base, ("strong", "emphasis") if block.kind == "term" else ())
-    return _BLOCK_SYNTAX.sub(r"\\", text)
+    return escape_line_starts(text)
 
 
 def _cell(cell: Cell, base: str | None) -> str:
@@ -59,7 +65,7 @@ def _cell(cell: Cell, base: str | None) -> str:
     has_text = any(block.text for block in cell.blocks)
     for block in cell.blocks:
         if block.kind == "code":
-            parts.append(inline.code_span(inline.clean(block.text).strip()))
+            parts.append(code_span(clean(block.text).strip()))
         else:
             parts.append(inline.render(block.pieces, base, ("strong", "image") if has_text else ()))
     return " ".join(filter(None, parts)).replace("\n", " ").replace("|", r"\|")

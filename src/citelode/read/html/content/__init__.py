@@ -1,40 +1,70 @@
 """Choose the blocks that are a page's main content: the model's opinion, then a few rules that keep it whole."""
 
-from citelode.read.html.blocks import Layout
-from citelode.read.html.content.decide import decide, unmarked
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from citelode.read.html.blocks import Mark
+from citelode.read.html.content.decide import decide, post_starts, unmarked
 from citelode.read.html.content.genre import genre_of
 from citelode.read.html.content.model import Model, shipped
 from citelode.read.html.content.survey import Survey
 from citelode.read.html.document import Document
 
-__all__ = ["Model", "choose"]
+__all__ = ["Choice", "Model", "choose"]
 
 _MOST_BLOCKS = 20_000
 """A longer page is nearly all content, and is not worth the model's time."""
 
 
-def choose(document: Document, model: Model | None = None) -> list[int]:
-    """The indexes of the main content's blocks."""
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A page's main content, as indexes of its blocks."""
+
+    blocks: Sequence[int]
+    post_starts: frozenset[int] = frozenset()
+    """In a thread, the blocks that open a post whose byline was left out."""
+
+
+def choose(document: Document, model: Model | None = None) -> Choice:
+    """The main content, which is never empty unless the page is."""
     layout = document.layout
     if not any(block.text for block in layout.blocks):
-        return list(range(len(layout.blocks)))
-    page = Survey(layout)
+        return Choice(range(len(layout.blocks)))
+    page, genre = Survey(document), genre_of(document)
     if page.count > _MOST_BLOCKS:
         keep = unmarked(page)
     else:
-        keep = decide(page, genre_of(document), (model or shipped()).predict(page, document))
-    chosen = page.index[keep].tolist()
-    if document.title.block in chosen[:3] and len(chosen) > 1:
-        chosen.remove(document.title.block)
-    return _with_images(layout, chosen) or page.index.tolist()
+        keep = decide(page, genre, (model or shipped()).predict(page, document))
+    chosen = _without_headline(document, page.index[keep].tolist()) or page.index.tolist()
+    starts = page.index[post_starts(page, keep)].tolist() if genre.thread else ()
+    return Choice(_with_images(document, chosen), frozenset(starts))
 
 
-def _with_images(layout: Layout, chosen: list[int]) -> list[int]:
-    """Add the pictures that stand between two chosen blocks."""
+def _without_headline(document: Document, chosen: list[int]) -> list[int]:
+    """The title is not repeated as the first line, unless it is a lesser heading, which opens one section of several."""
+    blocks = document.layout.blocks
+    for index in chosen[:3]:
+        block = blocks[index]
+        is_section = block.level > 1 and not genre_of(document).article
+        if block.text == document.title.text and block.kind in ("heading", "text") and not is_section:
+            chosen.remove(index)
+    return chosen
+
+
+def _with_images(document: Document, chosen: list[int]) -> list[int]:
+    """Add the pictures that stand between two chosen blocks, if their descriptions say something new."""
+    blocks = document.layout.blocks
     complete = chosen[:1]
-    for index in chosen[1:]:
-        between = range(complete[-1] + 1, index)
-        if not any(layout.blocks[other].text for other in between):
-            complete += between
+    said = {document.title.text}
+    for before, index in itertools.pairwise(chosen):
+        between = range(before + 1, index)
+        if between and not any(blocks[other].text for other in between):
+            said.update((blocks[before].text, blocks[index].text))
+            for picture in between:
+                alt = " ".join(piece.label for piece in blocks[picture].pieces if isinstance(piece, Mark)).strip()
+                if alt not in said:
+                    said.add(alt)
+                    complete.append(picture)
         complete.append(index)
     return complete

@@ -26,16 +26,26 @@ def decide(page: Survey, genre: Genre, probability: Array) -> Array:
     claims_story = (genre.article or genre.dated) and not (genre.thread or genre.product or genre.manual)
     if claims_story and page.clean @ (probability > 0.5) > _STORY_LENGTH:
         probability = probability * ~page.within("named_comments")
-    keep = probability >= _threshold(page, probability)
-    is_story = claims_story and page.clean @ keep > 0.4 * (page.weight @ keep)
+    keep: Array = probability >= _threshold(page, probability)
+    prose_share = page.clean @ keep / (page.weight @ keep)
+    is_story = claims_story and prose_share > 0.4
     if is_story:
         keep = _bare_story(page, probability)
-    keep |= _missed_parts(page, probability, keep, generous=genre.manual)
-    if is_story:
+    is_manual = not is_story and not genre.thread and (genre.manual or np.count_nonzero(page.kind == "code") > 2)
+    keep |= _missed_parts(page, probability, keep, is_manual)
+    if is_story or prose_share > 0.7:
         keep &= (page.level == 0) | _is_followed(page, keep)
-    elif page.box_names.variety <= _PLAIN_WORDS:
+    if not is_story and page.box_names.variety <= _PLAIN_WORDS:
         keep |= unmarked(page)
     return keep
+
+
+def post_starts(page: Survey, keep: Array) -> Array:
+    """In a thread, the kept blocks that follow a dropped byline: each opens another person's post."""
+    kept = np.flatnonzero(keep)
+    bylines = np.cumsum((page.within("named_byline") | page.is_named("named_byline")) & ~keep)[kept]
+    starts: Array = kept[1:][(np.diff(bylines) > 0) & (np.diff(page.container[kept]) != 0)]
+    return starts
 
 
 def unmarked(page: Survey) -> Array:
@@ -68,14 +78,18 @@ def _bare_story(page: Survey, probability: Array) -> Array:
     return keep
 
 
-def _missed_parts(page: Survey, probability: Array, keep: Array, generous: bool) -> Array:
-    """Doubtful blocks whose loss would leave a hole: listings, tables, a list's items, a section's heading."""
+def _missed_parts(page: Survey, probability: Array, keep: Array, is_manual: bool) -> Array:
+    """Doubtful blocks whose loss would leave a hole: listings, tables, a list's items, a section's heading.
+
+    In a manual, any doubtful block within the text.
+    """
     kept = np.flatnonzero(keep)
     inside = (page.place > kept[0]) & (page.place < kept[-1])
     is_data = (page.kind == "code") | (page.kind == "table")
-    data = is_data & (inside | (page.size > 0.3 * page.size.sum())) & (probability > 0.05)
-    among_kept = (page.mean_in(page.container, keep, page.weight) > 0.5) & (probability > 0.1)
-    items = among_kept & ((page.tag == "li") | (inside & generous))
+    is_central = inside | (page.size > 0.3 * page.size.sum()) | (page.kind == "code")
+    data = is_data & (probability > np.where(is_central & ~page.is_beside, 0.05, 0.25))
+    among_kept = page.mean_in(page.container, keep, page.weight) > 0.5
+    items = (probability > 0.1) & (((page.tag == "li") & among_kept) | (is_manual & inside & unmarked(page)))
     headings = (page.level > 0) & (keep | data)[page.shifted(1)] & (probability > 0.2)
     missed: Array = data | items | headings
     return missed

@@ -36,7 +36,7 @@ _PAGE_FLAGS = ("named_comments", "named_thread", "named_product", "named_card", 
 def describe(page: Survey, document: Document) -> Features:
     """Every feature, always in the same order."""
     title = document.title
-    headline = 0 if title.block is None else int(page.index.searchsorted(title.block))
+    headline = page.headline or 0
     yield from _own(page, title)
     yield from _neighbours(page)
     yield from _enclosures(page)
@@ -62,6 +62,7 @@ def _own(page: Survey, title: Title) -> Features:
     yield "size", page.size
     yield "prose", page.prose
     yield "clean", page.clean
+    yield "is_beside", page.is_beside
     yield "linked", page.linked
     yield "links", np.array([block.links for block in blocks])
     yield "kind", _numbered(page.kind, ("term", "heading", "code", "table"))
@@ -210,6 +211,7 @@ def _whole_page(page: Survey, document: Document) -> Features:
     yield "page_prose", page.total[PROSE]
     yield "page_clean", page.total[CLEAN]
     yield "page_linked", page.total[LINKED] / page.total[TEXT]
+    yield "page_listings", np.count_nonzero(page.kind == "code")
     yield "page_has_headline", document.title.block is not None
     genre = genre_of(document)
     for field in dataclasses.fields(genre):

@@ -6,9 +6,9 @@ import unicodedata
 import numpy as np
 from numpy.typing import NDArray
 
-from citelode.read.html.blocks import Layout
 from citelode.read.html.content import names
 from citelode.read.html.content.bags import BOUNDARY, Array, Bags
+from citelode.read.html.document import Document
 
 CHARACTERS = ("letter", "upper", "digit", "space", "comma", "stop", "colon", "wide", "symbol", "quote", "other")
 _PUNCTUATION = {
@@ -60,13 +60,15 @@ def _opening_words(lines: str) -> list[str]:
 class Survey:
     """Arrays over the blocks that have text, and over the boxes. There must be at least one such block."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, document: Document) -> None:
+        layout, title = document.layout, document.title.block
         self.index = np.array([index for index, block in enumerate(layout.blocks) if block.text])
         """Where each block is in the layout."""
         self.blocks = [block for block in layout.blocks if block.text]
         self.boxes = layout.boxes
         self.count = len(self.blocks)
         self.place = np.arange(self.count)
+        self.headline = None if title is None else int(self.index.searchsorted(title))
         self._measure_text()
         self._link_boxes()
         self._read_names()
@@ -143,6 +145,12 @@ class Survey:
         # A wrapper around nearly everything is no particular part of the page, whatever it is called.
         held = np.append(0, self.weight.cumsum())
         is_part = (held[self.end] - held[self.start] < 0.9 * held[-1]) | (self.end - self.start < 0.7 * self.count)
+        if self.headline is not None and self.level[self.headline] == 1:  # nor is one around the headline and more
+            is_part &= (
+                (self.start > self.headline)
+                | (self.end <= self.headline)
+                | (held[self.end] - held[self.start] < 0.3 * held[-1])
+            )
         self._flags_around = self.inherit(np.bitwise_or, self.box_flags * is_part)[self.box]
         self.is_beside = self.within(*_BESIDE_CONTENT)
         """Whether a block is marked as comments, a footer or the like."""

@@ -55,8 +55,7 @@ def walk(tree: LexborHTMLParser, *, menus: bool = True, targets: bool = False, r
     builder = Builder(Visibility(tree), targets)
     if tree.body is not None:
         _descend(tree.body, builder, _HANDLERS if menus else _SKIMMING, reveal)
-    builder.boxes[0].end = len(builder.blocks)
-    return builder.layout
+    return builder.finish()
 
 
 def _descend(body: LexborNode, builder: Builder, handlers: dict[str, Handler | None], reveal: Collection[int]) -> None:

@@ -12,12 +12,17 @@ Leave = Callable[["Builder"], None]
 Handler = Callable[["Builder", LexborNode, str, Attributes], Leave | None]
 """What to do at an element's start. It returns None if the element's children are to be passed over."""
 
-_NAMING = ("id", "role", "itemprop", "data-testid")
+_NAMING = ("role", "itemprop", "data-testid")
+_MANY_SLUGS = 3
 _BLANK = "\u200b\u200c\u200d\u2060\ufeff "
 
 
 def nothing(builder: "Builder") -> None:
     """Leave an element that changed no state."""
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text[:200].lower()))
 
 
 class Builder:
@@ -38,6 +43,7 @@ class Builder:
         """The next number and the step of each numbered list, by its box."""
         self.tables: list[list[list[Cell]]] = []
         self._ids: dict[int, str] = {}
+        self._slugs: list[tuple[Box, str]] = []
         # The block being gathered.
         self.pieces: list[str] = []
         self.linked = self.links = 0
@@ -85,10 +91,27 @@ class Builder:
         box = self.boxes[self.box]
         box.end = len(self.blocks)
         if self.box in self._ids:
-            self.layout.anchors.setdefault(self._ids.pop(self.box), (box.start, max(box.end, box.start + 1)))
+            self._name_box(box, self._ids.pop(self.box))
         if box.end == box.start:
             self.boxes.pop()
         self.box = box.parent
+
+    def _name_box(self, box: Box, name: str) -> None:
+        self.layout.anchors.setdefault(name, (box.start, max(box.end, box.start + 1)))
+        first = self.blocks[box.start] if box.end > box.start else None
+        if first and first.level and _letters(name).endswith(_letters(first.text)):
+            self._slugs.append((box, name))
+        else:
+            box.names += " " + name
+
+    def finish(self) -> Layout:
+        """The layout, once the walk is over."""
+        self.boxes[0].end = len(self.blocks)
+        # Manuals make each section's id from its heading. There "cookies" or "widgets" is a subject, not a role.
+        if len(self._slugs) < _MANY_SLUGS:
+            for box, name in self._slugs:
+                box.names += " " + name
+        return self.layout
 
     def open_mark(self, mark: Mark) -> Leave:
         """Start a span. One inside another of its style adds nothing, which also bounds how many are open."""

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from citelode.read.html.blocks import BREAK, LINK, Mark
-from citelode.read.html.walk import verbatim
+from citelode.read.html.walk import listings, maths
 from citelode.read.html.walk.builder import Builder, Handler, Leave, nothing
 from citelode.read.html.walk.structure import enter_listing
 from citelode.read.html.walk.visibility import Attributes
@@ -66,7 +66,7 @@ def _part_from_sibling(builder: Builder, node: LexborNode) -> None:
 def _enter_mark(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     if node.first_child is None:
         return None
-    if tag == "code" and not builder.pieces and attributes and verbatim.is_listing(node, attributes):
+    if tag == "code" and not builder.pieces and attributes and listings.is_listing(node, attributes):
         enter_listing(builder, node, tag, attributes)
         return None
     enter_inline(builder, node, tag, attributes)
@@ -137,7 +137,7 @@ def _enter_maths(builder: Builder, node: LexborNode, tag: str, attributes: Attri
     kind = attributes.get("type") or ""
     if tag == "script" and not kind.startswith("math/tex"):
         return
-    if tex := verbatim.tex_of(node) if tag == "math" else " ".join(node.text().split()):
+    if tex := maths.tex_of(node) if tag == "math" else " ".join(node.text().split()):
         fence = "$$" if attributes.get("display") == "block" or "display" in kind else "$"
         builder.pieces.append(Mark("maths", tex, label=fence))
 

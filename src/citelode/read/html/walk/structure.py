@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode
 
 from citelode.read.html import tables
 from citelode.read.html.blocks import Block, Cell, Nest
-from citelode.read.html.walk import verbatim
+from citelode.read.html.walk import listings
 from citelode.read.html.walk.builder import Builder, Handler, Leave
 from citelode.read.html.walk.visibility import Attributes
 
@@ -48,6 +48,7 @@ _MAX_NESTING = 10
 _MAX_ITEM_BLOCKS = 12
 _MAX_HEADING = 400
 _NUMBER = re.compile(r"\s*(\d{1,9})")
+_LISTING_TABLE = re.compile(r"js-file-line-container|hljs-ln|code-?lines|highlight-?table")
 _MENU_NAME = re.compile("menu|nav(?!y)|footer")
 _MENU_LINKS = 6
 _MAX_MENU_DEPTH = 30
@@ -88,8 +89,9 @@ def _enter_rule(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 def enter_listing(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> None:
     """Preformatted text, taken whole."""
     builder.open_box(node, "pre", attributes)
-    if code := verbatim.code_of(node, builder.visibility):
-        builder.blocks.append(Block("code", code, (), builder.box, builder.nest, names=verbatim.language_of(node)))
+    code = listings.code_of(node, builder.visibility)
+    if code and not (builder.tables and listings.is_column_of_numbers(code)):
+        builder.blocks.append(Block("code", code, (), builder.box, builder.nest, names=listings.language_of(node)))
     builder.close_box()
 
 
@@ -137,8 +139,11 @@ def _is_card(item: Nest, blocks: list[Block]) -> bool:
     return any(block.level for block in own[1:]) and not own[0].level
 
 
-def _enter_table(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave:
+def _enter_table(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     """A table is walked like any box. Only at its end is it clear whether it holds data."""
+    if _LISTING_TABLE.search(attributes.get("class") or "") and node.css_first("pre, th") is None:
+        enter_listing(builder, node, tag, attributes)
+        return None
     builder.open_box(node, tag, attributes)
     builder.tables.append([])
 
@@ -199,7 +204,7 @@ def _enter_cell(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 
 def _enter_unless_menu(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     outer = builder.boxes[builder.box]
-    is_named = tag == "nav" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names}")
+    is_named = tag == "nav" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names[:200]}")
     if is_named and outer.depth < _MAX_MENU_DEPTH and _is_long_menu(node):
         builder.layout.lacks_menus = True
         if builder.pieces:

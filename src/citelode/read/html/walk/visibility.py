@@ -102,7 +102,7 @@ class Visibility:
             return False
         if name and (_STREAMED_ID.fullmatch(name) or name in self._controlled):
             return True
-        around = (node.parent and node.parent.attributes.get("class")) or ""
+        around = ((node.parent and node.parent.attributes.get("class")) or "")[:200]
         if node.tag in ("p", "span"):  # a panel's own hidden paragraph is no panel
             around = ""
         return bool(_OPENABLE.search(f"{attributes.get('class')} {name} {around}")) or _follows_question(node)

@@ -1,12 +1,15 @@
-"""Code and mathematics: text that is taken as its author wrote it, less the markup that displays it."""
+"""Code as its author wrote it, less the markup that displays it."""
 
 import re
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
 from citelode.read.html.walk.visibility import Attributes, Visibility
 
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
+_TABLE_FRAME = frozenset({"table", "tbody", "tr"})
+_LITERAL = re.compile(r"\b(?:m[if]?|dv|token number|hljs-number)\b")
 _CONTROLS = frozenset({"button", "script", "style", "svg", "select", "noscript", "template", "-comment"})
 _GUTTER = re.compile(
     r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)", re.IGNORECASE
@@ -18,48 +21,57 @@ _LANGUAGE = re.compile(
 _BLOCK_STYLING = re.compile(r"white-?space[-:]\s*pre|block|language-|hljs")
 _NO_LANGUAGE = frozenset({"default", "none", "text", "plaintext", "plain", "txt", "undefined", "auto", "nohighlight"})
 
-_TEX_SHAPES = {
-    "mfrac": r"\frac{{{}}}{{{}}}",
-    "msup": "{}^{{{}}}",
-    "msub": "{}_{{{}}}",
-    "msubsup": "{}_{{{}}}^{{{}}}",
-    "mover": "{}^{{{}}}",
-    "munder": "{}_{{{}}}",
-    "munderover": "{}_{{{}}}^{{{}}}",
-    "mroot": r"\sqrt[{1}]{{{0}}}",
-}
-_TEX_JOINTS = {"mtr": " & ", "mtable": r" \\ "}
-_TEX_WRAPS = {"msqrt": r"\sqrt{{{}}}", "mtable": r"\begin{{matrix}}{}\end{{matrix}}", "mfenced": "({})"}
-_MAX_MATHS_DEPTH = 40
-
 
 def code_of(pre: LexborNode, visibility: Visibility) -> str:
     """The text of a listing, without line numbers and buttons."""
+    texts = list(_texts(pre, visibility))
+    numbers = _line_numbers(texts)
     pieces: list[str] = []
+    for index, (text, opens_line, _) in enumerate(texts):
+        if opens_line and index - 1 not in numbers and pieces and not pieces[-1].endswith("\n") and text[0] != "\n":
+            pieces.append("\n")
+        if index not in numbers:
+            pieces.append(text)
+    return "".join(pieces).replace("\xa0", " ").strip("\n").rstrip()
+
+
+def _texts(pre: LexborNode, visibility: Visibility) -> Iterator[tuple[str, bool, LexborNode]]:
+    """Each piece of text, whether an element that is displayed as a line starts or ends before it, and its node."""
     stack: list[tuple[LexborNode, bool]] = []
     node = pre.first_child
-    line_ended = False  # by an element that is displayed as a line; a newline may or may not follow it
+    opens_line = False
     while node is not None or stack:
         if node is None:
             node, is_line = stack.pop()
-            line_ended = line_ended or is_line
-        elif (text := "\n" if node.tag == "br" else node.text_content) is not None:
-            if line_ended and pieces and not pieces[-1].endswith("\n") and not text.startswith("\n"):
-                pieces.append("\n")
-            pieces.append(text)
-            line_ended = False
-        elif node.tag not in _CONTROLS:
+            opens_line = opens_line or is_line
+        elif (text := "\n" if (tag := node.tag) == "br" else node.text_content) is not None:
+            if text and (stack[-1][0] if stack else pre).tag not in _TABLE_FRAME:
+                yield text, opens_line, node
+                opens_line = False
+        elif tag not in _CONTROLS:
             attributes = node.attributes
             classes = attributes.get("class") or ""
             if not (_is_gutter(node, classes) or visibility.hides(node, attributes)):
-                line_ended = line_ended or node.tag in _LINE_TAGS
-                stack.append(
-                    (node, node.tag in _LINE_TAGS or ("line" in classes and bool(_LINE_CLASS.search(classes))))
-                )
+                opens_line = opens_line or tag in _LINE_TAGS
+                stack.append((node, tag in _LINE_TAGS or ("line" in classes and bool(_LINE_CLASS.search(classes)))))
                 node = node.first_child
                 continue
         node = node.next
-    return "".join(pieces).replace("\xa0", " ").strip("\n").rstrip()
+
+
+def _line_numbers(texts: list[tuple[str, bool, LexborNode]]) -> set[int]:
+    """Numbers that count the lines from 1, each in an element that the highlighter does not call a number."""
+    if not texts or texts[0][0].strip() != "1":
+        return set()
+    found: set[int] = set()
+    for index, (text, opens_line, node) in enumerate(texts):
+        if (opens_line or not index or texts[index - 1][0].endswith("\n")) and text.strip() == str(len(found) + 1):
+            attributes = node.parent.attributes if node.parent else {}
+            if _LITERAL.search(attributes.get("class") or "") or (attributes.get("style") or "").startswith("color"):
+                return set()
+            found.add(index)
+    rest = "".join(text for index, (text, _, _) in enumerate(texts) if index not in found).strip()
+    return found if rest and len(found) > rest.count("\n") and len(texts) > len(found) else set()
 
 
 def _is_gutter(node: LexborNode, classes: str) -> bool:
@@ -90,25 +102,6 @@ def language_of(pre: LexborNode) -> str:
     return ""
 
 
-def tex_of(math: LexborNode) -> str:
-    """A MathML formula as TeX: its own source if it carries that, else a plain translation."""
-    source = math.css_first('annotation[encoding="application/x-tex"]')
-    tex = source.text() if source else math.attributes.get("alttext") or _translate(math, 0)
-    tex = " ".join(tex.split())
-    if tex.startswith(r"{\displaystyle ") and tex.endswith("}"):
-        return tex.removeprefix(r"{\displaystyle ")[:-1].strip()
-    return tex
-
-
-def _translate(node: LexborNode, depth: int) -> str:
-    tag = node.tag or ""
-    if tag.startswith("annotation"):
-        return ""
-    children = [child for child in node.iter() if child.is_element_node]
-    if not children or depth > _MAX_MATHS_DEPTH:
-        return node.text().strip()
-    parts = [_translate(child, depth + 1) for child in children]
-    shape = _TEX_SHAPES.get(tag)
-    if shape and len(parts) == (3 if tag in ("msubsup", "munderover") else 2):
-        return shape.format(*parts)
-    return _TEX_WRAPS.get(tag, "{}").format(_TEX_JOINTS.get(tag, "").join(parts))
+def is_column_of_numbers(code: str) -> bool:
+    """Whether a listing is only the line numbers of the one beside it."""
+    return code[:1].isdigit() and code.split() == [str(line) for line in range(1, code.count("\n") + 2)]
