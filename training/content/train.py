@@ -1,7 +1,7 @@
 """Train the block model on a labelled page set, or cross-validate it by site.
 
     python training/content/train.py FOLDER                   writes the model into the package
-    python training/content/train.py FOLDER --outputs FILE    writes each page as read by a model that never saw its site
+    python training/content/train.py FOLDER --outputs FILE    writes each page as read without seeing its site
 
 docs/extraction.md describes FOLDER.
 """

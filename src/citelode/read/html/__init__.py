@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 from typing import Literal
-from urllib.parse import urljoin
-
-from selectolax.lexbor import LexborHTMLParser
 
 from citelode.models import Page
 from citelode.read.html import content, document, interstitial, markdown, metadata
-from citelode.read.html.blocks import Layout
 from citelode.read.html.parse import parse
 from citelode.read.html.published import published
 from citelode.read.html.walk import MAX_BLOCKS, walk

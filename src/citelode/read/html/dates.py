@@ -5,23 +5,51 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-# One line a month: its names, in the forms that dates use. A prefix of three letters or more that fits one month only
-# is read as an abbreviation.
+# One paragraph a month: its names, in the forms that dates use. A prefix of three letters or more that fits one month
+# only is read as an abbreviation.
 _MONTH_NAMES = """
-january januar jänner janvier enero janeiro gennaio januari gener ianuarie stycznia styczeń ledna leden januára tammikuuta ocak января январь січня януари јануар ιανουαρίου siječnja sausio يناير जनवरी ינואר มกราคม
-february februar février febrero fevereiro febbraio februari febrer februarie lutego luty února únor februára helmikuuta şubat февраля февраль лютого февруари фебруар φεβρουαρίου veljače vasario فبراير फरवरी פברואר กุมภาพันธ์
-march märz maerz mrz mars marzo março maart mrt maret marts martie marca marzec března březen március maaliskuuta mart марта березня μαρτίου ožujka kovo مارس मार्च מרץ มีนาคม
-april avril abril aprile aprilie kwietnia kwiecień dubna duben apríla április huhtikuuta nisan апреля апрель квітня април απριλίου travnja balandžio أبريل ابريل अप्रैल אפריל เมษายน
-may mai mayo maio maggio mei maig maj maja května květen mája május toukokuuta mayıs мая май травня мај μαΐου svibnja gegužės مايو मई מאי พฤษภาคม
-june juni juin junio junho giugno juny iunie czerwca czerwiec června červen júna június kesäkuuta haziran июня июнь червня юни јун ιουνίου lipnja birželio يونيو जून יוני มิถุนายน
-july juli juillet julio julho luglio juliol iulie lipca lipiec července červenec júla július heinäkuuta temmuz июля июль липня юли јул ιουλίου srpnja liepos يوليو जुलाई יולי กรกฎาคม
-august août agosto augustus augusti agustus agost sierpnia sierpień srpna srpen augusta augusztus elokuuta ağustos августа серпня αυγούστου kolovoza rugpjūčio أغسطس अगस्त אוגוסט สิงหาคม
-september septembre septiembre setembro settembre setembre septembrie września wrzesień září septembra szeptember syyskuuta eylül сентября сентябрь вересня септември септембар σεπτεμβρίου rujna rugsėjo سبتمبر सितंबर ספטמבר กันยายน
-october oktober octobre octubre outubro ottobre octombrie października październik října říjen októbra lokakuuta ekim октября октябрь жовтня октомври октобар οκτωβρίου spalio أكتوبر अक्टूबर אוקטובר ตุลาคม
-november novembre noviembre novembro noiembrie listopada listopadu novembra marraskuuta kasım ноября ноябрь листопада ноември новембар νοεμβρίου studenoga lapkričio نوفمبر नवंबर נובמבר พฤศจิกายน
-december dezember décembre diciembre dezembro dicembre desember desembre decembrie grudnia grudzień prosince prosinec decembra joulukuuta aralık декабря декабрь грудня декември децембар δεκεμβρίου prosinca gruodžio ديسمبر दिसंबर דצמבר ธันวาคม
+january januar jänner janvier enero janeiro gennaio januari gener ianuarie stycznia styczeń ledna leden
+januára tammikuuta ocak января январь січня януари јануар ιανουαρίου siječnja sausio يناير जनवरी ינואר
+มกราคม
+
+february februar février febrero fevereiro febbraio februari febrer februarie lutego luty února únor
+februára helmikuuta şubat февраля февраль лютого февруари фебруар φεβρουαρίου veljače vasario فبراير
+फरवरी פברואר กุมภาพันธ์
+
+march märz maerz mrz mars marzo março maart mrt maret marts martie marca marzec března březen március
+maaliskuuta mart марта березня μαρτίου ožujka kovo مارس मार्च מרץ มีนาคม
+
+april avril abril aprile aprilie kwietnia kwiecień dubna duben apríla április huhtikuuta nisan апреля
+апрель квітня април απριλίου travnja balandžio أبريل ابريل अप्रैल אפריל เมษายน
+
+may mai mayo maio maggio mei maig maj maja května květen mája május toukokuuta mayıs мая май травня мај
+μαΐου svibnja gegužės مايو मई מאי พฤษภาคม
+
+june juni juin junio junho giugno juny iunie czerwca czerwiec června červen júna június kesäkuuta
+haziran июня июнь червня юни јун ιουνίου lipnja birželio يونيو जून יוני มิถุนายน
+
+july juli juillet julio julho luglio juliol iulie lipca lipiec července červenec júla július heinäkuuta
+temmuz июля июль липня юли јул ιουλίου srpnja liepos يوليو जुलाई יולי กรกฎาคม
+
+august août agosto augustus augusti agustus agost sierpnia sierpień srpna srpen augusta augusztus
+elokuuta ağustos августа серпня αυγούστου kolovoza rugpjūčio أغسطس अगस्त אוגוסט สิงหาคม
+
+september septembre septiembre setembro settembre setembre septembrie września wrzesień září septembra
+szeptember syyskuuta eylül сентября сентябрь вересня септември септембар σεπτεμβρίου rujna rugsėjo
+سبتمبر सितंबर ספטמבר กันยายน
+
+october oktober octobre octubre outubro ottobre octombrie października październik října říjen októbra
+lokakuuta ekim октября октябрь жовтня октомври октобар οκτωβρίου spalio أكتوبر अक्टूबर אוקטובר ตุลาคม
+
+november novembre noviembre novembro noiembrie listopada listopadu novembra marraskuuta kasım ноября
+ноябрь листопада ноември новембар νοεμβρίου studenoga lapkričio نوفمبر नवंबर נובמבר พฤศจิกายน
+
+december dezember décembre diciembre dezembro dicembre desember desembre decembrie grudnia grudzień
+prosince prosinec decembra joulukuuta aralık декабря декабрь грудня декември децембар δεκεμβρίου
+prosinca gruodžio ديسمبر दिसंबर דצמבר ธันวาคม
 """
-_YEAR = re.compile(r"\d(?<!\d\d)(?:(?:(?<=1)99|(?<=2)0\d)\d(?!\d)|\d\.\d\d\.\d\d(?![\d.]))")
+_YEAR = re.compile(r"\d(?<!\d\d)(?:(?:(?<=1)99|(?<=2)[05]\d)\d(?!\d)|\d\.\d\d\.\d\d(?![\d.]))")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _NAME = r"(?P<name>[^\W\d_][^\s\d.,/-]{1,14})"
 _DAY = r"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th|er|º|°)?"
 _IN_YEAR = r"(?P<year>\d{4})(?!\d)"
@@ -49,9 +77,7 @@ def _fold(word: str) -> str:
 
 
 def _months() -> dict[str, int]:
-    names = {
-        _fold(name): month for month, line in enumerate(_MONTH_NAMES.strip().split("\n"), 1) for name in line.split()
-    }
+    names = {_fold(name): month for month, line in enumerate(_MONTH_NAMES.split("\n\n"), 1) for name in line.split()}
     fits: dict[str, set[int]] = {}
     for name, month in names.items():
         for length in range(3, len(name)):
@@ -63,7 +89,9 @@ _MONTHS = _months()
 
 
 def dates_in(text: str, month_first: bool | None = None) -> Iterator[tuple[datetime.date, int, int]]:
-    """Each full date in `text`, with its span. 03/04/2020 is read as `month_first` says, and not at all if it is None."""
+    """Each full date in `text`, with its span. 03/04/2020 is read as `month_first` says; if None, not at all."""
+    if not text.isascii():
+        text = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
     for year in _YEAR.finditer(text):
         for form in _FORMS:
             matches = form.finditer(text, max(year.start() - 28, 0), year.end() + 22)
@@ -92,6 +120,8 @@ def _date_of(parts: dict[str, str], month_first: bool | None) -> datetime.date |
             month, day = day, month
         elif month_first is None and parts["mark"] != ".":
             return None
+    if "name" in parts and "\u0e00" <= parts["name"][0] <= "\u0e7f" and year > 2500:  # Thai counts from the Buddha
+        year -= 543
     return _valid(year + 2000 if year < 100 else year, month, day)
 
 

@@ -33,7 +33,7 @@ def clean(text: str) -> str:
 
 
 def escape(text: str, among_marks: bool = False) -> str:
-    """Escape inline syntax, leaving TeX that the page wrote out as it is. A lone star is harmless unless `among_marks`."""
+    """Escape inline syntax, but not in TeX. A lone star is harmless unless it stands `among_marks`."""
     if not _SUSPECT.search(text):
         return text
     stars = among_marks or text.count("*") > 1

@@ -14,7 +14,9 @@ _MAX_DELAY = 10
 
 _REFRESH = re.compile(r"""\s*(\d{1,9})(?:\.\d*)?\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _FURNITURE = re.compile("cookie|consent|modal|dialog|popup|menu|nav", re.IGNORECASE)
-_MOUNT_POINTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, #react-root, app-root, [ng-app], [data-reactroot]"
+_MOUNT_POINTS = (
+    "main, #main, #content, #root, #app, #__next, #__nuxt, #___gatsby, #svelte, div[id$=-root], div[id$=-app], app-root"
+)
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|activ|aktivier|habilit|abilit|turn on|requires?|needs?|without|включ|启用)[^.]{0,40}javascript"
     r"|javascript[^.]{0,40}(?:enabled|disabled|required|activ|aktivier|有効)|^(?:loading|please wait)\b",
@@ -49,7 +51,8 @@ _CHALLENGE_TITLE = re.compile(
     re.IGNORECASE,
 )
 _CHALLENGE_WORDS = re.compile(
-    r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|check(?:ing)?) (?:that |if )?you(?: are|['’]re) (?:not )?(?:an? )?(?:human|(?:ro)?bot)"
+    r"(?:verify(?:ing)?|confirm|prove|mak(?:e|ing) sure|check(?:ing)?) (?:that |if )?"
+    r"you(?: are|['’]re) (?:not )?(?:an? )?(?:human|(?:ro)?bot)"
     r"|checking (?:your browser|if the site connection)|unusual (?:traffic|activity) from your|you have been blocked"
     r"|complete the (?:security check|captcha|challenge)|press (?:&|and) hold|enable javascript and cookies to continue"
     r"|think (?:that )?you (?:were|are) a bot|incapsula incident id|bots use \w+ too"
@@ -126,7 +129,14 @@ def is_shell(tree: LexborHTMLParser, layout: Layout) -> bool:
     own = [block.text for block in layout.blocks if len(block.text) > block.linked]
     if any(_ASKS_FOR_SCRIPTS.search(text) for text in own) or sum(len(block.text) for block in layout.blocks) == 0:
         return True
-    return any(not node.text().strip() for node in tree.css(f"{_MOUNT_POINTS}, main")[:20])
+    notices = (node.text()[:500] for node in layout.hidden if node.tag == "noscript")
+    if (
+        sum(map(len, own)) < 100
+        and not any(text.endswith(".") for text in own)
+        and any(map(_ASKS_FOR_SCRIPTS.search, notices))
+    ):
+        return True
+    return any(not node.text().strip() for node in tree.css(_MOUNT_POINTS)[:20])
 
 
 def is_wall(html: str, tree: LexborHTMLParser, layout: Layout) -> bool:

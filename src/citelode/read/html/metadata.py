@@ -53,12 +53,16 @@ def title_of(tree: LexborHTMLParser, declared: Declared, layout: Layout, url: st
     bare = [_without_site(claim, site, url) for claim in claims]
     wanted = [set(words_of(claim)) for claim in {*claims, *bare}]
     every_word = frozenset().union(*wanted)
+    # Any main heading beats a vague declared title, but must share some words with one that is a whole headline.
+    least_agreement = 0.2 if any(len(words_of(claim)) >= 6 for claim in bare) else 0.0
     best, best_score = None, 0.45
     for index, block in enumerate(layout.blocks):
         if len(block.text) > _MAX_TITLE or not (block.level or block.text in bare):
             continue
         words = set(words_of(block.text))
         score = max((2 * len(words & claim) / (len(words) + len(claim)) for claim in wanted if claim), default=0.0)
+        if score < least_agreement:
+            continue
         score += {1: 0.6, 2: -0.15, 0: -0.4}.get(block.level, -0.3) - 0.1 * (block.linked > 0)
         if score > best_score and words and not (_is_site(block.text, site, url) and block.text not in bare):
             best, best_score = index, score

@@ -116,12 +116,13 @@ def published(document: Document, main: Sequence[int]) -> datetime.date | None:
         is_restamped = byline and byline.alone and (claimed - byline.date).days > 1
         is_confirmed = any(shown.date == claimed and not shown.modified for shown in by_headline)
         return byline.date if byline and is_restamped and not is_confirmed else claimed
-    if in_address or byline:
-        return in_address or (byline and byline.date)
+    if in_address:
+        return in_address
+    if byline:
+        return byline.date
     elsewhere = [shown for shown in reader.shown(_around_content(layout, main)) if shown.marked and shown.alone]
-    for shown in (*(shown for shown in elsewhere if not shown.modified), *by_headline, *elsewhere):
-        return shown.date
-    return _of_article(tree, declared)
+    fallbacks = [*(shown for shown in elsewhere if not shown.modified), *by_headline, *elsewhere]
+    return fallbacks[0].date if fallbacks else _of_article(tree, declared)
 
 
 def _claims(tree: LexborHTMLParser, declared: Declared) -> Iterator[str]:

@@ -12,8 +12,8 @@ _MAX_REPEATED = 80
 
 def is_data(rows: list[list[Cell]]) -> bool:
     """Whether the cells make sense as a grid, with each on one line."""
-    filled = [sum(bool(cell.blocks) for cell in row) for row in rows]
-    if max(filled, default=0) < 2:
+    filled = [sum(any(block.text for block in cell.blocks) for cell in row) for row in rows]
+    if not any(filled) or max(sum(bool(cell.blocks) for cell in row) for row in rows) < 2:
         return False
     headed = any(cell.header and cell.blocks for row in rows[:3] for cell in row)
     if sum(map(bool, filled)) < 2 and not headed:

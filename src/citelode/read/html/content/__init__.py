@@ -42,11 +42,11 @@ def choose(document: Document, model: Model | None = None) -> Choice:
 
 
 def _without_headline(document: Document, chosen: list[int]) -> list[int]:
-    """The title is not repeated as the first line, unless it is a lesser heading, which opens one section of several."""
+    """The title is not repeated as the first line, unless it is a lesser heading that opens a section."""
     blocks = document.layout.blocks
     for index in chosen[:3]:
         block = blocks[index]
-        is_section = block.level > 1 and not genre_of(document).article
+        is_section = block.level > 1 and index == document.title.block and not genre_of(document).article
         if block.text == document.title.text and block.kind in ("heading", "text") and not is_section:
             chosen.remove(index)
     return chosen

@@ -1,10 +1,13 @@
 """From probabilities to a choice: a threshold, then rules for what a reader would miss or mind."""
 
+import re
+
 import numpy as np
 
 from citelode.read.html.content.bags import Array
 from citelode.read.html.content.genre import Genre
 from citelode.read.html.content.survey import Survey
+from citelode.read.html.dates import dates_in
 
 _FURNITURE = (
     "named_navigation",
@@ -17,6 +20,9 @@ _FURNITURE = (
 )
 _PLAIN_WORDS = 25
 """A page whose class names hold no more different words than this has no template to speak of."""
+_BYLINE = re.compile(
+    r"(?:By|Von|Par|Por|Di|Door|Av|Af|Text:|Autor:|Автор:)(?: (?:[^\Wa-z\d][^\s\d]*|and|und|et|y|e|de|van|&)){2,7}"
+)
 _STORY_LENGTH = 500
 _STORY_MARGIN = 0.04
 
@@ -31,8 +37,12 @@ def decide(page: Survey, genre: Genre, probability: Array) -> Array:
     is_story = claims_story and prose_share > 0.4
     if is_story:
         keep = _bare_story(page, probability)
-    is_manual = not is_story and not genre.thread and (genre.manual or np.count_nonzero(page.kind == "code") > 2)
-    keep |= _missed_parts(page, probability, keep, is_manual)
+    keep |= _missed_parts(page, probability, keep)
+    if genre.thread:
+        keep |= _missed_replies(page, probability, keep)
+    elif not is_story and (genre.manual or page.listings > 2):
+        keep |= _missed_in_manual(page, probability, keep)
+    keep |= ((page.level > 0) | (page.kind == "term")) & keep[page.shifted(1)] & (probability > 0.2)
     if is_story or prose_share > 0.7:
         keep &= (page.level == 0) | _is_followed(page, keep)
     if not is_story and page.box_names.variety <= _PLAIN_WORDS:
@@ -67,31 +77,55 @@ def _threshold(page: Survey, probability: Array, margin: float = 0.0) -> float:
 
 
 def _bare_story(page: Survey, probability: Array) -> Array:
-    """An article's running text, without the captions and links to other stories that are set into it."""
-    is_text = page.kind == "text"
+    """An article's running text, without its byline, its captions and the links to other stories."""
     is_caption = (page.within("in_figcaption") | page.is_named("named_caption")) & (page.size < 300)
     is_teaser = (page.linked > 0.5) & (page.size > 30) & ~page.within("in_item")
-    needed = np.where(is_text & is_caption, 0.95, np.where(is_text & is_teaser, 0.9, 0.0))
-    keep: Array = probability >= np.minimum(
-        np.maximum(needed, _threshold(page, probability, _STORY_MARGIN)), probability.max()
-    )
+    needed = np.select([page.kind != "text", is_caption, is_teaser], [0.0, 0.95, 0.9])
+    needed = np.maximum(needed, _threshold(page, probability, _STORY_MARGIN))
+    keep: Array = probability >= np.minimum(needed, probability.max())
+    kept = np.flatnonzero(keep)
+    for place in kept[:-1][:3]:
+        keep[place] = page.kind[place] != "text" or not _is_byline(page.blocks[place].text)
+    for place in kept[:0:-1]:
+        if page.linked[place] < 0.7 or page.kind[place] != "text":
+            break
+        keep[place] = False
     return keep
 
 
-def _missed_parts(page: Survey, probability: Array, keep: Array, is_manual: bool) -> Array:
-    """Doubtful blocks whose loss would leave a hole: listings, tables, a list's items, a section's heading.
+def _is_byline(text: str) -> bool:
+    if len(text) > 80 or text.endswith((":", "?", "!", "。")):
+        return False
+    is_dated = any(end - start > 0.25 * len(text) for _, start, end in dates_in(text, month_first=True))
+    return (is_dated and not text.endswith(".")) or bool(_BYLINE.fullmatch(text))
 
-    In a manual, any doubtful block within the text.
-    """
+
+def _is_inside(page: Survey, keep: Array) -> Array:
     kept = np.flatnonzero(keep)
-    inside = (page.place > kept[0]) & (page.place < kept[-1])
-    is_data = (page.kind == "code") | (page.kind == "table")
-    is_central = inside | (page.size > 0.3 * page.size.sum()) | (page.kind == "code")
-    data = is_data & (probability > np.where(is_central & ~page.is_beside, 0.05, 0.25))
-    among_kept = page.mean_in(page.container, keep, page.weight) > 0.5
-    items = (probability > 0.1) & (((page.tag == "li") & among_kept) | (is_manual & inside & unmarked(page)))
-    headings = (page.level > 0) & (keep | data)[page.shifted(1)] & (probability > 0.2)
-    missed: Array = data | items | headings
+    inside: Array = (page.place > kept[0]) & (page.place < kept[-1]) if len(kept) else keep
+    return inside
+
+
+def _missed_parts(page: Survey, probability: Array, keep: Array) -> Array:
+    """Doubtful listings, tables and list items, whose loss would leave a hole."""
+    is_central = (_is_inside(page, keep) | (page.size > 0.3 * page.size.sum())) & ~page.is_beside
+    data = ((page.kind == "code") | (page.kind == "table")) & (probability > np.where(is_central, 0.05, 0.25))
+    items = (page.tag == "li") & (page.mean_in(page.container, keep, page.weight) > 0.5) & (probability > 0.1)
+    missed: Array = data | items
+    return missed
+
+
+def _missed_replies(page: Survey, probability: Array, keep: Array) -> Array:
+    """Doubtful blocks that are marked up like kept posts. A thread is read to its end."""
+    kin_kept = (np.bincount(page.kin, keep * page.prose) / (np.bincount(page.kin, page.prose) + 100))[page.kin]
+    missed: Array = (kin_kept > 0.3) & (probability > 0.15)
+    return missed
+
+
+def _missed_in_manual(page: Survey, probability: Array, keep: Array) -> Array:
+    """Any doubtful block within the text, and any listing. In a reference, the answer may be on any line."""
+    is_wanted = (_is_inside(page, keep) & (page.linked < 0.8)) | (page.kind == "code")
+    missed: Array = is_wanted & ~page.is_beside & (probability > 0.1)
     return missed
 
 

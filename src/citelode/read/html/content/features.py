@@ -211,7 +211,7 @@ def _whole_page(page: Survey, document: Document) -> Features:
     yield "page_prose", page.total[PROSE]
     yield "page_clean", page.total[CLEAN]
     yield "page_linked", page.total[LINKED] / page.total[TEXT]
-    yield "page_listings", np.count_nonzero(page.kind == "code")
+    yield "page_listings", page.listings
     yield "page_has_headline", document.title.block is not None
     genre = genre_of(document)
     for field in dataclasses.fields(genre):

@@ -30,7 +30,8 @@ class Forest:
         """The probability for each column of `features`."""
         starts = range(0, features.shape[1], _BATCH)
         scores = np.concatenate([self._score(np.ascontiguousarray(features[:, at : at + _BATCH])) for at in starts])
-        return (1 / (1 + np.exp(-scores))).astype(np.float32)
+        probabilities: Floats = 1 / (1 + np.exp(-scores))
+        return probabilities
 
     def _score(self, features: Floats) -> Floats:
         trees = len(self.value)

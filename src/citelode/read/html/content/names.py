@@ -8,7 +8,9 @@ from citelode.read.html.content.bags import BOUNDARY
 
 # Words of class names and ids, grouped by what they mark. A word that ends in * also matches as a prefix.
 HINTS = {
-    "body": "articlebody storybody postbody entrycontent postcontent articlecontent richtext rte prose markdown wysiwyg",
+    "body": (
+        "articlebody storybody postbody entrycontent postcontent articlecontent richtext rte prose markdown wysiwyg"
+    ),
     "content": "content contents main maincontent",
     "text": "text body copy txt",
     "article": "article post entry story blog hentry news artikel",
@@ -20,7 +22,9 @@ HINTS = {
     "side": "sidebar* aside widget* rail complementary side",
     "comments": "comment* disqus respond kommentar* coment*",
     "thread": "reply replies answer* message* thread* topic* forum* question bbwrapper cooked",
-    "related": "related* recommend* popular trending more similar teaser* latest recent next prev previous outbrain taboola",
+    "related": (
+        "related* recommend* popular trending more similar teaser* latest recent next prev previous outbrain taboola"
+    ),
     "sharing": "share* sharing social* follow facebook twitter print",
     "promotion": "ad ads advert* sponsor* promo* banner cta newsletter* subscri* signup paywall donate",
     "overlay": "cookie* consent gdpr modal* popup overlay dialog drawer tooltip",

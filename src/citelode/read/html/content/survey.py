@@ -92,6 +92,7 @@ class Survey:
         self.prose = self.weight * (1 - self.linked) * np.clip((self.size - 30) / 70, 0, 1) * (self.linked < 0.6)
         """How much running text a block holds: nothing for labels and links."""
         self.kind = np.array([block.kind for block in self.blocks])
+        self.listings = int(np.count_nonzero(self.kind == "code"))
         self.level = np.array([block.level for block in self.blocks])
         self.heading = np.maximum.accumulate(np.where(self.level > 0, self.place, 0))
         """The heading above each block."""

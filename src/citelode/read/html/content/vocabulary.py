@@ -36,7 +36,8 @@ class Vocabulary:
 
 def is_specific(page: Survey) -> Array:
     """Whether each box is small enough for its names to tell one part of the page from another."""
-    return page.share < _WRAPPER_SHARE
+    specific: Array = page.share < _WRAPPER_SHARE
+    return specific
 
 
 def _summary(bags: Bags, table: dict[str, float]) -> Array:

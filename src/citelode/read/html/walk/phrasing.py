@@ -47,7 +47,7 @@ def _starts_with_element(node: LexborNode) -> bool:
 def _part_from_sibling(builder: Builder, node: LexborNode) -> None:
     """Styles often set labels apart that touch in the source: `<span>Price</span><span>Free</span>`."""
     before = node.prev
-    if before is None or before.tag not in _LABELS:
+    if before is None or not (before.tag in _LABELS or (builder.level and "class" in node.attrs)):
         return
     last, inner = "".join(builder.pieces[-3:])[-2:], node.first_child
     while inner is not None and inner.text_content is None:
@@ -99,13 +99,15 @@ def _enter_time(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 
 
 def _enter_button(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
-    """A button's label is content only within a heading or a sentence, or when it names something that it opens."""
+    """A button's label is content only as a heading, in a sentence, or as the name of something that it opens."""
     last = builder.pieces[-1] if builder.pieces else ""
-    if builder.kind != "text" or (last[-1:] == " " and last.strip()):
+    is_heading = builder.kind != "text" and not any(map(str.isalpha, "".join(builder.pieces[:20])))
+    if is_heading or (builder.kind == "text" and last[-1:] == " " and last.strip()):
         return enter_inline(builder, node, tag, attributes)
     classes = (attributes.get("class") or "").lower()
     opens = "aria-expanded" in attributes or "aria-controls" in attributes or attributes.get("role") == "tab"
-    if (opens and "aria-haspopup" not in attributes) or "accordion" in classes or "faq" in classes:
+    opens = opens and "aria-haspopup" not in attributes
+    if builder.kind == "text" and (opens or "accordion" in classes or "faq" in classes):
         return builder.open_box(node, tag, attributes)
     return None
 

@@ -167,7 +167,7 @@ def _merge_table(builder: Builder, rows: list[list[Cell]]) -> None:
     for caption in captions:
         caption.box = box
     text = " ".join(filter(None, (block.text for block in inside)))
-    table = Block("table" if text else "image", text, (), box, builder.nest, rows=rows)
+    table = Block("table", text, (), box, builder.nest, rows=rows)
     table.linked, table.links = sum(block.linked for block in inside), sum(block.links for block in inside)
     layout.blocks[start:] = [*captions, table]
     del layout.boxes[box + 1 :]

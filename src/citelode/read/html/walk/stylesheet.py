@@ -2,7 +2,7 @@
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _HIDING = re.compile(r"display: ?none")
 _SIMPLE_SELECTOR = re.compile(r"\s*(?:div|span|p)?([.#])([\w-]+)\s*")
@@ -14,12 +14,7 @@ class Stylesheet:
     """Only the plainest case is judged: a top-level rule on a name that no other rule mentions."""
 
     def __init__(self, tree: LexborHTMLParser) -> None:
-        sheets = (
-            node
-            for node in tree.tags("style")
-            if _always_applies(node.attributes.get("media"), node.parent and node.parent.tag)
-        )
-        self._css = "\n".join(sheet.text() for sheet in sheets)
+        self._css = "\n".join(sheet.text() for sheet in tree.tags("style") if _always_applies(sheet))
         self._verdicts: dict[str, bool] = {}
         self.classes: set[str] = set()
         self.ids: set[str] = set()
@@ -41,5 +36,6 @@ class Stylesheet:
         return self._verdicts.get(selector, False)
 
 
-def _always_applies(media: str | None, parent: str | None) -> bool:
-    return media in (None, "", "all", "screen") and parent != "noscript"
+def _always_applies(sheet: LexborNode) -> bool:
+    is_fallback = sheet.parent is not None and sheet.parent.tag == "noscript"
+    return sheet.attributes.get("media") in (None, "", "all", "screen") and not is_fallback

@@ -115,7 +115,7 @@ class Visibility:
 
 
 def _follows_question(node: LexborNode) -> bool:
-    """Whether the element is placed like an accordion's panel: it ends an item that starts with a question or button."""
+    """Whether the element stands like an accordion's panel, after a question or a closed button."""
     siblings = [] if node.parent is None else list(itertools.islice(node.parent.iter(), 3))
     if len(siblings) != 2 or siblings[1].mem_id != node.mem_id or node.tag not in ("div", "dd", "section"):
         return False
