@@ -2,6 +2,7 @@
 
 import bisect
 import math
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from citelode.text import one_line
 _CHUNK = 400
 _ROWS = 200
 _LEAD = 200
+_NOT_LETTERS = re.compile(r"\W+")
 
 
 class Chunk(NamedTuple):
@@ -35,12 +37,18 @@ class Document:
         self.blocks = blocks_of(self.text, pdf=page.kind == "pdf")
         tie(self.text, self.blocks)
         self.chunks = list(self._merged())
+        self._pieces: dict[Chunk, list[Piece]] = {}
 
     def block_at(self, offset: int) -> Block:
         """The first block that ends after `offset`."""
         return self.blocks[bisect.bisect_right(self.blocks, offset, key=lambda block: block.end)]
 
     def pieces(self, chunk: Chunk) -> list[Piece]:
+        if chunk not in self._pieces:
+            self._pieces[chunk] = self._cut(chunk)
+        return self._pieces[chunk]
+
+    def _cut(self, chunk: Chunk) -> list[Piece]:
         first = bisect.bisect_right(self.blocks, chunk.start, key=lambda block: block.end)
         last = bisect.bisect_left(self.blocks, chunk.end, key=lambda block: block.start)
         found = []
@@ -64,17 +72,20 @@ class Document:
         return found
 
     def needs(self, piece: Piece) -> list[Piece]:
-        """Its leads, and for a sentence that ends in a colon, the start of what it announces."""
-        block, leads = piece.block, self.leads(piece)
-        if piece.end < block.end or block.kind != "prose" or self.text[block.end - 1] not in ":：":
-            return leads
-        at = bisect.bisect_right(self.blocks, block.end, key=lambda other: other.end)
-        # The name of the language may stand between a sentence and its code.
-        for after in reversed(self.blocks[at : at + 2]):
-            if after.lead is block and (after is self.blocks[at] or after.kind == "code"):
-                chunk = self.chunks[bisect.bisect_right(self.chunks, after.start, key=lambda other: other.end)]
-                return leads + [other for other in self.pieces(chunk) if other.block is after][:1]
-        return leads
+        """Its leads, and for a question or a sentence that ends in a colon, the start of what follows."""
+        ending = self.text[max(piece.start, piece.end - 3) : piece.end].rstrip("*_")
+        announces = piece.block.kind == "prose" and ending.endswith((":", "：", "?", "？"))
+        after = self.after(piece) if announces or is_label(self.text, piece.block) else None
+        return self.leads(piece) + ([after] if after and (announces or after.block.lead is piece.block) else [])
+
+    def after(self, piece: Piece) -> Piece | None:
+        """The next piece of the same section, passing over a line that only names the language of some code."""
+        at = bisect.bisect_right(self.chunks, piece.end, key=lambda chunk: chunk.end)
+        pieces = (one for chunk in self.chunks[at : at + 2] for one in self.pieces(chunk) if one.start >= piece.end)
+        first = next(pieces, None)
+        if first and first.end - first.start < 20 and (second := next(pieces, None)):
+            first = second if self.text[first.start : first.end] == second.block.opener else first
+        return first if first and first.block.section is piece.block.section else None
 
     def lead_span(self, lead: Block | None) -> Span:
         """The end of a block that leads into another."""
@@ -82,11 +93,11 @@ class Document:
 
     def headings(self, section: Section) -> tuple[str, ...]:
         """The path to a section, less the headings that repeat the title."""
-        title = self.title.lower()
+        title = _letters(self.title)
         return tuple(
             heading
             for depth, heading in enumerate(section.headings)
-            if not (depth == 0 and heading.lower() in title) and not (title and heading.lower().endswith(title))
+            if not (title and (_letters(heading).endswith(title) or (depth == 0 and _letters(heading) in title)))
         )
 
     def context(self, piece: Piece) -> str:
@@ -138,6 +149,10 @@ class Document:
                 first = piece
             end = piece.end
         yield Chunk(first.start, end, block, first.head)
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text.lower())
 
 
 def _joined(run: list[Chunk]) -> Chunk:

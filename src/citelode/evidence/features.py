@@ -13,6 +13,7 @@ from citelode.evidence.question import Wording
 Features = dict[str, Array]
 
 _WINDOW = 3
+_EMPTY_ROWS = 30
 _OPENING_CHARS = 500
 _RECENT_DAYS = 30
 _DIGIT = re.compile(r"\d")
@@ -44,7 +45,7 @@ def chunk_features(pages: Sequence[Counts], wording: Wording) -> tuple[Features,
         "chunk_length": np.log(lengths + 20),
         "chunk_code": np.concatenate([page.literal for page in pages]).astype(float),
         "chunk_table": np.concatenate([page.tabular for page in pages]).astype(float),
-        "coverage": np.minimum(counts, 1) @ weights / (weights.sum() or 1),
+        "coverage": _coverage(counts, asked),
     }
     return features, weights
 
@@ -64,6 +65,12 @@ def piece_features(page: Counts, pieces: Sequence[Piece], wording: Wording, weig
         "wanted_figure": digits * wording.wants_figure,
         "asks": np.array([text.endswith(("?", "？")) for text in texts], float),
     }
+
+
+def _coverage(counts: Array, asked: Array) -> Array:
+    """The share of the question that each chunk holds. Empty rows keep a short page's terms from seeming common."""
+    weights = rarity(np.pad(counts, ((0, _EMPTY_ROWS), (0, 0)))) * asked
+    return np.asarray(np.minimum(counts, 1) @ weights / (weights.sum() or 1))
 
 
 def _in_page(page: Counts, asked: Array) -> Array:

@@ -1,6 +1,7 @@
 """Spend a budget of characters on the pieces that give the most chance of an answer for each character."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,11 +19,14 @@ from citelode.urls import site_of
 
 Candidates = Mapping[tuple[Document, Piece], float]
 
-_CUT_COST = 30  # in characters: readers prefer one passage to two fragments
-_LEAST_GAIN = 2e-6  # chance for each character
+# What it costs a reader, in characters, that a piece does not go on from the text before it: any piece, one that is
+# too short to say much, and one that starts by referring back.
+_CUT_COST, _SCRAP_COST, _BACK_COST = 40, 200, 40
+_SCRAP_BYTES = 40
+_REFERS_BACK = re.compile(r"(This|That|These|Those|It|They|He|She|But|However|Instead|Otherwise|Also|Then)\b")
+_LEAST_GAIN = 0.06  # packing stops when a whole budget of such pieces would add less chance than this
 _REPEAT = 0.8
-_NOVELTY = 1.0
-_FLOW = 0.1
+_SEQUELS, _SEQUEL_SHARES = 10, (0.12, 0.07, 0.04)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,17 +39,28 @@ class Limits:
 
 def packed(candidates: Candidates, limits: Limits) -> list[Source]:
     """The sources to print, the best first."""
-    if not candidates:
+    if not candidates or limits.chars < 1:
         return []
-    market, output = _Market(candidates), _Output(limits)
-    while (best := market.best(output.room, first=not output.sources)) is not None:
+    market, output = _Market(_with_sequels(candidates)), _Output(limits)
+    while (best := market.best(output.room, _LEAST_GAIN / limits.chars if output.sources else 0)) is not None:
         document, pieces = market.documents[best], market.bundles[best]
-        score = market.chances[best] / market.chances.max()
+        score = min(market.chances[best] / max(candidates.values()), 1)
         if output.add(document, pieces, score):
             market.take(best)
         else:
             market.open[best] = False
     return output.finished()
+
+
+def _with_sequels(candidates: Candidates) -> Candidates:
+    """Pass some of the best pieces' chance on to what follows them: an example or a reply often shares no words."""
+    widened = dict(candidates)
+    for (document, piece), chance in sorted(candidates.items(), key=lambda item: -item[1])[:_SEQUELS]:
+        after: Piece | None = piece
+        for share in _SEQUEL_SHARES:
+            if after := after and document.after(after):
+                widened[document, after] = widened.get((document, after), 0) + chance * share
+    return widened
 
 
 class _Market:
@@ -68,39 +83,37 @@ class _Market:
             [parts.setdefault((document, piece), len(parts)) for piece in bundle]
             for document, bundle in zip(self.documents, self.bundles, strict=True)
         ]
-        self._needs = np.zeros((len(pieces), len(parts)))
-        for row, columns in enumerate(needed):
-            self._needs[row, columns] = 1
+        self._bundle = np.repeat(np.arange(len(needed)), [len(bundle) for bundle in needed])
+        self._part = np.concatenate(needed)
         self._part_cost = np.array([_piece_cost(document, piece) for document, piece in parts], float)
 
         starts, ends = np.array([piece[:2] for piece in pieces]).T
         gaps = starts[:, None] - ends
         follows = (gaps >= 0) & (gaps < 16) & (self._section[:, None] == self._section)
         self._touches = follows | follows.T
-        self._cut_cost = np.full(len(pieces), float(_CUT_COST))
-        self._worth = self.chances + _FLOW * (self._touches @ self.chances)
+        self._cut_cost = np.array([_cut_cost(document, piece) for document, piece in candidates], float)
         self._overlaps = overlaps(
             [document.text[piece.start : piece.end] for document, piece in candidates], self._page
         )
         self._said = np.zeros(len(pieces))
 
-    def best(self, room: int, *, first: bool) -> int | None:
-        """The open candidate with the most gain for each character, unless none is worth printing."""
-        own = self._needs @ self._part_cost
+    def best(self, room: int, least: float) -> int | None:
+        """The open candidate with the most gain for each character, unless that is below `least`."""
+        own = np.bincount(self._bundle, self._part_cost[self._part])
         self.open &= (own <= room + _CUT_COST) & (self._said < _REPEAT)
-        worth = self._worth * (1 - self._said) ** _NOVELTY * self.open
-        gain = self._needs[:, : len(worth)] @ worth * self.open
+        worth = self.chances * (1 - self._said) * self.open
+        gain = np.bincount(self._bundle, np.pad(worth, (0, len(self._part_cost)))[self._part]) * self.open
         # A source line or a heading is paid once, so each piece bears its share.
         fixed = self._page_cost * _shares(worth, self._page) + self._section_cost * _shares(worth, self._section)
         rates = gain / (own + fixed + self._cut_cost + 1)
         best = int(rates.argmax())
-        return best if self.open[best] and (first or rates[best] >= _LEAST_GAIN) else None
+        return best if self.open[best] and rates[best] >= least else None
 
     def take(self, candidate: int) -> None:
-        parts = self._needs[candidate] > 0
-        taken = parts[: len(self.open)]
+        parts = self._part[self._bundle == candidate]
+        taken = parts[parts < len(self.open)]
         self._part_cost[parts] = 0
-        self.open &= ~taken
+        self.open[taken] = False
         self._page_cost[self._page == self._page[candidate]] = 0
         self._section_cost[self._section == self._section[candidate]] = 0
         self._cut_cost[self._touches[:, taken].any(axis=1)] = 0
@@ -159,6 +172,15 @@ def _piece_cost(document: Document, piece: Piece) -> int:
     return (
         piece.end - piece.start + 2 * document.text.count("\n", piece.start, piece.end) * (piece.block.kind == "code")
     )
+
+
+def _cut_cost(document: Document, piece: Piece) -> int:
+    """What it costs a reader, in characters, that a piece does not go on from the text before it."""
+    if piece.block.kind != "prose":
+        return _CUT_COST
+    scrap = len(document.text[piece.start : piece.end].encode()) < _SCRAP_BYTES and not piece.block.lead
+    refers_back = _REFERS_BACK.match(document.text, piece.start)
+    return _CUT_COST + _SCRAP_COST * scrap + _BACK_COST * bool(refers_back)
 
 
 def _numbered(keys: Sequence[Hashable]) -> NDArray[np.int_]:

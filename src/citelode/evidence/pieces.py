@@ -10,12 +10,14 @@ import sentencex
 from citelode.evidence.blocks import Block, Span, trimmed
 
 _LONGEST = 360
-_STANZA = 280
+_STANZA = 200
 _LABEL = 120
+_SCRAP = 16
 _LEAD_REACH = 1500
 _SEGMENTED_AT_ONCE = 4000  # the segmenter's time grows faster than its input
 _BREAK = re.compile(r".*[;,，；、|](?=\s|[^\x00-\x7f])|.*\s", re.DOTALL)
 _LINE = re.compile(r"^([ \t>]*+)(.*\S)", re.MULTILINE)
+_CLOSERS = re.compile(r"(?<=\S)[*_`)\]\"”]+\s+")
 _ITEM = re.compile(r"[-*+•] |\d{1,3}[.)] ")
 _SENTENCE_ENDS = '.!?"”。！？'
 
@@ -96,16 +98,22 @@ def _stanzas(text: str, block: Block, language: str) -> Iterator[Piece]:
     """Runs of lines, broken at blank lines where possible, each hanging from the last line that is less indented."""
     outer: list[tuple[int, Span]] = []
     current: Piece | None = None
+    indent = 0
     for line in _LINE.finditer(text, block.start, block.end):
-        (start, end), indent = line.span(), len(line[1])
+        (start, end), previous_indent, indent = line.span(), indent, len(line[1])
         while outer and outer[-1][0] >= indent:
             outer.pop()
         head = outer[-1][1] if outer else None
         if end - start <= _LABEL:
             outer.append((indent, (start, end)))
         if current:
-            paused = text.count("\n", current.end, start) > 1 and current.end - current.start > _STANZA / 4
-            if not paused and end - current.start <= _STANZA:
+            size, apart = current.end - current.start, text.count("\n", current.end, start) > 1
+            closes = text[current.end - 1] in ".;}" or indent < previous_indent
+            if (
+                not (apart and size > _STANZA / 3)
+                and not (closes and size > _STANZA)
+                and end - current.start <= _LONGEST
+            ):
                 current = Piece(current.start, end, block, current.head)
                 continue
             yield current
@@ -122,12 +130,23 @@ def _sentences(text: str, start: int, end: int, language: str) -> Iterator[Span]
     while start < end:
         stop = min(end, start + _SEGMENTED_AT_ONCE)
         found = sentencex.get_sentence_boundaries(language, text[start:stop].replace("\n", " "))
-        # A list item's number is no sentence, and the window's last sentence may be unfinished.
-        cuts = [start + sentence["start_index"] for sentence in found if sentence["start_index"] > 5]
-        cuts += [stop] if stop == end or not cuts else []
+        cuts = _cuts(text, start, stop, [start + sentence["start_index"] for sentence in found])
+        cuts += [stop] if stop == end or not cuts else []  # else the window's last sentence may be unfinished
         for first, last in itertools.pairwise([start, *cuts]):
             yield from _shortened(text, *trimmed(text, first, last))
         start = cuts[-1]
+
+
+def _cuts(text: str, start: int, end: int, proposed: Sequence[int]) -> list[int]:
+    """Cuts between sentences, less those that would leave a scrap or fall inside inline code."""
+    cuts = [start]
+    for cut in proposed:
+        if closers := _CLOSERS.match(text, cut, end):
+            cut = closers.end()
+        spaced = cut > start and (text[cut - 1].isspace() or not text[cut - 1].isascii())
+        if spaced and min(cut - cuts[-1], end - cut) >= _SCRAP and text.count("`", cuts[-1], cut) % 2 == 0:
+            cuts.append(cut)
+    return cuts[1:]
 
 
 def _shortened(text: str, start: int, end: int) -> Iterator[Span]:

@@ -129,9 +129,10 @@ def _table(document: Document, block: Block, spans: Sequence[Span]) -> str:
 def _lines(document: Document, block: Block, spans: Sequence[Span]) -> str:
     margin = re.compile(f"^[ \\t>]{{0,{len(block.margin)}}}", re.MULTILINE)  # of the list or quotation around it
     parts = [margin.sub("", inert(document.page.markdown[start:end])) for start, end in spans]
-    return f"\n{_CUT}\n".join([""] * (spans[0][0] > block.start) + parts + [""] * (spans[-1][1] < block.end)).strip(
-        "\n"
-    )
+    indent = min((len(line) - len(line.lstrip(" ")) for part in parts for line in part.split("\n") if line), default=0)
+    parts = [re.sub(f"(?m)^ {{{indent}}}", "", part) for part in parts]
+    cut_before, cut_after = [_CUT] * (spans[0][0] > block.start), [_CUT] * (spans[-1][1] < block.end)
+    return "\n".join([*cut_before, f"\n{_CUT}\n".join(parts), *cut_after])
 
 
 def _link(address: str, text: str, pieces: Sequence[Piece]) -> str:

@@ -84,10 +84,13 @@ class Selection:
             self._pages_read += 1
             self._chars_read += len(page.markdown)
 
-    def strong(self) -> bool:
-        """Whether the pages so far answer the question so well that the others need not be waited for."""
+    def strong(self, *, strict: bool = True) -> bool:
+        """Whether the pages so far answer the question so well that the others need not be waited for.
+
+        Without `strict` a fair answer is enough, which suits a caller that has waited long already.
+        """
         rankings = (self._ranking(wording, _GLANCE) for wording in self._wordings)
-        return all(ranking is not None and is_strong(ranking) for ranking in rankings)
+        return all(ranking is not None and is_strong(ranking, strict=strict) for ranking in rankings)
 
     def pack(
         self,

@@ -25,7 +25,7 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z
 _JOINED = re.compile(r"(?<![\w.-])-{0,2}[a-zA-Z0-9]+(?:(?:[_.-]|::)[a-zA-Z0-9]+)+|(?<![\w-])--[a-zA-Z]+", re.ASCII)
 _BEYOND_ASCII = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
 _CODE_MARKS = re.compile(r'(?<=[a-z])(?=[A-Z][a-z])|[_(){}\[\]<>"=;#~─]+|::|-{2,}')
-_INSIDE_A_WORD = 0.4
+_INSIDE_A_WORD = 0.4  # the weight of `date` in `datefmt`
 
 
 class Match(NamedTuple):
@@ -108,7 +108,7 @@ class Matcher:
         if (known := self._parts.get((number, word))) is not None:
             return known
         term, stem = self._terms[number]
-        found = 0, len(word), _INSIDE_A_WORD if len(stem) > 3 and stem in _folded(word) else 0.0
+        found = 0, len(word), _INSIDE_A_WORD * (len(stem) > 3 and stem in _folded(word))
         for part in (word, *_HUMP.split(word)):
             if _folded(part) == term or self._stem(part) == stem:
                 found = word.index(part), word.index(part) + len(part), 1.0
