@@ -11,6 +11,9 @@ from citelode import Settings
 from citelode.arguments import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest
 from citelode.arguments.declare import Argument, Request
 from citelode.cli import citelode
+from citelode.search.health import RESTS, in_words
+from citelode.search.offer import NAMES, provider_named
+from citelode.search.provider import Provider
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _REQUESTS = {
@@ -24,6 +27,7 @@ _REQUESTS = {
 def regenerated(text: str) -> str:
     """`text` with each generated part made anew."""
     parts: dict[str, Callable[[], str]] = {"settings": _settings, "commands": _commands, "extras": _library_only}
+    parts |= {"providers": _providers, "rests": _rests}
     parts |= {name: lambda request=request: _arguments(request) for name, request in _REQUESTS.items()}
     return _PART.sub(lambda found: f"{found[1]}{parts[found[2]]()}\n{found[3]}", text)
 
@@ -75,6 +79,31 @@ def _settings() -> str:
         for name, field in Settings.model_fields.items()
     )
     return _table(("Variable", "In Python", "Default", "Meaning"), rows)
+
+
+def _providers() -> str:
+    def row(provider: Provider) -> list[str]:
+        pace = provider.pace
+        return [
+            f"{provider.title} (`{provider.name}`)",
+            ", ".join(f"`{Settings.variables(name)[0]}`" for name in provider.needs) or "nothing",
+            ", ".join(provider.types),
+            ", ".join(provider.filters),
+            provider.paging + f", up to {provider.last_page}" * bool(provider.last_page),
+            f"{provider.most_chars:,} characters, {provider.most_words} words",
+            f"1 in {pace.interval:g} s" + f", {pace.burst} at once" * (pace.burst > 1) if pace else "none",
+        ]
+
+    header = "Provider", "Needs", "Types", "Its own filters", "Pages", "Longest query", "Default pace"
+    return _table(header, (row(provider_named(name)) for name in NAMES))
+
+
+def _rests() -> str:
+    rows = (
+        [f"`{kind}`", in_words(rest.seconds), in_words(rest.longest), "no" if rest.firm else "yes"]
+        for kind, rest in RESTS.items()
+    )
+    return _table(("Kind", "First rest", "Longest rest", "Asked as a last resort"), rows)
 
 
 def _commands() -> str:

@@ -120,9 +120,10 @@ class Research:
                     replaced.add(task)
                     waiting.extend([spares.popleft()] if spares else [])
         finally:
-            slow = [lead for task, lead in running.items() if task.cancel()]
+            for task in running:
+                task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
-        for lead in (*slow, *waiting):
+        for lead in (*(lead for task, lead in running.items() if task.cancelled()), *waiting):
             await self._do_without(lead, "too slow, not waited for")
 
     async def _follow(self, lead: _Lead, deadline: float) -> bool:

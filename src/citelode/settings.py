@@ -67,7 +67,9 @@ def _key(value: SecretStr) -> SecretStr:
 
 def _proxy(value: SecretStr) -> SecretStr:
     address = value.get_secret_value()
-    scheme, found, _ = address.partition("://")
+    scheme, found, rest = address.partition("://")
+    if scheme.lower() == "socks":  # as GNOME writes it
+        return SecretStr(f"socks5://{rest}")
     if found and scheme.lower() not in ("http", "https", "socks5", "socks5h"):
         raise ValueError("its scheme must be http, https, socks5 or socks5h")
     return value if found else SecretStr(f"http://{address}")

@@ -144,7 +144,7 @@ async def test_private_hosts_are_refused_behind_a_proxy(connect, site, host):
     assert not site.requests
 
 
-@pytest.mark.parametrize(("scheme", "lookups"), [("socks5", 1), ("socks5h", 0), ("http", 1)])
+@pytest.mark.parametrize(("scheme", "lookups"), [("socks5", 1), ("socks", 1), ("socks5h", 0), ("http", 1)])
 async def test_https_goes_through_each_kind_of_proxy(connect, secure, scheme, lookups):
     (site, authority), resolver = secure, Resolver([])
     async with proxy_to(site.port) as (proxy, names):

@@ -231,3 +231,12 @@ async def test_deep_search_uses_the_providers_date_when_the_page_has_none(using,
     page = site.add("/tides", "<title>Tides</title><p>The tide is high twice a day, because the moon pulls the sea.")
     searxng.docs = [Doc(page, date=datetime.date(2024, 5, 6))]
     assert "2024-05-06" in str(await using(searxng, reranker="none").deep_search("How often is the tide high?"))
+
+
+async def test_a_short_page_costs_one_request_and_offset_goes_on_past_it(connect, serve):
+    searxng = Searxng(serve(), page_size=3)
+    web = connect(**searxng.settings)
+    (first,) = (await web.search("tide")).searches
+    assert (len(first.hits), len(searxng.site.asked("/search"))) == (3, 1)
+    (second,) = (await web.search("tide", offset=first.next_offset)).searches
+    assert len({hit.url for hit in (*first.hits, *second.hits)}) == 6

@@ -219,3 +219,16 @@ def test_one_callers_cookie_never_reaches_another(start, site):
     call(server, "read_page", url=site.add("/login", Reply(article(), headers={"Set-Cookie": "who=ann"})))
     call(server, "read_page", url=site.add("/account", article()))
     assert site.asked("/account")[0].headers["Cookie"] is None
+
+
+def test_a_caller_that_hangs_up_takes_its_work_along(start, site):
+    server, url = start(), site.add("/", site.hang)
+    message = {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "read_page", "arguments": {"url": url}},
+    }
+    with httpx2.stream("POST", server.url, json=message, headers=ACCEPT):
+        eventually(lambda: site.requests)
+    eventually(lambda: 'outcome="cancelled"' in httpx2.get(f"{server.base}/metrics").text)

@@ -4,8 +4,9 @@ import asyncio
 import ipaddress
 import itertools
 import socket
+import threading
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
 import httpcore2
@@ -17,13 +18,21 @@ Resolver = Callable[[str], Awaitable[Sequence[str]]]
 
 _HEAD_START_SECONDS = 0.25  # RFC 8305
 _MOST_ADDRESSES = 8
-# asyncio's own pool has as few as six threads, which one search's slow look-ups would fill.
-_LOOKUPS = ThreadPoolExecutor(64, thread_name_prefix="citelode-dns")
 
 
 async def system_resolver(host: str) -> Sequence[str]:
-    found = await asyncio.wrap_future(_LOOKUPS.submit(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM))
-    return [str(entry[4][0]) for entry in found]
+    """On a daemon thread of its own: slow look-ups would fill asyncio's small pool, and hold up the program's exit."""
+    answer: Future[list[str]] = Future()
+
+    def look_up() -> None:
+        if answer.set_running_or_notify_cancel():
+            try:
+                answer.set_result([str(each[4][0]) for each in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)])
+            except (OSError, UnicodeError) as error:
+                answer.set_exception(error)
+
+    threading.Thread(target=look_up, name="citelode-dns", daemon=True).start()
+    return await asyncio.wrap_future(answer)
 
 
 async def addresses_of(host: str, resolver: Resolver) -> list[IPAddress]:

@@ -39,10 +39,6 @@ _NO_NETWORK = (
 )
 
 
-class NoBrowserError(ReadError):
-    """No browser can be used. The message says how to get one."""
-
-
 class Browser:
     """One browser, started on first use and closed when idle. Each page gets a fresh context in it."""
 
@@ -63,7 +59,7 @@ class Browser:
 
             from citelode.read.tab import Tab
         except ImportError:
-            raise NoBrowserError("install Citelode with its `browser` extra, and Chrome, Edge or Chromium") from None
+            raise ReadError("install Citelode with its `browser` extra, and Chrome, Edge or Chromium") from None
         self._users += 1
         try:
             async with self._tabs:
@@ -120,7 +116,7 @@ class Browser:
                 except Error as error:
                     reason = one_line(error.message, 120)
         problem = f"{program} did not start ({reason})" if program else "no Chrome, Edge or Chromium was found"
-        raise NoBrowserError(f"{problem}; install one, or name its program in CITELODE_BROWSER")
+        raise ReadError(f"{problem}; install one, or name its program in CITELODE_BROWSER")
 
     async def _close_when_idle(self) -> None:
         await asyncio.sleep(_IDLE_SECONDS)

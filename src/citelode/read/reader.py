@@ -12,7 +12,7 @@ from citelode.meter import Meter
 from citelode.models import Page
 from citelode.net import Network
 from citelode.net.download import Download, Visit, is_whole_only
-from citelode.read.browser import Browser, NoBrowserError
+from citelode.read.browser import Browser
 from citelode.read.cache import Copy, PageCache
 from citelode.read.formats import BOT_WALL, Document, Scope
 from citelode.read.formats.sniff import UnsupportedError
@@ -25,6 +25,7 @@ from citelode.settings import Settings
 from citelode.store import Storage
 from citelode.urls import without_credentials
 
+_LEAST_USEFUL_CHARS = 200
 _ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 
@@ -47,7 +48,7 @@ class Reader:
         self._settings, self._transport, self._meter = settings, network.pages, meter
         self._cache = PageCache(settings, storage)
         self._robots = Robots(settings, network.pages, storage)
-        self._refusals = Refusals(storage.private)
+        self._refusals = Refusals(storage.shared)
         self._converter = Converter()
         self._browser = Browser(settings, network.pages)
 
@@ -132,12 +133,12 @@ class Reader:
     async def _rendered(self, copy: Copy, unrendered: Page, options: Options) -> Page:
         try:
             if options.render == "never":
-                raise NoBrowserError("read it with render=auto")
+                raise ReadError("read it with render=auto")
             with self._meter.timing("render"):
                 document, private = await self._browser.render(copy.document)
-        except NoBrowserError as error:
-            if options.render == "always" or len(unrendered.markdown) < 200:
-                raise ReadError(f"the page needs JavaScript: {error}") from None
+        except ReadError as error:
+            if options.render == "always" or len(unrendered.markdown) < _LEAST_USEFUL_CHARS:
+                raise type(error)(f"the page needs JavaScript: {error}") from None
             return dataclasses.replace(unrendered, notice=f"more of the page may need JavaScript: {error}")
         copy.private |= private
         return (await self._convert(Copy(document), options)).page

@@ -43,7 +43,7 @@ class Listing:
 
     async def fill(self, offset: int, count: int, deadline: float) -> None:
         """Add pages until there are `count` hits from `offset` on, or no more."""
-        while len(self.hits) < offset + (self.most(count) if self._thinned < _MOST_THINNED_PAGES else 1):
+        while len(self.hits) < offset + (self.most(count) if self._worth_filling() else 1):
             if not await self.extend(deadline):
                 return
 
@@ -99,6 +99,9 @@ class Listing:
         """`count`, or the operator's ceiling on results from SearXNG if that is lower."""
         from_searxng = self.batches and self.batches[0].provider == "searxng"
         return min(count, (from_searxng and self._route[0].settings.searxng_max_results) or count)
+
+    def _worth_filling(self) -> bool:
+        return self._thinned < _MOST_THINNED_PAGES and not (self.batches and self.batches[-1].maybe_last)
 
     def _add(self, batch: Batch) -> None:
         known = len(self.hits)

@@ -75,6 +75,8 @@ class Batch(NamedTuple):
 
     hits: tuple[Hit, ...] = ()
     next: Cursor | None = None
+    maybe_last: bool = False
+    """The page looks like the last, but the provider does not say. The next is asked for only if `offset` is past it."""
     answers: tuple[Answer, ...] = ()
     infoboxes: tuple[Infobox, ...] = ()
     corrections: tuple[str, ...] = ()

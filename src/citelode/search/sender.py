@@ -1,8 +1,6 @@
 """Send one endpoint a request, at its pace and not while it rests, and record how that went."""
 
 import asyncio
-import email.utils
-import math
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -12,6 +10,7 @@ import httpx2
 
 from citelode.meter import Meter
 from citelode.net import Network, TransportError
+from citelode.net.retry import retry_after
 from citelode.search.health import BRIEF_WAIT, RESTS, Health, HealthBook, in_words
 from citelode.search.provider import Call, Endpoint, Pace, Reply
 from citelode.search.refusals import RefusalError
@@ -160,7 +159,7 @@ class Sender:
     ) -> PassedOverError:
         failure = failure_of(endpoint, refusal)
         self._meter.provider_failed(failure.provider, failure.kind)
-        wait = _retry_after(reply.headers.get("Retry-After", "")) if reply else None
+        wait = retry_after(reply.headers) if reply else None
         wait = refusal.wait if wait is None else wait
         if failure.kind not in RESTS or not (searching or failure.kind == "slow_down" or wait):
             return PassedOverError(failure)
@@ -217,14 +216,3 @@ def _request(endpoint: Endpoint, call: Call, extensions: dict[str, Any]) -> http
 def _filled(values: Mapping[str, object]) -> dict[str, Any]:
     nested = {name: _filled(value) if isinstance(value, dict) else value for name, value in values.items()}
     return {name: value for name, value in nested.items() if value not in (None, "", [], {})}
-
-
-def _retry_after(value: str) -> float | None:
-    """RFC 9110, 10.2.3: seconds, or a date."""
-    try:
-        seconds = float(value)
-    except ValueError:
-        if not (parts := email.utils.parsedate_tz(value)) or parts[0] > 9999:
-            return None
-        seconds = email.utils.mktime_tz(parts) - time.time()
-    return max(seconds, 0.0) if math.isfinite(seconds) else None

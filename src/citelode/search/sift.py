@@ -82,6 +82,7 @@ def merged(batches: Sequence[Batch]) -> Batch:
         hits=tuple(hits.values()),
         keys=tuple(hits),
         next=next((batch.next for batch in batches if batch.next), None),
+        maybe_last=all(batch.maybe_last for batch in batches),
         answers=distinct(batch.answers for batch in batches),
         infoboxes=tuple({box.title: box for batch in batches for box in batch.infoboxes}.values()),
         corrections=distinct(batch.corrections for batch in batches),

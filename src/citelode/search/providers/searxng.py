@@ -22,7 +22,7 @@ _SAFESEARCH = {"off": 0, "moderate": 1, "strict": 2}
 _SYNTAX = re.compile(r"(?<!\S)(?:!\S+|:[^\W\d]\S*|<\d+(?!\S))")
 """Words that SearXNG would take out of the query and obey: `!engine`, `!!redirect`, `:language`, `<timeout`."""
 _FEWEST_ON_A_FULL_PAGE = 5
-"""SearXNG never says whether more follows. Engines give about ten a page, so after fewer than this none has more."""
+"""SearXNG never says whether more follows. Engines give about ten a page, so after fewer there is seldom more."""
 _LIMITER = (
     "too many requests. If SearXNG's limiter is on, it allows 4 JSON searches an hour: "
     "its operator can list this client under `pass_ip` in limiter.toml"
@@ -128,7 +128,8 @@ def _batch(body: Fields, cursor: Cursor) -> Batch:
     hits = tuple(map(_hit, body.each("results")))
     return Batch(
         hits,
-        Cursor(cursor.page + 1) if len(hits) >= _FEWEST_ON_A_FULL_PAGE else None,
+        Cursor(cursor.page + 1) if hits else None,
+        maybe_last=len(hits) < _FEWEST_ON_A_FULL_PAGE,
         answers=tuple(answer for answer in map(_answer, body.each("answers")) if answer.text),
         infoboxes=tuple(box for box in map(_infobox, body.each("infoboxes")) if box.title),
         corrections=body.texts("corrections"),

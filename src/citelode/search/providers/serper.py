@@ -41,7 +41,8 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: Reply) -> Batc
     said = answer.text("answer") or answer.text("snippet")
     return Batch(
         tuple(_place(item) if query.type == "local" else _hit(item, query) for item in items),
-        Cursor(cursor.page + 1) if len(items) >= _FEWEST_ON_A_FULL_PAGE else None,
+        Cursor(cursor.page + 1) if items else None,
+        maybe_last=len(items) < _FEWEST_ON_A_FULL_PAGE,
         answers=(Answer(said, answer.link("link")),) if said else (),
         infoboxes=(_infobox(graph),) if graph.text("title") else (),
         corrections=tuple(filter(None, [body.text("searchInformation", "didYouMean")])),
