@@ -146,6 +146,14 @@ def test_a_pdf_has_page_marks_and_whole_paragraphs():
     ]
 
 
+def test_a_title_of_two_lines_is_one_heading_and_contents_stay_apart():
+    title = [("What the notebooks of the ridge say about", 24), ("frost", 24), ""]
+    contents = [f"{n} Winter {n} {'. ' * 40}{n * 9}" for n in (1, 2, 3)]
+    page = extract(pdf([*title, *contents, "", *[FACT] * 4]))
+    assert page.title == "What the notebooks of the ridge say about frost"
+    assert "\n\n1 Winter 1 … 9\n\n2 Winter 2 … 18\n\n" in page.markdown
+
+
 def test_running_heads_and_page_numbers_are_dropped_but_not_numbered_content():
     pages = [
         ["Annual report of the ridge", "", f"Station {n * 7} froze.", "", "It thawed.", "", f"{n + 1}"]

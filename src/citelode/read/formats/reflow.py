@@ -12,6 +12,7 @@ from citelode.text import PDF_PAGE_MARK
 _BROKEN = "\ufffe"  # PDFium's mark for a hyphen at the end of a line
 _BULLET = re.compile(r"[•◦▪‣●■\uf0b7\uf0a7]\s*")
 _ITEM = re.compile(r"[•◦▪‣●■\uf0b7\uf0a7]|([-–*]|\d{1,2}[.)]|\[\d+\]|\(\w{1,3}\))\s")
+_LEADER = re.compile(r"(?: ?\.){5,} ?")  # the dots between an entry of a table of contents and its page
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
@@ -74,10 +75,11 @@ def _groups(lines: list[Line]) -> Iterator[list[Line]]:
         return
     steps = [step for above, below in itertools.pairwise(lines) if (step := above.bottom - below.bottom) > 1]
     pitch = statistics.quantiles(steps, n=4)[0] if len(steps) > 1 else lines[0].size * 1.2
+    usual_size = max(statistics.median(line.size for line in lines), 1)
     group = [lines[0]]
     for number, line in enumerate(lines[1:], 1):
         column = [near for near in lines[max(number - 4, 0) : number + 3] if abs(near.left - group[-1].left) < 40]
-        if _continues(group[-1], line, pitch, max(near.right for near in column)):
+        if _continues(group[-1], line, pitch * max(line.size / usual_size, 1), max(near.right for near in column)):
             group.append(line)
         else:
             yield group
@@ -93,7 +95,7 @@ def _continues(above: Line, line: Line, pitch: float, margin: float) -> bool:
         return 0 <= step < 3.5 * max(pitch, line.size)
     if abs(above.size - line.size) > 0.15 * line.size and not line.text[0].islower():
         return False
-    if step > 1.3 * max(pitch, line.size) or _ITEM.match(line.text):
+    if step > 1.3 * max(pitch, line.size) or _ITEM.match(line.text) or _LEADER.search(above.text):
         return False
     if line.text[0].islower() and not (line.fixed or above.fixed):
         return True
@@ -109,7 +111,7 @@ def _block(lines: list[Line], body_size: float, compounds: set[str]) -> str:
         indented = (" " * min(round((line.left - left) / max(cell, 1)), 80) + line.text for line in lines)
         return "\n".join(["```", *map(_unmarked, indented), "```"]).replace(_BROKEN, "-")
     pieces = [_ending(line.text, below.text, compounds) for line, below in itertools.pairwise(lines)]
-    text = "".join(pieces) + lines[-1].text.replace(_BROKEN, "-")
+    text = _LEADER.sub(" … ", "".join(pieces) + lines[-1].text.replace(_BROKEN, "-"))
     size = min(line.size for line in lines)
     if size > 1.15 * body_size and len(text) < 150 and any(map(str.isalpha, text)) and text[-1] not in ".,;":
         return ("# " if size > 1.6 * body_size else "## ") + text
