@@ -9,37 +9,19 @@ import pytest
 from citelode.read.html import convert
 from citelode.text import inert
 
-TAGS = (
-    "p div span a b i s code pre ul ol li dl dt dd table tr td th caption thead h1 h2 blockquote br hr img sup sub nav "
-    "footer article button math mfrac svg noscript details time x-y select figure figcaption script style title meta"
-).split()
-ATTRIBUTES = [
-    "", "", "", "", "hidden", "class", 'class="comment line"', 'id="a"', 'id="b"', 'href="/x"', 'href="http://["', 'colspan="3"',
-    'rowspan="0"', 'start="-1"', 'alt="A b"', 'datetime="0000-00-00"', "reversed", 'style="display:none"', "role", "aria-controls",
-]  # fmt: skip
-TEXTS = [
-    "word",
-    "Two words.",
-    " ",
-    "\n",
-    "*",
-    "`",
-    "|",
-    "\\",
-    "#",
-    "&lt;",
-    "\x00",
-    "\x1b",
-    "\r",
-    "\u200b",
-    "\ud800",
-    "潮。",
-    "1",
-    "1.2.2020",
-]
+TAGS = """
+p div span a b i s code pre ul ol li dl dt dd table tr td th caption thead h1 h2 blockquote br hr img sup sub nav
+footer article button math mfrac svg noscript details time x-y select figure figcaption script style title meta
+""".split()  # noqa: SIM905
+SHOWING_TAGS = TAGS[: TAGS.index("button")]
+ATTRIBUTES = """
+hidden class class=comment class=line id=a id=b href=/x href=http://[ colspan=3 rowspan=0 start=-1 alt=Chart
+datetime=0000-00-00 reversed style=display:none role aria-controls
+""".split()  # noqa: SIM905
+TEXTS = ["word", "Two words.", "&lt;", "潮。", "1.2.2020", *" \n*`|\\#1\x00\x1b\r\u200b\ud800"]
 
 
-def soup(seed, tags=TAGS, attributes=ATTRIBUTES, texts=TEXTS):
+def soup(seed, tags=TAGS, attributes=(*ATTRIBUTES, "", "", "", ""), texts=TEXTS):
     chance = random.Random(seed)
     makers = [
         lambda: f"<{chance.choice(tags)} {chance.choice(attributes)}>",
@@ -59,15 +41,14 @@ def test_tag_soup_gives_inert_markdown_with_sound_anchors(scope):
 
 
 def test_no_visible_word_is_lost_or_doubled():
-    tags = "p div span b i code pre ul ol li dl dt dd table tr td th caption h2 blockquote br a nav x-y".split()
     for seed in range(300):
-        parts = soup(seed, tags, [""], ["@"]).split("@")
+        parts = soup(seed, SHOWING_TAGS, [""], ["@"]).split("@")
         html = "".join(f"{part} w{n} " for n, part in enumerate(parts))
         found = re.findall(r"w(\d+)", convert(html, scope="page").page.markdown)
         assert sorted(map(int, found)) == list(range(len(parts))), seed
 
 
-@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<blockquote>", "<b><span>", "<table><tr><td>"])
+@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<li><dd>", "<blockquote>", "<b><span>", "<table><tr><td>"])
 def test_deep_nesting(opening):
     markdown = convert(f"<p>Before.</p>{opening * 31_000}<p>Deep inside.</p>").page.markdown
     assert markdown.startswith("Before.")

@@ -161,6 +161,11 @@ def test_a_streamed_page_is_read(wrapper):
     assert not conversion.shell
 
 
+def test_a_hidden_story_is_read_although_its_frame_has_prose():
+    frame = f"<footer>{'<p>The Island Courier is published by a cooperative of its readers.</p>' * 6}</footer>"
+    assert PROSE[3] in main(f'<div style="visibility:hidden"><h1>More ferries</h1>{BODY}{BODY.upper()}</div>{frame}')
+
+
 def test_a_forum_that_keeps_its_posts_in_noscript_is_read():
     posts = "".join(f'<div class="topic-body"><div class="post"><p>{text}</p></div></div>' for text in PROSE)
     conversion = convert(

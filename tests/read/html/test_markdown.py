@@ -90,10 +90,10 @@ def test_text_that_looks_like_markup_stays_text(text):
         '<div class="highlight-python"><div><pre>if a &lt; b:<br>\tgo()<button>Copy</button></pre></div></div>',
         '<pre data-lang="python"><div>if a &lt; b:</div><div>\tgo()</div></pre>',
         '<pre class="lang-python"><span class="line">if a &lt; b:</span><span class="line">\tgo()</span></pre>',
-        '<pre class="lang-python"><span class="linenos">1</span>if a &lt; b:\n<span class="linenos">2</span>\tgo()</pre>',
+        '<pre class="lang-python"><b class="linenos">1</b>if a &lt; b:\n<b class="linenos">2</b>\tgo()</pre>',
         '<pre class="lang-python"><div><i>1</i><div>if a &lt; b:</div></div><div><i>2</i><div>\tgo()</div></div></pre>',
         '<table><tr><td><pre>1\n2</pre><td><pre class="lang-python line-numbers">if a &lt; b:\n\tgo()</pre></table>',
-        '<table class="hljs-ln lang-python"> <tr> <td></td> <td>if a &lt; b:</td> <tr> <td></td> <td>\tgo()</td></table>',
+        '<table class="hljs-ln lang-python"> <tr> <td></td> <td>if a &lt; b:</td> <tr> <td><td>\tgo()</table>',
         '<code class="language-python">if a &lt; b:\n\tgo()</code>',
     ],
 )

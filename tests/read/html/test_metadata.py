@@ -149,7 +149,7 @@ def test_a_byline_outranks_a_later_time_stamp():
 @pytest.mark.parametrize(
     "top",
     [
-        "<p>The pier was opened on 14 March 2021 by the harbour master, after two years of work on its foundations.</p>",
+        "<p>The pier was opened on 14 March 2021 by the mayor, after two years of work on its foundations.</p>",
         "<div>Member since 14 March 2021</div>",
         "<div>© 2021</div>",
         "<div>31 February 2021</div>",

@@ -9,20 +9,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 # Things that a page describes beside its subject. Their names and dates are not the page's.
 _ASIDES = frozenset(
-    [
-        "Organization",
-        "NewsMediaOrganization",
-        "Person",
-        "WebSite",
-        "ImageObject",
-        "BreadcrumbList",
-        "ItemList",
-        "Comment",
-        "Review",
-        "Answer",
-        "Offer",
-        "SiteNavigationElement",
-    ]
+    """
+    Organization NewsMediaOrganization Person WebSite ImageObject BreadcrumbList ItemList Comment Review Answer
+    Offer SiteNavigationElement
+    """.split()  # noqa: SIM905
 )
 _MAX_THINGS = 200
 

@@ -31,10 +31,10 @@ def read(html: str, url: str, *, menus: bool = False, targets: bool = False) -> 
     """Parse and walk a page. Long menus are left out, unless they are asked for or there is little else."""
     tree = parse(html)
     layout = walk(tree, menus=menus, targets=targets)
-    if interstitial.has_little_prose(layout):
-        withheld = interstitial.withheld(layout)
-        if withheld or layout.lacks_menus:
-            layout = walk(tree, menus=menus or not withheld, targets=targets, reveal=withheld)
+    if withheld := interstitial.withheld(layout):
+        layout = walk(tree, menus=menus, targets=targets, reveal=withheld)
+    elif layout.lacks_menus and interstitial.has_little_prose(layout):
+        layout = walk(tree, targets=targets)
     claims = declared.read(tree)
     title = metadata.title_of(tree, claims, layout, url)
     return Document(url, _base(tree, url), tree, layout, claims, title, metadata.language_of(tree, claims))

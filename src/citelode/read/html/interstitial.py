@@ -1,5 +1,6 @@
 """Recognise pages that stand in for the one that was asked for: redirects, empty shells and bot walls."""
 
+import math
 import re
 from urllib.parse import urldefrag, urljoin
 
@@ -23,23 +24,11 @@ _ASKS_FOR_SCRIPTS = re.compile(
     re.IGNORECASE,
 )
 # What the common bot managers put in their challenge pages, and not in the pages that they let through.
-_CHALLENGE_MARKUP = [
-    "_cf_chl_opt",
-    "cf-browser-verification",
-    "challenge-error-text",
-    ".captcha-delivery.com/c.js",
-    ".captcha-delivery.com/i.js",
-    "px-captcha",
-    "_Incapsula_Resource?CWUDNSAI",
-    "_Incapsula_Resource?SWUDNSAI",
-    "gokuProps",
-    "anubis_challenge",
-    "/errors/validateCaptcha",
-    "sec-if-cpt-container",
-    "sucuri_cloudproxy_js",
-    "ddos-guard/js-challenge",
-    "/.well-known/sgcaptcha",
-]
+_CHALLENGE_MARKUP = """
+_cf_chl_opt cf-browser-verification challenge-error-text .captcha-delivery.com/c.js .captcha-delivery.com/i.js
+px-captcha _Incapsula_Resource?CWUDNSAI _Incapsula_Resource?SWUDNSAI gokuProps anubis_challenge
+/errors/validateCaptcha sec-if-cpt-container sucuri_cloudproxy_js ddos-guard/js-challenge /.well-known/sgcaptcha
+""".split()  # noqa: SIM905
 _CAPTCHA_WIDGETS = (
     "[class*=captcha i], [id*=captcha i], iframe[src*=captcha i], img[src*=captcha i], .cf-turnstile, #challenge-form"
 )
@@ -67,22 +56,29 @@ def has_little_prose(layout: Layout) -> bool:
     return _prose(layout) < _LITTLE_PROSE
 
 
-def _prose(layout: Layout) -> int:
-    """How much running text there is, counted only until it is no longer little."""
+def _prose(layout: Layout, enough: float = _LITTLE_PROSE) -> int:
+    """How much running text there is, counted only until it is `enough`."""
     prose = 0
     for block in layout.blocks:
         own = len(block.text) - block.linked
         if own > 40 or block.kind in ("code", "table") or (own > 15 and block.text[-1] in "。！？"):
             prose += own
-            if prose >= _LITTLE_PROSE:
+            if prose >= enough:
                 break
     return prose
 
 
 def withheld(layout: Layout) -> set[int]:
-    """The hidden elements that hold the content of a page that shows none: it is streamed, or kept in `noscript`."""
-    shown = _prose(layout)
-    return {node.mem_id for node in layout.hidden if _holds_content(node, shown)}
+    """The hidden elements that hold the content of a page that does not show it: it is streamed, or in `noscript`.
+
+    Such a page shows next to no prose, or else only its frame, with the main heading among what is hidden.
+    """
+    suspects = layout.hidden
+    if not has_little_prose(layout):
+        has_heading = any(block.level == 1 for block in layout.blocks)
+        suspects = [] if has_heading else [node for node in suspects if node.css_first("h1")]
+    shown = _prose(layout, math.inf) if suspects else 0
+    return {node.mem_id for node in suspects if _holds_content(node, shown)}
 
 
 def _holds_content(node: LexborNode, shown: int) -> bool:
@@ -104,7 +100,7 @@ def _holds_content(node: LexborNode, shown: int) -> bool:
     if node.tag == "noscript":
         return len(text) > max(shown, 60)
     is_document = len(pieces) > 20 or len(node.css("p, h1, h2, pre, article")) > 1
-    return is_document and len(text) > max(3 * shown, 100)
+    return is_document and len(text) > max(shown + 2 * min(shown, _LITTLE_PROSE), 100)
 
 
 def refresh_target(instruction: str, layout: Layout, url: str, base: str) -> str:

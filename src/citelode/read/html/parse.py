@@ -12,11 +12,12 @@ from citelode.errors import ReadError
 _FEW_TAGS = 30_000
 _MAX_DEPTH = 1_000
 
-_NEVER_NEST = "a|area|base|br|col|dd|dt|embed|hr|img|input|li|link|meta|option|p|param|source|td|th|tr|track|wbr"
+_NEVER_NEST = "a|area|base|br|col|embed|hr|img|input|link|meta|option|p|param|source|td|th|tr|track|wbr"
 _TAG = re.compile(
     rf"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)(?!(?:{_NEVER_NEST})[\s/>])([a-z][^\s/<>]*+)[^<>]*+>)",
     re.IGNORECASE | re.DOTALL,
 )
+_CLOSED_BY = {"li": "item", "dd": "definition", "dt": "definition"}  # their end tags may be left out
 _SELF_CLOSING = frozenset({"circle", "ellipse", "line", "path", "polygon", "polyline", "rect", "stop", "use"})
 _PHRASING = frozenset({"b", "code", "em", "font", "i", "small", "span", "strong", "u"})
 
@@ -40,6 +41,8 @@ def _shallow(html: str) -> str:
         name = (match[3] or "").lower()
         if not name or name in _SELF_CLOSING or (match[2] and not still_open[name]):
             return match[0]
+        if not match[2] and stack and _CLOSED_BY.get(name) == _CLOSED_BY.get(stack[-1], ""):
+            still_open[stack.pop()] -= 1
         if match[2]:
             while (closed := stack.pop()) != name:
                 still_open[closed] -= 1

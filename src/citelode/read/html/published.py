@@ -13,55 +13,19 @@ from citelode.read.html.declared import Declared, is_article
 from citelode.read.html.document import Document
 from citelode.urls import host_of
 
-_PUBLISHED_META = [
-    "article:published_time",
-    "og:article:published_time",
-    "og:published_time",
-    "datepublished",
-    "citation_publication_date",
-    "citation_date",
-    "citation_online_date",
-    "dc.date.issued",
-    "dcterms.issued",
-    "parsely-pub-date",
-    "sailthru.date",
-    "pubdate",
-    "publishdate",
-    "publish_date",
-    "publish-date",
-    "published_date",
-    "published_time",
-    "published_at",
-    "publication_date",
-    "article:published",
-    "article.published",
-    "article_date_original",
-    "originalpublicationdate",
-    "cxenseparse:recs:publishtime",
-    "og:pubdate",
-    "og:publish_date",
-    "og:release_date",
-    "bt:pubdate",
-    "prism.publicationdate",
-]
-_DATED_META = [
-    "date",
-    "dc.date",
-    "dcterms.date",
-    "dc.date.created",
-    "dcterms.created",
-    "datecreated",
-    "created",
-    "article:created",
-]
-_MODIFIED_META = [
-    "article:modified_time",
-    "og:updated_time",
-    "datemodified",
-    "dcterms.modified",
-    "dc.date.modified",
-    "lastmod",
-]
+_PUBLISHED_META = """
+article:published_time og:article:published_time og:published_time datepublished citation_publication_date
+citation_date citation_online_date dc.date.issued dcterms.issued parsely-pub-date sailthru.date pubdate publishdate
+publish_date publish-date published_date published_time published_at publication_date article:published
+article.published article_date_original originalpublicationdate cxenseparse:recs:publishtime og:pubdate
+og:publish_date og:release_date bt:pubdate prism.publicationdate
+""".split()  # noqa: SIM905
+_DATED_META = """
+date dc.date dcterms.date dc.date.created dcterms.created datecreated created article:created
+""".split()  # noqa: SIM905
+_MODIFIED_META = """
+article:modified_time og:updated_time datemodified dcterms.modified dc.date.modified lastmod
+""".split()  # noqa: SIM905
 
 _IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)([/-]?)(\d\d|[a-z]{3})\2(\d\d)(?:/|(?<=/\d\d)[_.-]|$)")
 _IN_SCRIPT = re.compile(

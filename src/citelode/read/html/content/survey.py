@@ -23,16 +23,9 @@ _OPENING_WORD = re.compile(r"[^\W\d_]+|[©»›→|@$€£%\0]")
 _OPENING = 40
 _MAX_NAMES = 200
 _MAX_WEIGHT = 2000
-_BESIDE_CONTENT = [
-    "named_comments",
-    "named_footer",
-    "named_overlay",
-    "named_related",
-    "in_footer",
-    "in_nav",
-    "in_aside",
-    "in_dialog",
-]
+_BESIDE_CONTENT = """
+named_comments named_footer named_overlay named_related in_footer in_nav in_aside in_dialog
+""".split()  # noqa: SIM905
 
 # The rows of `Survey.sums`.
 BLOCKS, TEXT, LINKED, PROSE, CLEAN, HEADINGS, SENTENCES, IMAGES, COPIES, REPEATS = range(10)

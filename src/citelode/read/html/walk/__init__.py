@@ -14,34 +14,10 @@ __all__ = ["MAX_BLOCKS", "walk"]
 MAX_BLOCKS = 300_000
 """The walk stops when it holds this many paragraphs and cells, which bounds its memory."""
 
-_NO_TEXT = [
-    "-comment",
-    "audio",
-    "canvas",
-    "datalist",
-    "embed",
-    "head",
-    "iframe",
-    "input",
-    "link",
-    "map",
-    "meta",
-    "meter",
-    "noembed",
-    "noframes",
-    "object",
-    "progress",
-    "rp",
-    "rt",
-    "select",
-    "source",
-    "style",
-    "svg",
-    "template",
-    "textarea",
-    "title",
-    "video",
-]
+_NO_TEXT = """
+-comment audio canvas datalist embed head iframe input link map meta meter noembed noframes object progress rp rt
+select source style svg template textarea title video
+""".split()  # noqa: SIM905
 _HANDLERS: dict[str, Handler | None] = {**dict.fromkeys(_NO_TEXT), **structure.HANDLERS, **phrasing.HANDLERS}
 _SKIMMING = _HANDLERS | structure.MENU_SKIPPERS
 

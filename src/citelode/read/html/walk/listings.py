@@ -1,5 +1,6 @@
 """Code as its author wrote it, less the markup that displays it."""
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -78,7 +79,13 @@ def _is_gutter(node: LexborNode, classes: str) -> bool:
     """Highlighters give the same names to a column of numbers and to a listing that has one."""
     if len(classes) < 2 or not _GUTTER.search(classes):
         return False
-    return "copy" in classes or not any(map(str.isalpha, node.text()))
+    texts = (child.text_content or "" for child in itertools.islice(node.traverse(include_text=True), 50))
+    text = "".join(texts).strip()
+    return (
+        "copy" in classes
+        or text.replace("\n", "").replace(" ", "").isdigit()
+        or not (text or "line-numbers" in classes.split())
+    )
 
 
 def is_listing(code: LexborNode, attributes: Attributes) -> bool:

@@ -11,38 +11,10 @@ from citelode.read.html.walk.builder import Builder, Handler, Leave
 from citelode.read.html.walk.visibility import Attributes
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_PLAIN_BOXES = [
-    "address",
-    "article",
-    "aside",
-    "caption",
-    "center",
-    "details",
-    "dialog",
-    "dir",
-    "div",
-    "dl",
-    "fieldset",
-    "figcaption",
-    "figure",
-    "footer",
-    "form",
-    "header",
-    "hgroup",
-    "legend",
-    "main",
-    "menu",
-    "nav",
-    "noscript",
-    "p",
-    "search",
-    "section",
-    "summary",
-    "tbody",
-    "tfoot",
-    "thead",
-    "ul",
-]
+_PLAIN_BOXES = """
+address article aside caption center details dialog dir div dl fieldset figcaption figure footer form header hgroup
+legend main menu nav noscript p search section summary tbody tfoot thead ul
+""".split()  # noqa: SIM905
 _MARKERS = {"li": "- ", "dd": ": ", "blockquote": "> "}
 _MAX_NESTING = 10
 _MAX_ITEM_BLOCKS = 12

@@ -27,31 +27,12 @@ _HIDING_CLASSES = frozenset({"hidden", "hide", "d-none", "is-hidden", "u-hidden"
 _SHOWN_WHEN_WIDE = re.compile(r"(?:sm|md|lg|xl|\])[:-](?:block|flex|grid|inline|table|contents|visible)")
 # Text for screen readers alone, icon fonts' ligatures, and the furniture of headings, formulas and listings.
 _NOT_TEXT_CLASSES = frozenset(
-    [
-        "sr-only",
-        "u-sr-only",
-        "h-sr-only",
-        "visually-hidden",
-        "visuallyhidden",
-        "u-visually-hidden",
-        "govuk-visually-hidden",
-        "show-for-sr",
-        "screen-reader-text",
-        "screen-reader-only",
-        "screenreader-only",
-        "element-invisible",
-        "assistive-text",
-        "material-icons",
-        "material-icons-outlined",
-        "material-symbols-outlined",
-        "material-symbols-rounded",
-        "google-symbols",
-        "mw-editsection",
-        "headerlink",
-        "katex-html",
-        "mathjax_preview",
-        "linenos",
-    ]
+    """
+    sr-only u-sr-only h-sr-only visually-hidden visuallyhidden u-visually-hidden govuk-visually-hidden show-for-sr
+    screen-reader-text screen-reader-only screenreader-only element-invisible assistive-text material-icons
+    material-icons-outlined material-symbols-outlined material-symbols-rounded google-symbols mw-editsection
+    headerlink katex-html mathjax_preview linenos
+    """.split()  # noqa: SIM905
 )
 _OPENABLE = re.compile(
     r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item|bed)|accordi[oa]n|collaps|faq|answer|spoiler|toggle|expand"
