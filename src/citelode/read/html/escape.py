@@ -29,7 +29,9 @@ _BACKTICKS = re.compile("`+")
 
 def clean(text: str) -> str:
     """`inert`, skipped for the common text that cannot need it."""
-    return text if text.isascii() and text.replace("\n", "").replace("\t", "").isprintable() else inert(text)
+    is_plain = text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable()
+    # The supplementary variation selectors count as printable; their first byte in UTF-8 gives them away.
+    return text if is_plain and (text.isascii() or b"\xf3" not in text.encode()) else inert(text)
 
 
 def escape(text: str, among_marks: bool = False) -> str:

@@ -23,9 +23,9 @@ _BALANCED = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 
 def render(pieces: Sequence[str], base: str | None, without: Collection[Style] = ()) -> str:
     """Lines of Markdown. Link targets are printed only if there is a `base` to resolve them against."""
-    runs = pieces if len(pieces) == 1 else _runs(pieces, without)
+    runs = pieces if len(pieces) == 1 and type(pieces[0]) is str else _runs(pieces, without)
     if len(runs) == 1 and type(runs[0]) is str:
-        return escape(" ".join(clean(runs[0]).split()))
+        return escape(_collapsed(clean(runs[0])))
     outputs: list[list[str]] = [[]]  # of the block, then of each open span
     spans: list[Mark] = []
     in_code = False
@@ -43,8 +43,13 @@ def render(pieces: Sequence[str], base: str | None, without: Collection[Style] =
             in_code = run.style == "code"
         elif run.style not in without:
             outputs[-1].append(_atom(run, base))
-    lines = (" ".join(line.split()) for line in "".join(outputs[0]).split("\n"))
+    lines = map(_collapsed, "".join(outputs[0]).split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def _collapsed(text: str) -> str:
+    """`text` with each run of white space as one space. Most text is so already, and checking is the quicker way."""
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _runs(pieces: Sequence[str], without: Collection[Style]) -> list[str]:

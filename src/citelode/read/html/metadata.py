@@ -12,6 +12,9 @@ from citelode.read.html.declared import Declared
 from citelode.text import one_line
 
 _MAX_TITLE = 300
+_STANDING = {1: 0.6, 2: -0.15, 0: -0.4}
+"""What a block's heading level (0 for none) adds to its agreement with the declared titles, which is at most 1."""
+_LESSER = -0.3
 _MAX_AUTHOR = 120
 _SEPARATOR = re.compile(r"\s+(?:[-|–—·•»«›/~]|::?|--|>)\s+|\s*[|｜]\s*|(?<=[^\x00-\x7f])[_-](?=[^\x00-\x7f]{2})")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_]+")
@@ -57,13 +60,15 @@ def title_of(tree: LexborHTMLParser, declared: Declared, layout: Layout, url: st
     least_agreement = 0.2 if any(len(words_of(claim)) >= 6 for claim in bare) else 0.0
     best, best_score = None, 0.45
     for index, block in enumerate(layout.blocks):
-        if len(block.text) > _MAX_TITLE or not (block.level or block.text in bare):
+        if not (block.level or block.text in bare) or len(block.text) > _MAX_TITLE:
+            continue
+        if _STANDING.get(block.level, _LESSER) + 1 <= best_score:
             continue
         words = set(words_of(block.text))
         score = max((2 * len(words & claim) / (len(words) + len(claim)) for claim in wanted if claim), default=0.0)
         if score < least_agreement:
             continue
-        score += {1: 0.6, 2: -0.15, 0: -0.4}.get(block.level, -0.3) - 0.1 * (block.linked > 0)
+        score += _STANDING.get(block.level, _LESSER) - 0.1 * (block.linked > 0)
         if score > best_score and words and not (_is_site(block.text, site, url) and block.text not in bare):
             best, best_score = index, score
     text = one_line(layout.blocks[best].text) if best is not None else next(iter(bare), "")
@@ -125,7 +130,7 @@ def _names(authors: Any, declared: Declared) -> str:
 
 def _tidy_author(text: str) -> str:
     name = _BY.sub("", one_line(html.unescape(text[:1000]))).strip(" ,|")
-    return "" if "://" in name or len(name) > _MAX_AUTHOR else name
+    return "" if "://" in name or name.isdigit() or len(name) > _MAX_AUTHOR else name
 
 
 def language_of(tree: LexborHTMLParser, declared: Declared) -> str:

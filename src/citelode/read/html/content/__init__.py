@@ -36,7 +36,8 @@ def choose(document: Document, model: Model | None = None) -> Choice:
         keep = unmarked(page)
     else:
         keep = decide(page, genre, (model or shipped()).predict(page, document))
-    chosen = _without_headline(document, page.index[keep].tolist()) or page.index.tolist()
+    chosen = _without_headline(document, page.index[keep].tolist())
+    chosen = chosen or page.index[keep | (page.clean > 0)].tolist() or page.index.tolist()
     starts = page.index[post_starts(page, keep)].tolist() if genre.thread else ()
     return Choice(_with_images(document, chosen), frozenset(starts))
 

@@ -51,10 +51,11 @@ def decide(page: Survey, genre: Genre, probability: Array) -> Array:
 
 
 def post_starts(page: Survey, keep: Array) -> Array:
-    """In a thread, the kept blocks that follow a dropped byline: each opens another person's post."""
+    """In a thread, the kept blocks that open another post: a byline before them went, or their template starts over."""
     kept = np.flatnonzero(keep)
     bylines = np.cumsum((page.within("named_byline") | page.is_named("named_byline")) & ~keep)[kept]
-    starts: Array = kept[1:][(np.diff(bylines) > 0) & (np.diff(page.container[kept]) != 0)]
+    starts_over = (np.diff(page.shape[page.container[kept]]) == 0) & (np.diff(kept) > 2)
+    starts: Array = kept[1:][((np.diff(bylines) > 0) | starts_over) & (np.diff(page.container[kept]) != 0)]
     return starts
 
 

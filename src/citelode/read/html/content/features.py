@@ -90,7 +90,8 @@ def _own(page: Survey, title: Title) -> Features:
 
 
 def _numbered(values: Array, known: tuple[str, ...]) -> Array:
-    return np.select([values == value for value in known], range(1, len(known) + 1))
+    numbered: Array = np.arange(1, len(known) + 1) @ (values == np.array(known)[:, None])
+    return numbered
 
 
 def _stretch(name: str, totals: Array) -> Features:

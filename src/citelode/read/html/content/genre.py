@@ -7,7 +7,7 @@ from citelode.read.html.declared import type_of
 from citelode.read.html.document import Document
 
 _THREAD = re.compile(
-    r"forum|foro\b|thread|viewtopic|discuss|communit|[/.](?:t|topic|questions?|comments|boards?|issues|item\?)\b"
+    r"forum|foro\b|thread|viewtopic|discuss|communit|/talk/|[/.](?:t|topic|questions?|comments|boards?|issues|item\?)\b"
 )
 _SHOP = re.compile(r"/(?:products?|p|dp|itm|item)/")
 _CATALOGUE = re.compile(r"/(?:collections?|categor\w+|c|shop|browse|search|tags?)(?:[/?]|$)")

@@ -84,7 +84,7 @@ class Survey:
         self.linked = np.array([block.linked for block in self.blocks]) / length
         self.prose = self.weight * (1 - self.linked) * np.clip((self.size - 30) / 70, 0, 1) * (self.linked < 0.6)
         """How much running text a block holds: nothing for labels and links."""
-        self.kind = np.array([block.kind for block in self.blocks])
+        self.kind = np.array([block.kind for block in self.blocks], "U7")
         self.listings = int(np.count_nonzero(self.kind == "code"))
         self.level = np.array([block.level for block in self.blocks])
         self.heading = np.maximum.accumulate(np.where(self.level > 0, self.place, 0))
@@ -99,7 +99,7 @@ class Survey:
     def _link_boxes(self) -> None:
         boxes = self.boxes
         self.box = np.array([block.box for block in self.blocks])
-        self.tag = np.array([boxes[block.box].tag[:10] for block in self.blocks])
+        self.tag = np.array([boxes[block.box].tag for block in self.blocks], "U7")
         self.parent = np.array([box.parent for box in boxes])
         self.depth = np.array([box.depth for box in boxes])
         self.start = self.index.searchsorted([box.start for box in boxes])

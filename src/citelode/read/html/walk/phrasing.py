@@ -21,7 +21,9 @@ _MARKS = {
 _LABELS = frozenset({"span", "a", "time", "label", "small", "strong", "b", "button"})
 _PERMALINKS = frozenset({"", "#", "¶", "§", "🔗", "↩", "^", "↑"})
 _FILE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg", ".avif")
-_NO_DESCRIPTION = re.compile(r"[^\s_\d]*+[_\d][!-~]*+|image|img|photo|picture|icon|logo|avatar|thumbnail", re.ASCII)
+_NO_DESCRIPTION = re.compile(
+    r"[^\s_\d]*+[_\d][!-~]*+|image|img|photo|picture|thumbnail|(?:\S+ )?(?:icon|logo|avatar)", re.ASCII
+)
 _MAX_NAMES = 200
 
 

@@ -22,7 +22,8 @@ _MAX_HEADING = 400
 _NUMBER = re.compile(r"\s*(\d{1,9})")
 _LISTING_TABLE = re.compile(r"js-file-line-container|hljs-ln|code-?lines|highlight-?table")
 _MENU_NAME = re.compile("menu|nav(?!y)|footer")
-_MENU_LINKS = 6
+_MENU_LINKS = {"nav": 6, "ul": 6, "header": 20, "footer": 20}
+"""With this many links, such an element may be a menu. The header and footer of an article have fewer."""
 _MAX_MENU_DEPTH = 30
 
 
@@ -176,8 +177,8 @@ def _enter_cell(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 
 def _enter_unless_menu(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     outer = builder.boxes[builder.box]
-    is_named = tag == "nav" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names[:200]}")
-    if is_named and outer.depth < _MAX_MENU_DEPTH and _is_long_menu(node):
+    is_named = tag != "ul" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names[:200]}")
+    if is_named and outer.depth < _MAX_MENU_DEPTH and _is_long_menu(node, _MENU_LINKS[tag]):
         builder.layout.lacks_menus = True
         if builder.pieces:
             builder.flush()
@@ -185,11 +186,11 @@ def _enter_unless_menu(builder: Builder, node: LexborNode, tag: str, attributes:
     return builder.open_box(node, tag, attributes)
 
 
-def _is_long_menu(node: LexborNode) -> bool:
+def _is_long_menu(node: LexborNode, fewest: int) -> bool:
     """Whether an element has many links, about one to an item, and little else."""
-    tags = [found.tag for found in node.css("a, li, h1, main, pre, table")]
+    tags = [found.tag for found in node.css("a, li, h1, main, article, pre, table")]
     links, items = tags.count("a"), tags.count("li")
-    if links < max(_MENU_LINKS, 0.7 * items) or links + items < len(tags):
+    if links < max(fewest, 0.7 * items) or links + items < len(tags):
         return False
     return len("".join(node.text().split())) < 50 * links
 
@@ -205,4 +206,4 @@ HANDLERS: dict[str, Handler] = {
     "table": _enter_table,
     "tr": _enter_row,
 }
-MENU_SKIPPERS: dict[str, Handler] = dict.fromkeys(("nav", "ul"), _enter_unless_menu)
+MENU_SKIPPERS: dict[str, Handler] = dict.fromkeys(_MENU_LINKS, _enter_unless_menu)
