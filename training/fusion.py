@@ -47,7 +47,7 @@ FITTED = {
 FIXED = {"recency": 0.5, "timely_recency": 2.0, "search_rank": -0.25}
 BUDGETS = (1000, 2000, 4000)
 FOLDS = 4
-POOL = 40
+POOL = 32
 RIDGE = 0.003
 UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
 

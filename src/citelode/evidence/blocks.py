@@ -84,6 +84,8 @@ def blocks_of(text: str, *, pdf: bool = False) -> list[Block]:
             if match.end() > mark.end():
                 blocks.append(Block(*trimmed(text, mark.end(), match.end()), "prose", section))
         elif match.lastgroup != "margin" and (block := _block(text, match, section)).start < block.end:
+            if block.kind == "code" and blocks and text[blocks[-1].start : blocks[-1].end].lower() == block.opener:
+                blocks.pop()  # a caption that only names the language, as the fence does
             blocks.append(block)
             bare = None
     return [*blocks, bare[1]] if bare else blocks

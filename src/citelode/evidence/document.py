@@ -79,12 +79,10 @@ class Document:
         return self.leads(piece) + ([after] if after and (announces or after.block.lead is piece.block) else [])
 
     def after(self, piece: Piece) -> Piece | None:
-        """The next piece of the same section, passing over a line that only names the language of some code."""
+        """The next piece of the same section."""
         at = bisect.bisect_right(self.chunks, piece.end, key=lambda chunk: chunk.end)
         pieces = (one for chunk in self.chunks[at : at + 2] for one in self.pieces(chunk) if one.start >= piece.end)
         first = next(pieces, None)
-        if first and first.end - first.start < 20 and (second := next(pieces, None)):
-            first = second if self.text[first.start : first.end] == second.block.opener else first
         return first if first and first.block.section is piece.block.section else None
 
     def lead_span(self, lead: Block | None) -> Span:

@@ -31,7 +31,6 @@ def chunk_features(pages: Sequence[Counts], wording: Wording) -> tuple[Features,
     score = bm25(counts, lengths, weights)
     recency = _recency([page.document.page.date for page in pages])[owner]
     features = {
-        "bm25": _scaled(score),
         "bm25_z": (score - score.mean()) / (score.std() or 1),
         "in_page": _scaled(np.concatenate([_in_page(page, asked) for page in pages])),
         "window": _scaled(np.concatenate([_window(page, weights) for page in pages])),
@@ -43,7 +42,7 @@ def chunk_features(pages: Sequence[Counts], wording: Wording) -> tuple[Features,
         "recency": recency,
         "timely_recency": recency * wording.timely,
         "chunk_length": np.log(lengths + 20),
-        "chunk_code": np.concatenate([page.literal for page in pages]).astype(float),
+        "chunk_code": np.concatenate([page.literal for page in pages]) * _appetite_for_code(wording),
         "chunk_table": np.concatenate([page.tabular for page in pages]).astype(float),
         "coverage": _coverage(counts, asked),
     }
@@ -59,12 +58,16 @@ def piece_features(page: Counts, pieces: Sequence[Piece], wording: Wording, weig
     return {
         "terms": held @ weights / (held.max(axis=0) @ weights or 1),
         "length": np.log(lengths / lengths.sum()),
-        "code": np.array([piece.block.kind == "code" for piece in pieces], float),
-        "inline_code": np.array(["`" in text for text in texts], float),
+        "code": np.array([piece.block.kind == "code" for piece in pieces]) * _appetite_for_code(wording),
+        "inline_code": np.array(["`" in text for text in texts]) * _appetite_for_code(wording),
         "row": np.array([piece.block.kind == "table" for piece in pieces], float),
         "wanted_figure": digits * wording.wants_figure,
-        "asks": np.array([text.endswith(("?", "？")) for text in texts], float),
     }
+
+
+def _appetite_for_code(wording: Wording) -> float:
+    """Code often holds the fact that a question asks for, and seldom an explanation."""
+    return 0.0 if wording.wants_explanation else 1.0
 
 
 def _coverage(counts: Array, asked: Array) -> Array:

@@ -45,7 +45,9 @@ class Counts:
         self.total = self.body.sum(axis=0) + self.title
         pervasive = (self.body >= 1).sum(axis=0) > _SUBJECT_SHARE * (len(chunks) + 8)
         unsaid = (pervasive | (in_label[address] > 0)) & (in_label[document.title] == 0)
-        self.subject = " ".join(term for term, own in zip(terms, unsaid, strict=True) if own and len(term) > 2)
+        self.subject = " ".join(
+            term for term, own in zip(terms, unsaid, strict=True) if own and len(term) > 2 and term.isalnum()
+        )
         """The terms that the whole page is about although its title lacks them, such as a manual's product."""
 
     def within(self, spans: Sequence[Span]) -> Array:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from citelode.evidence.document import Document
 from citelode.evidence.lexical import Array
 from citelode.evidence.overlap import overlaps
-from citelode.evidence.pieces import Piece
+from citelode.evidence.pieces import Piece, is_label
 from citelode.evidence.quote import Quoter
 from citelode.evidence.result import Source
 from citelode.urls import site_of
@@ -23,8 +23,9 @@ Candidates = Mapping[tuple[Document, Piece], float]
 # too short to say much, and one that starts by referring back.
 _CUT_COST, _SCRAP_COST, _BACK_COST = 40, 200, 40
 _SCRAP_BYTES = 40
+_LABEL_COST = 80  # a label is of little use even next to a passage
 _REFERS_BACK = re.compile(r"(This|That|These|Those|It|They|He|She|But|However|Instead|Otherwise|Also|Then)\b")
-_LEAST_GAIN = 0.06  # packing stops when a whole budget of such pieces would add less chance than this
+_LEAST_GAIN = 0.03  # packing stops when a whole budget of such pieces would add less chance than this
 _REPEAT = 0.8
 _SEQUELS, _SEQUEL_SHARES = 10, (0.12, 0.07, 0.04)
 
@@ -92,6 +93,9 @@ class _Market:
         follows = (gaps >= 0) & (gaps < 16) & (self._section[:, None] == self._section)
         self._touches = follows | follows.T
         self._cut_cost = np.array([_cut_cost(document, piece) for document, piece in candidates], float)
+        self._label_cost = (
+            np.array([is_label(document.text, piece.block) for document, piece in candidates]) * _LABEL_COST
+        )
         self._overlaps = overlaps(
             [document.text[piece.start : piece.end] for document, piece in candidates], self._page
         )
@@ -116,7 +120,8 @@ class _Market:
         self.open[taken] = False
         self._page_cost[self._page == self._page[candidate]] = 0
         self._section_cost[self._section == self._section[candidate]] = 0
-        self._cut_cost[self._touches[:, taken].any(axis=1)] = 0
+        beside = self._touches[:, taken].any(axis=1)
+        self._cut_cost[beside] = self._label_cost[beside]
         self._said = np.maximum(self._said, self._overlaps[:, taken].max(axis=1))
 
 

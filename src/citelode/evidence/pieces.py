@@ -59,8 +59,7 @@ def tie(text: str, blocks: Sequence[Block]) -> None:
             block.lead = before
             term = before if block.end - block.start > _LABEL / 2 else None
         elif block.kind != "prose" and before.kind == "prose":
-            names_language = text[before.start : before.end].lower() == block.opener.lower()
-            block.lead = before.lead if names_language else before
+            block.lead = before
         elif before.kind == "prose":
             block.lead = _prose_lead(text, before, block)
         if block.lead is None and term and block.start - term.end < _LEAD_REACH and not is_label(text, block):

@@ -89,16 +89,10 @@ def _text(document: Document, pieces: Sequence[Piece]) -> str:
 def _cut_between(document: Document, before: Piece, after: Piece) -> bool:
     """Whether text is left out between two blocks. Code and tables mark the cuts inside them themselves."""
     return (
-        (document.block_at(before.block.end) is not after.block and not _introduces_code(document, before, after))
+        document.block_at(before.block.end) is not after.block
         or (before.block.kind == "prose" and before.end < before.block.end)
         or (after.block.kind == "prose" and after.start > after.block.start)
     )
-
-
-def _introduces_code(document: Document, before: Piece, after: Piece) -> bool:
-    """Whether all that lies between a sentence and its code is the name of the language, which the fence gives."""
-    between = document.block_at(before.block.end)
-    return after.block.lead is before.block and document.text[between.start : between.end] == after.block.opener
 
 
 def _prose(document: Document, block: Block, spans: Sequence[Span]) -> str:

@@ -1,6 +1,7 @@
 """Rank for one wording: choose a pool of chunks by their words, have the reranker read it, and score its pieces."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
@@ -14,7 +15,6 @@ from citelode.evidence.features import Features, chunk_features, piece_features
 from citelode.evidence.lexical import Array, Counts
 from citelode.evidence.pieces import Piece
 from citelode.evidence.question import Wording
-from citelode.evidence.terms import spelled_out
 
 if TYPE_CHECKING:
     from citelode.evidence.model.encoder import Reading
@@ -26,6 +26,10 @@ WEIGHTS: Weights = json.loads(resources.files(__package__).joinpath("weights.jso
 """For `pool`, `keywords` and `reranked`, the weight of each feature. `training/fusion.py` fits them."""
 
 _LONGEST_QUESTION = 400
+# The reranker learned from prose: it reads identifiers best in their parts, and code without its punctuation.
+_CODE_MARKS = re.compile(r'(?<=[a-z])(?=[A-Z][a-z])|[_(){}\[\]<>"=;#~─]+|::|-{2,}')
+# Each of these is a token, and so costs time, but changes no ranking.
+_FILLER = re.compile(r"(?<!\d),|[“”‘!@&|^]|\B'|'\B|(?<=[a-zA-Z])[-./:](?=[a-zA-Z])|(?<!\w)[./:]+|\b[Tt]he ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +69,7 @@ def ranked(
     parts = [piece_features(page, pieces, wording, term_weights) for _, page, pieces in pool]
     columns |= {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     if reader:
-        question = spelled_out(wording.text)[:_LONGEST_QUESTION]
+        question = _CODE_MARKS.sub(" ", wording.text)[:_LONGEST_QUESTION]
         readings = reader(question, [_for_reranker(page, pieces) for _, page, pieces in pool])
         logits = np.array([reading.logit for reading in readings])
         sizes = [len(reading.shares) for reading in readings]
@@ -98,4 +102,5 @@ def _pool(
 def _for_reranker(page: Counts, pieces: Sequence[Piece]) -> tuple[str, ...]:
     document = page.document
     texts = [plain(document.text[piece.start : piece.end]) for piece in pieces]
-    return tuple(map(spelled_out, [f"{page.subject} {document.context(pieces[0])}", *texts]))
+    context = f"{page.subject} {document.context(pieces[0])}"
+    return tuple(" ".join(_FILLER.sub(" ", _CODE_MARKS.sub(" ", text)).split()) for text in (context, *texts))

@@ -11,11 +11,10 @@ from citelode.evidence.pack import Candidates
 from citelode.evidence.pieces import Piece
 from citelode.evidence.ranking import Ranking, Weights
 
-_LEAST_LOGIT, _LOGIT_REACH = -4.0, 6.0
+_RELEVANT_LOGIT, _LEAST_LOGIT = -4.0, -8.0
 _ENOUGH_COVERAGE, _LEAST_COVERAGE = 0.4, 0.15
-_COVERAGE_IN_LOGITS = 6.0
-_STRONG, _FAIR = 10.5, 6.5
-_STRONG_COVERAGE, _FAIR_COVERAGE = 0.95, 0.7
+# What one chunk must reach, strictly and leniently: its logit with its coverage, or without a reranker its coverage.
+_STRONG, _FAIR = (6.0, 0.6, 0.95), (3.0, 0.35, 0.7)
 
 
 def candidates_of(rankings: Sequence[Ranking], weights: Weights) -> Candidates:
@@ -33,17 +32,18 @@ def is_strong(ranking: Ranking, *, strict: bool) -> bool:
 
     The reranker alone is fooled by a page on the same subject, which seldom holds the question's rarest words.
     """
+    logit, with_logit, alone = _STRONG if strict else _FAIR
     coverage = ranking.features["coverage"]
     if not ranking.reranked:
-        return bool(coverage.max() >= (_STRONG_COVERAGE if strict else _FAIR_COVERAGE))
-    return bool((ranking.features["logit"] + _COVERAGE_IN_LOGITS * coverage).max() >= (_STRONG if strict else _FAIR))
+        return bool(coverage.max() >= alone)
+    return bool(((ranking.features["logit"] >= logit) & (coverage >= with_logit)).any())
 
 
 def _relevant(ranking: Ranking) -> NDArray[np.bool_]:
-    """Which pieces are in a chunk that bears on the question, or that is not far behind one that does."""
+    """Which pieces are in a chunk that bears on the question, or that might, given that another surely does."""
     coverage = ranking.features["coverage"]
     if not ranking.reranked:
         return np.full(len(coverage), coverage.max() >= _LEAST_COVERAGE)
     logits = ranking.features["logit"]
-    sure = (logits >= _LEAST_LOGIT) | (coverage >= _ENOUGH_COVERAGE)
-    return np.asarray(sure | (sure.any() & (logits >= max(logits.max(), _LEAST_LOGIT) - _LOGIT_REACH)))
+    sure = (logits >= _RELEVANT_LOGIT) | (coverage >= _ENOUGH_COVERAGE)
+    return np.asarray(sure | (sure.any() & (logits >= _LEAST_LOGIT)))

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Order = Literal["relevance", "newest"]
 
 _LONGEST_QUESTION = 2000
-_GLANCE, _POOL, _LARGEST_POOL = 10, 36, 128  # chunks that the reranker reads
+_GLANCE, _POOL, _LARGEST_POOL = 10, 32, 128  # chunks that the reranker reads
 _CHARS_A_CHUNK = 250
 _NOTES_SHARE = 0.15
 

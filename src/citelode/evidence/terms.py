@@ -24,7 +24,6 @@ _LETTERS = re.compile(rf"{_LETTER}{{0,40}}")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d)")
 _JOINED = re.compile(r"(?<![\w.-])-{0,2}[a-zA-Z0-9]+(?:(?:[_.-]|::)[a-zA-Z0-9]+)+|(?<![\w-])--[a-zA-Z]+", re.ASCII)
 _BEYOND_ASCII = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
-_CODE_MARKS = re.compile(r'(?<=[a-z])(?=[A-Z][a-z])|[_(){}\[\]<>"=;#~─]+|::|-{2,}')
 _INSIDE_A_WORD = 0.4  # the weight of `date` in `datefmt`
 
 
@@ -57,11 +56,6 @@ def words_of(text: str) -> frozenset[str]:
     runs = {word for word in words if _RUN.match(word)}
     pairs = {run[at : at + 2] for run in runs for at in range(len(run))}
     return frozenset((words - runs - COMMON_WORDS["en"]) | pairs)
-
-
-def spelled_out(text: str) -> str:
-    """`text` with identifiers in their parts and without the punctuation of code, as a model of prose reads best."""
-    return " ".join(_CODE_MARKS.sub(" ", text).split())
 
 
 def highlights(question: str, text: str) -> list[tuple[int, int]]:
