@@ -56,7 +56,7 @@ def _leanings(pages: list[tuple[str, dict[str, float]]], fewest: int, usual: flo
     }
 
 
-def learn_trees(examples: Sequence[Example], features: Sequence[Array], trees: int = TREES, **more: Any) -> Forest:
+def learn_trees(examples: Sequence[Example], features: Sequence[Array]) -> Forest:
     random = np.random.default_rng(0)
     rows, labels, weights = [], [], []
     for example, matrix in zip(examples, features, strict=True):
@@ -65,10 +65,10 @@ def learn_trees(examples: Sequence[Example], features: Sequence[Array], trees: i
         labels.append(example.labels[drawn])
         weights.append(np.maximum(example.weights[drawn], LIGHT))
     data = lightgbm.Dataset(np.concatenate(rows), np.concatenate(labels), weight=np.concatenate(weights))
-    return _as_forest(lightgbm.train(PARAMETERS | more, data, trees).dump_model()["tree_info"])
+    return as_forest(lightgbm.train(PARAMETERS, data, TREES).dump_model()["tree_info"])
 
 
-def _as_forest(trees: list[dict[str, Any]]) -> Forest:
+def as_forest(trees: list[dict[str, Any]]) -> Forest:
     shape = (LEAVES - 1, len(trees))
     forest = Forest(
         np.zeros(shape, np.uint16),
