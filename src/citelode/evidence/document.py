@@ -15,6 +15,7 @@ from citelode.text import one_line
 _CHUNK = 400
 _ROWS = 200
 _LEAD = 200
+_SHORT_LIST = 300
 _NOT_LETTERS = re.compile(r"\W+")
 
 
@@ -72,11 +73,18 @@ class Document:
         return found
 
     def needs(self, piece: Piece) -> list[Piece]:
-        """Its leads, and for a question or a sentence that ends in a colon, the start of what follows."""
+        """Its leads, and what it announces: the start of that, or all of a short list."""
         ending = self.text[max(piece.start, piece.end - 3) : piece.end].rstrip("*_")
         announces = piece.block.kind == "prose" and ending.endswith((":", "：", "?", "？"))
-        after = self.after(piece) if announces or is_label(self.text, piece.block) else None
-        return self.leads(piece) + ([after] if after and (announces or after.block.lead is piece.block) else [])
+        first = self.after(piece) if announces or is_label(self.text, piece.block) else None
+        if first is None or not (announces or first.block.lead is piece.block):
+            return self.leads(piece)
+        items = [first]
+        while announces and (item := self.after(items[-1])) and item.block.lead is piece.block:
+            if item.end - first.start > _SHORT_LIST:
+                return [*self.leads(piece), first]
+            items.append(item)
+        return self.leads(piece) + items
 
     def after(self, piece: Piece) -> Piece | None:
         """The next piece of the same section."""

@@ -83,6 +83,8 @@ def _text(document: Document, pieces: Sequence[Piece]) -> str:
                 lines.append(_CUT)
         lines.append(text)
         before = inside[-1]
+    if before and _list_goes_on(document, before.block) and not lines[-1].endswith(_CUT):
+        lines[-1] += f" {_CUT}"
     return "\n".join(lines)
 
 
@@ -93,6 +95,12 @@ def _cut_between(document: Document, before: Piece, after: Piece) -> bool:
         or (before.block.kind == "prose" and before.end < before.block.end)
         or (after.block.kind == "prose" and after.start > after.block.start)
     )
+
+
+def _list_goes_on(document: Document, last: Block) -> bool:
+    if last.kind != "prose" or last.lead is None or last is document.blocks[-1]:
+        return False
+    return document.block_at(last.end).lead is last.lead
 
 
 def _prose(document: Document, block: Block, spans: Sequence[Span]) -> str:

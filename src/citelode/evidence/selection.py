@@ -1,5 +1,6 @@
 """One question's work, from the first page that arrives to the evidence."""
 
+import dataclasses
 import datetime
 import threading
 from collections.abc import Iterable, Sequence
@@ -43,9 +44,7 @@ def select(
     The first call in a process waits for the reranker, and the first on a machine downloads it.
     """
     _check(max_chars, order)
-    listed = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else None
-    if listed is None or not all(isinstance(page, Page) for page in listed):
-        raise UsageError("pages must be a list of Page objects, such as citelode.extract returns.")
+    listed = _checked(pages)
     settings = settings or Settings.from_environment()
     loader = shared_loader(settings)
     selection = Selection(question, loader)
@@ -158,6 +157,21 @@ def _check(max_chars: object, order: object) -> None:
         raise UsageError(f"max_chars must be a whole number of at least 1, not {max_chars!r}.")
     if order not in ("relevance", "newest"):
         raise UsageError(f"order must be relevance or newest, not {order!r}.")
+
+
+def _checked(pages: object) -> list[Page]:
+    """The pages of a caller, who may have built them from records with null fields."""
+    listed = list(pages) if isinstance(pages, Iterable) and not isinstance(pages, str) else None
+    if listed is None or not all(isinstance(page, Page) for page in listed):
+        raise UsageError("pages must be a list of Page objects, such as citelode.extract returns.")
+    for number, page in enumerate(listed):
+        texts = {name: getattr(page, name) or "" for name in ("url", "title", "markdown", "language")}
+        if wrong := [name for name, value in texts.items() if not isinstance(value, str)]:
+            raise UsageError(f"pages[{number}].{wrong[0]} must be a str.")
+        if page.date and not isinstance(page.date, datetime.date):
+            raise UsageError(f"pages[{number}].date must be a datetime.date or None.")
+        listed[number] = dataclasses.replace(page, **texts)
+    return listed
 
 
 def _fitted(notes: Sequence[str], max_chars: int) -> list[str]:

@@ -47,6 +47,7 @@ class Encoder:
         tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MOST_TOKENS)
         self._tokenizer = tokenizer.compile()
         self.english_only = self._tokenizer.get_vocab_size() == _ENGLISH_VOCABULARY
+        self._read("why", ["so", "so"])  # a graph with other inputs fails here, not in a call
 
     def read(self, question: str, passages: Sequence[Sequence[str]]) -> list[Reading]:
         """Score passages, each given as its context followed by its parts."""

@@ -32,6 +32,8 @@ class ModelFiles:
     origin: Path | str
     """A folder, or a repository on the Hugging Face Hub."""
     revision: str = ""
+    users_own: bool = False
+    """Whether the files came ready, and so must never be changed."""
 
     @property
     def present(self) -> bool:
@@ -77,7 +79,7 @@ def prepare(files: ModelFiles) -> None:
 def _ready(graph: Path, home: Path) -> ModelFiles:
     if not (home / _TOKENIZER).is_file():
         raise ModelError(f"there is no {_TOKENIZER} beside {graph}")
-    return ModelFiles(graph, home / _TOKENIZER, home)
+    return ModelFiles(graph, home / _TOKENIZER, home, users_own=True)
 
 
 def _in_folder(folder: Path, model_dir: Path) -> ModelFiles:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citelode.errors import ModelError
-from citelode.evidence.model.files import locate, prepare
+from citelode.evidence.model.files import ModelFiles, locate, prepare
 from citelode.settings import Settings
 from citelode.text import one_line
 from citelode.urls import without_credentials
@@ -85,15 +85,30 @@ class ModelLoader:
 
     def _load(self) -> None:
         try:
-            files = locate(self.name, self._model_dir)
-            prepare(files)
-            with _in_native_code:
-                from citelode.evidence.model.encoder import Encoder
-
-                encoder = Encoder(files)
-                encoder.read("why", [["so", "so"]])  # a graph with other inputs fails here, not in a call
-            self.encoder = encoder
-        except Exception as error:  # the libraries share no base class, and BM25 can answer whatever went wrong
+            self.encoder = _obtained(locate(self.name, self._model_dir))
+        except Exception as error:  # the libraries share no base class, and keywords can answer whatever went wrong
             self._failure = one_line(without_credentials(str(error)) or type(error).__name__, 200)
             self._retry_at = time.monotonic() + _RETRY_SECONDS
             _log.warning("The reranker failed to load: %s", self._failure)
+
+
+def _obtained(files: ModelFiles) -> "Encoder":
+    if files.present and not files.users_own:
+        try:
+            return _opened(files)
+        except ModelError:
+            files.graph.unlink(missing_ok=True)  # damaged since it was made, so make it again
+    prepare(files)
+    return _opened(files)
+
+
+def _opened(files: ModelFiles) -> "Encoder":
+    with _in_native_code:
+        from citelode.evidence.model.encoder import Encoder
+
+        try:
+            return Encoder(files)
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise ModelError(f"{files.graph.name} or its tokenizer is unusable ({error})") from error
