@@ -30,7 +30,6 @@ import citelode
 from citelode.evidence import ModelLoader, Selection, ranking
 from citelode.evidence.document import Document
 from citelode.evidence.features import Features, chunk_features
-from citelode.evidence.languages import main_script
 from citelode.evidence.lexical import Array, Counts
 from citelode.evidence.model.encoder import Encoder, Reading
 from citelode.evidence.question import wordings_of
@@ -140,7 +139,7 @@ def examples(question: Question, encoder: Encoder) -> dict[str, Example]:
     pages = [Counts(document, wording.terms) for document in documents if document.chunks]
     chunks = [document.text[chunk.start : chunk.end] for document in documents for chunk in document.chunks]
     found = {"pool": (chunk_features(pages, wording)[0], np.array([question.answered_by(text) for text in chunks]))}
-    reader = None if main_script(question.text) else encoder.read
+    reader = encoder.read if wording.language == "en" else None
     if ranked := ranking.ranked(pages, wording, POOL, reader, ranking.WEIGHTS):
         hits = [question.answered_by(page.document.text[piece.start : piece.end]) for page, piece in ranked.pieces]
         found |= dict.fromkeys(["keywords", "reranked"][: 1 + ranked.reranked], (ranked.features, np.array(hits)))

@@ -120,7 +120,7 @@ def test_every_part_of_a_question_is_covered(question, also):
 def test_other_languages(question, answer, other):
     evidence = select(question, [Page(markdown=other), Page(markdown=answer)])
     assert evidence.sources[0].passages[0].text == answer
-    assert evidence.reranked == question.startswith("Wie")  # the English model reads only the Latin script
+    assert not evidence.reranked  # the default model is English
     assert evidence.notes == ()
 
 

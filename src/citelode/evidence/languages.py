@@ -59,7 +59,7 @@ def language_of(text: str, declared: str = "") -> str:
         return {"nb": "no", "nn": "no"}.get(declared, declared)
     middle = max(len(text) - _SAMPLE, 0) // 2
     sample = (text[:_SAMPLE] + " " + text[max(middle, _SAMPLE) : middle + _SAMPLE]).lower()
-    if script := main_script(sample):
+    if script := _main_script(sample):
         return _SCRIPTS.get(script, "und")
     words = Counter(sample.split())
     votes = {
@@ -70,7 +70,7 @@ def language_of(text: str, declared: str = "") -> str:
     return best if votes[best] > 1.5 * votes["en"] + 1 else "en"
 
 
-def main_script(text: str) -> str:
+def _main_script(text: str) -> str:
     """The script of a good part of the letters in `text`, or "" if that is Latin."""
     if text.isascii():
         return ""

@@ -141,8 +141,8 @@ class _Output:
         quoter = self._quoters.setdefault(document, Quoter(document))
         scores = dict.fromkeys(pieces, score) | self._scores.get(document, {})
         sources = self.sources | {document: quoter.source(scores)}
-        # Sources may be reordered, so each is measured with the widest number.
-        size = len(sources[document].printed(10, offsets=self._limits.offsets)) + len("\n\n")
+        number = list(sources).index(document) + 1
+        size = len(sources[document].printed(number, offsets=self._limits.offsets)) + len("\n\n")
         if size - self._sizes[document] > self.room or not self._allowed(sources, document):
             return False
         self.room -= size - self._sizes[document]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from citelode.evidence.languages import language_of
 from citelode.evidence.terms import terms_of
 from citelode.text import one_line
 
@@ -37,6 +38,7 @@ class Wording:
     """One way to ask the question, or one part of it."""
 
     text: str
+    language: str
     terms: tuple[str, ...]
     wants_figure: bool
     wants_explanation: bool
@@ -51,6 +53,7 @@ def wordings_of(question: str, also: Sequence[str] = ()) -> list[Wording]:
     return [
         Wording(
             text=text,
+            language=language_of(text),
             terms=tuple(terms_of(text)),
             wants_figure=bool(_FIGURE.search(text)),
             wants_explanation=explaining or bool(_EXPLANATION.search(text)),

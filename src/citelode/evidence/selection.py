@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Literal
 
 from citelode.errors import UsageError
 from citelode.evidence.document import Document
-from citelode.evidence.languages import main_script
 from citelode.evidence.lexical import Counts
 from citelode.evidence.model.loader import ModelLoader, shared_loader
 from citelode.evidence.pack import Limits, packed
@@ -139,7 +138,7 @@ class Selection:
         with self._adding:  # sorted, so that the order of arrival changes nothing
             pages = sorted(self._pages, key=lambda page: (page.document.rank, page.document.page.url))
         encoder = self._loader.encoder
-        readable = encoder is not None and not (encoder.english_only and main_script(wording.text))
+        readable = encoder is not None and not (encoder.english_only and wording.language != "en")
         return ranked(pages, wording, size, self._read if readable else None, self._weights) if pages else None
 
     def _read(self, question: str, passages: Sequence[tuple[str, ...]]) -> "list[Reading]":
