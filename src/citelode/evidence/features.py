@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from citelode.evidence.lexical import Array, Counts, bm25, rarity
+from citelode.evidence.lexical import Array, Counts, bm25, held, rarity
 from citelode.evidence.pieces import Piece
 from citelode.evidence.question import Wording
 
@@ -34,8 +34,8 @@ def chunk_features(pages: Sequence[Counts], wording: Wording) -> tuple[Features,
         "bm25_z": (score - score.mean()) / (score.std() or 1),
         "in_page": _scaled(np.concatenate([_in_page(page, asked) for page in pages])),
         "window": _scaled(np.concatenate([_window(page, weights) for page in pages])),
-        "headings": np.concatenate([np.minimum(page.headings, 1) @ weights for page in pages]) / (score.max() or 1),
-        "title": (titles @ weights)[owner] / (score.max() or 1),
+        "headings": np.concatenate([held(page.headings, weights) for page in pages]) / (score.max() or 1),
+        "title": held(titles, weights)[owner] / (score.max() or 1),
         "page": _scaled(bm25(totals, sizes, rarity(totals) * asked, k1=1.5, b=0.75))[owner],
         "search_rank": np.log1p([page.document.rank for page in pages])[owner],
         "opening": np.exp(-np.concatenate([page.starts for page in pages]) / _OPENING_CHARS),
@@ -52,11 +52,11 @@ def chunk_features(pages: Sequence[Counts], wording: Wording) -> tuple[Features,
 def piece_features(page: Counts, pieces: Sequence[Piece], wording: Wording, weights: Array) -> Features:
     """What tells the pieces of one chunk apart."""
     texts = [page.document.text[piece.start : piece.end] for piece in pieces]
-    held = np.minimum(page.within([piece[:2] for piece in pieces]), 1)
+    counts = page.within([piece[:2] for piece in pieces])
     lengths = np.array([len(text) + 10 for text in texts])
     digits = np.array([bool(_DIGIT.search(text)) for text in texts], float)
     return {
-        "terms": held @ weights / (held.max(axis=0) @ weights or 1),
+        "terms": held(counts, weights) / (held(counts.max(axis=0), weights) or 1),
         "length": np.log(lengths / lengths.sum()),
         "code": np.array([piece.block.kind == "code" for piece in pieces]) * _appetite_for_code(wording),
         "inline_code": np.array(["`" in text for text in texts]) * _appetite_for_code(wording),
@@ -73,7 +73,7 @@ def _appetite_for_code(wording: Wording) -> float:
 def _coverage(counts: Array, asked: Array) -> Array:
     """The share of the question that each chunk holds. Empty rows keep a short page's terms from seeming common."""
     weights = rarity(np.pad(counts, ((0, _EMPTY_ROWS), (0, 0)))) * asked
-    return np.asarray(np.minimum(counts, 1) @ weights / (weights.sum() or 1))
+    return np.asarray(held(counts, weights) / (weights.sum() or 1))
 
 
 def _in_page(page: Counts, asked: Array) -> Array:

@@ -67,6 +67,11 @@ def rarity(counts: Array) -> Array:
     return np.asarray(np.log(1 + (len(counts) - holding + 0.5) / (holding + 0.5)))
 
 
+def held(counts: Array, weights: Array) -> Array:
+    """The weight of the terms that each row holds. It is no matrix product, because BLAS's threads spin afterwards."""
+    return np.asarray((np.minimum(counts, 1) * weights).sum(axis=-1))
+
+
 def bm25(counts: Array, lengths: Array, weights: Array, k1: float = 0.9, b: float = 0.4) -> Array:
     norm = k1 * (1 - b + b * lengths / max(lengths.mean(), 1))
     return np.asarray((counts * (k1 + 1) / (counts + norm[:, None]) * weights).sum(axis=1))

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from citelode.evidence.document import Document
 from citelode.evidence.lexical import Array
-from citelode.evidence.overlap import overlaps
+from citelode.evidence.overlap import Overlap
 from citelode.evidence.pieces import Piece, is_label
 from citelode.evidence.quote import Quoter
 from citelode.evidence.result import Source
@@ -96,9 +96,7 @@ class _Market:
         self._label_cost = (
             np.array([is_label(document.text, piece.block) for document, piece in candidates]) * _LABEL_COST
         )
-        self._overlaps = overlaps(
-            [document.text[piece.start : piece.end] for document, piece in candidates], self._page
-        )
+        self._overlap = Overlap([document.text[piece.start : piece.end] for document, piece in candidates], self._page)
         self._said = np.zeros(len(pieces))
 
     def best(self, room: int, least: float) -> int | None:
@@ -122,7 +120,7 @@ class _Market:
         self._section_cost[self._section == self._section[candidate]] = 0
         beside = self._touches[:, taken].any(axis=1)
         self._cut_cost[beside] = self._label_cost[beside]
-        self._said = np.maximum(self._said, self._overlaps[:, taken].max(axis=1))
+        self._said = np.max([self._said, *map(self._overlap.said_by, taken)], axis=0)
 
 
 class _Output:

@@ -49,6 +49,11 @@ class ModelLoader:
         return self.encoder is not None
 
     @property
+    def loading(self) -> bool:
+        """Whether an attempt is under way."""
+        return self._thread is not None and self._thread.is_alive()
+
+    @property
     def on_disk(self) -> bool:
         """Whether the model is converted already, so that waiting for it takes a fraction of a second."""
         try:
@@ -70,8 +75,7 @@ class ModelLoader:
     def start(self) -> None:
         """Begin loading and return at once. After a failure, a call some minutes later tries again."""
         with self._lock:
-            running = self._thread is not None and self._thread.is_alive()
-            if self.ready or self.switched_off or running or time.monotonic() < self._retry_at:
+            if self.ready or self.switched_off or self.loading or time.monotonic() < self._retry_at:
                 return
             self._failure = ""
             self._thread = threading.Thread(target=self._load, name="citelode-model", daemon=True)
