@@ -43,6 +43,7 @@ class Bench(contextlib.ExitStack):
         ):
             if variable != "SSL_CERT_FILE":
                 os.environ.pop(variable, None)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ.update(
             CITELODE_PROVIDERS="searxng",
             CITELODE_ALLOW_PRIVATE="127.0.0.1",

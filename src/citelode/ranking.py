@@ -29,10 +29,10 @@ class Ranking:
     async def add(self, page: Page, rank: int) -> None:
         await asyncio.to_thread(self._selection.add, page, rank)
 
-    async def is_strong(self, deadline: float) -> bool:
+    async def is_strong(self, deadline: float, *, strict: bool) -> bool:
         """Whether the pages in hand answer so well that slow ones need not be waited for."""
         await self._model(deadline)
-        return await asyncio.to_thread(self._selection.strong)
+        return await asyncio.to_thread(self._selection.strong, strict=strict)
 
     async def pack(self, max_chars: int, format: str, deadline: float, **options: Any) -> Evidence:
         await self._model(deadline)
@@ -43,8 +43,5 @@ class Ranking:
 
     async def _model(self, deadline: float) -> None:
         # In short waits, because a thread cannot be cancelled and would hold up the program's exit.
-        while self._loading() and (self._patient or (self._loader.on_disk and time.monotonic() < deadline)):
+        while self._loader.loading and (self._patient or (self._loader.on_disk and time.monotonic() < deadline)):
             await asyncio.to_thread(self._loader.wait, _POLL_SECONDS)
-
-    def _loading(self) -> bool:
-        return "still" in self._loader.problem

@@ -8,12 +8,14 @@ import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from citelode.arguments import DeepSearchRequest
 from citelode.errors import ReadError, UsageError
 from citelode.evidence import Evidence
 from citelode.models import Page
+from citelode.patience import Bar, checks
 from citelode.ranking import Ranking
 from citelode.read.formats.sniff import UnsupportedError
 from citelode.read.reader import Options, Reader
@@ -27,10 +29,6 @@ _PAGES = {"quick": 6, "normal": 12, "wide": 30}
 _PATIENCE_SECONDS = {"quick": 8, "normal": 12, "wide": 20}  # for the pages, while the evidence is not strong
 _READING_SECONDS = 10  # what the search must leave of the deadline
 _MOST_NAMED_ADDRESSES = 50
-# Stragglers are the last third of the pages. They get this long, and half as long again as the others took.
-_GRACE_SECONDS = 1.0
-_NAMED_GRACE_SECONDS = 2.0
-_SLOW_SECONDS = 4.0  # by now any page is a straggler
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +70,7 @@ class Research:
             _Lead(hit.url, rank, hit.title, hit.date, hit.text or hit.snippet) for rank, hit in enumerate(search.hits)
         ]
         depth = self._request.depth
-        await self._gather(leads[: _PAGES[depth]], leads[_PAGES[depth] :], _PATIENCE_SECONDS[depth], _GRACE_SECONDS)
+        await self._gather(leads[: _PAGES[depth]], leads[_PAGES[depth] :], _PATIENCE_SECONDS[depth])
         return await self._pack(search.provider)
 
     async def from_sources(self, *, files: bool) -> Evidence:
@@ -81,50 +79,50 @@ class Research:
         leads = await asyncio.to_thread(_named_leads, request.urls, files)
         if unused := [name for name in ("freshness", "sites", "language") if getattr(request, name)]:
             self._notes.append(f"Not applied, since nothing was searched: {', '.join(unused)}")
-        await self._gather(leads, [], self._deadline - time.monotonic(), _NAMED_GRACE_SECONDS)
+        await self._gather(leads, [], self._deadline - time.monotonic())
         if not self._read:
             causes = [f"Could not read {lead.name}: {why}." for lead, why in self._failures[:10]]
             raise ReadError("\n".join(causes) or f"No document was found in {', '.join(request.urls[:10])}.")
         return await self._pack()
 
-    async def _gather(self, leads: Sequence[_Lead], spare: Sequence[_Lead], patience: float, grace: float) -> None:
+    async def _gather(self, leads: Sequence[_Lead], spare: Sequence[_Lead], seconds: float) -> None:
         """Read `leads`. A spare one takes the place of each that fails, or that is slow while the evidence is weak."""
         began = time.monotonic()
-        deadline = min(began + patience, self._deadline)
+        deadline = min(began + seconds, self._deadline)
         waiting, spares = deque(leads), deque(spare)
         running: dict[asyncio.Task[bool], _Lead] = {}
         replaced: set[asyncio.Task[bool]] = set()
-        settled, judge_at, judged = 0, began + _SLOW_SECONDS, -1
+        due = checks(len(leads), len(leads), 0)
         try:
             while waiting or running:
                 while waiting and len(running) < self._settings.fetch_workers + len(replaced):
                     lead = waiting.popleft()
                     running[asyncio.create_task(self._follow(lead, deadline))] = lead
-                timeout = judge_at - time.monotonic() if judged < 0 and time.monotonic() < judge_at else None
+                timeout = began + due[0].at - time.monotonic() if due else None
                 done, _ = await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-                now = time.monotonic()
-                for task in done:
-                    del running[task]
-                    if not task.result() and spares and task not in replaced and now < deadline - 1:
-                        waiting.append(spares.popleft())
-                settled += len(done)
-                await self._tell(f"Read {self._read} of {len(leads)} pages", len(running) + len(waiting) + 1)
-                if settled >= len(leads) * 2 // 3 and settled:
-                    judge_at = min(judge_at, began + max(grace, 1.5 * (now - began)))
-                if now < judge_at or judged == self._read or not running or _has_files((*waiting, *running.values())):
-                    continue
-                judged = self._read
-                if self._read and await self._ranking.is_strong(self._deadline):
+                if done:
+                    failed = [task for task in done if not task.result() and task not in replaced]
+                    running = {task: lead for task, lead in running.items() if task not in done}
+                    waiting += _taken(spares, len(failed) if time.monotonic() < deadline - 1 else 0)
+                    due = checks(len(leads), len(running) + len(waiting), time.monotonic() - began)
+                    await self._tell(f"Read {self._read} of {len(leads)} pages", len(running) + len(waiting) + 1)
+                elif await self._will_do(bar := due.pop(0).bar, chain(running.values(), waiting)):
                     break
-                for task in running.keys() - replaced if not replaced else ():
-                    replaced.add(task)
-                    waiting.extend([spares.popleft()] if spares else [])
+                elif bar == "fair" and not replaced:
+                    replaced = set(running)
+                    waiting += _taken(spares, len(replaced))
         finally:
             for task in running:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
         for lead in (*(lead for task, lead in running.items() if task.cancelled()), *waiting):
             await self._do_without(lead, "too slow, not waited for")
+
+    async def _will_do(self, bar: Bar, missing: Iterable[_Lead]) -> bool:
+        """Whether the evidence is good enough to do without the missing pages. Local files are always read."""
+        if not self._read or any(isinstance(lead.source, Path) for lead in missing):
+            return False
+        return await self._ranking.is_strong(self._deadline, strict=bar == "strong")
 
     async def _follow(self, lead: _Lead, deadline: float) -> bool:
         """Read a lead into the ranking, and say whether that worked."""
@@ -186,9 +184,8 @@ def _named_leads(addresses: Sequence[str], files: bool) -> list[_Lead]:
     return sorted(leads.values(), key=lambda lead: isinstance(lead.source, Path))  # the web has a deadline
 
 
-def _has_files(leads: Iterable[_Lead]) -> bool:
-    """Local files are always read to the end."""
-    return any(isinstance(lead.source, Path) for lead in leads)
+def _taken(leads: deque[_Lead], count: int) -> list[_Lead]:
+    return [leads.popleft() for _ in range(min(count, len(leads)))]
 
 
 def _cause(message: str) -> str:

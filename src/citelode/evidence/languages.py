@@ -4,8 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 
-import Stemmer
-
 _COMMON = {
     "en": "a about after all also am an and any are as at be been being but by can could did do does for from had has "
     "have he her his how i if in into is it its me my of on or our she should so some than that the their them then "
@@ -80,11 +78,3 @@ def _main_script(text: str) -> str:
             scripts[unicodedata.name(character, "LATIN").split()[0]] += count
     latin = scripts.pop("LATIN", 0)
     return scripts.most_common(1)[0][0] if scripts.total() * 3 > latin else ""
-
-
-def stemmer_for(language: str) -> Stemmer.Stemmer | None:
-    """A new Snowball stemmer, since one must not be shared between threads; None if the language has none."""
-    try:
-        return Stemmer.Stemmer(language, 0)
-    except KeyError:
-        return None

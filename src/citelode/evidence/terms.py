@@ -11,7 +11,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from citelode.evidence.languages import COMMON_WORDS, language_of, stemmer_for
+from citelode.evidence.languages import COMMON_WORDS, language_of
+from citelode.evidence.stemming import stemmer_for
 from citelode.text import inert
 
 MOST_TERMS = 64
@@ -111,7 +112,7 @@ class Matcher:
         return found
 
     def _stem(self, word: str) -> str:
-        return _folded(self._stemmer.stemWord(word.lower()) if self._stemmer else word)
+        return _folded(self._stemmer(word.lower()) if self._stemmer else word)
 
 
 def _needle(term: str, stem: str) -> str:

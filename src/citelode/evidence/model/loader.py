@@ -1,6 +1,7 @@
 """Load the reranker once in a process, in the background, and say how that stands."""
 
 import atexit
+import importlib.util
 import logging
 import threading
 import time
@@ -97,6 +98,8 @@ class ModelLoader:
 
 
 def _obtained(files: ModelFiles) -> "Encoder":
+    if not importlib.util.find_spec("onnxruntime"):
+        raise ModelError("ONNX Runtime is not installed, as it has no build for this Python; use Python 3.11 to 3.14")
     if files.present and not files.users_own:
         try:
             return _opened(files)
