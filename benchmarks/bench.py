@@ -16,7 +16,7 @@ from typing import Any, Self
 import psutil
 
 from benchmarks.data import Data
-from citelode import Settings
+from citelode import Page, Settings, select
 from tests.support.programs import eventually, free_port, listens
 
 CITELODE = str(Path(sys.executable).with_name("citelode"))
@@ -44,7 +44,13 @@ class Bench(contextlib.ExitStack):
             if variable != "SSL_CERT_FILE":
                 os.environ.pop(variable, None)
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        select("fetch", [Page(markdown="The reranker, while the way out is open.")])
+        self._open_environment = dict(os.environ)
         os.environ.update(
+            # Real pages name real hosts in their scripts and refreshes. Those requests end at a closed port.
+            ALL_PROXY="socks5h://127.0.0.1:1",
+            NO_PROXY="127.0.0.1",
+            CITELODE_BROWSER="none",  # as with no extra: the peers run no scripts either
             CITELODE_PROVIDERS="searxng",
             CITELODE_ALLOW_PRIVATE="127.0.0.1",
             CITELODE_CACHE_DIR=str(self.scratch / "cache"),
@@ -61,8 +67,9 @@ class Bench(contextlib.ExitStack):
     def peer(self, script: str, job: object) -> Any:
         """Run one of `benchmarks/peers/` in the peers' Python, and return the JSON that it prints."""
         command = [self.peers / "python" / "bin" / "python", Path(__file__).with_name("peers") / f"{script}.py"]
+        given, variables = json.dumps(job).encode(), self._open_environment  # the baseline downloads its models
         return json.loads(
-            subprocess.run(command, input=json.dumps(job).encode(), stdout=subprocess.PIPE, check=True).stdout
+            subprocess.run(command, input=given, env=variables, stdout=subprocess.PIPE, check=True).stdout
         )
 
 

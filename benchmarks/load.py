@@ -43,7 +43,7 @@ def run(bench: Bench) -> None:
         report(
             "  refusals", p50_ms=percentile(refusals, 0.5), p99_ms=percentile(refusals, 0.99), worst_ms=max(refusals)
         )
-    with _cluster(bench) as cluster:
+    with _cluster(bench, CITELODE_BROWSER="") as cluster:
         _fault(bench, cluster, "the workers end", lambda: cluster.end_children("citelode.read.worker"))
         _fault(bench, cluster, "the browsers end", lambda: cluster.end_children("--remote-debugging-pipe"), app=1)
         _fault(bench, cluster, "Valkey ends", cluster.valkey.stop)

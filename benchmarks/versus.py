@@ -1,10 +1,12 @@
 """The same work by Citelode and by its peers, one after the other."""
 
 import contextlib
+import itertools
 import json
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import mean, median
@@ -32,18 +34,10 @@ def extract(bench: Bench) -> None:
 
 
 def read(bench: Bench) -> None:
-    names = bench.draw(list(bench.data.urls), 220)
-    fetch = [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
-    # mcp-server-fetch takes about a second a page, so it is compared on fewer.
-    for peer, command, tool, count in (
-        ("mcp-searxng", _searxng(bench), "web_url_read", 200),
-        ("mcp-server-fetch", fetch, "fetch", 40),
-    ):
-        calls = [{"url": f"{bench.site}/page/{name}"} for name in names[: count + count // 10]]
-        ours = _cost([CITELODE, "serve"], "read_page", calls, warm=count // 10)
-        theirs = _cost(command, tool, calls, warm=count // 10)
-        report(f"read_page, {count} pages", **ours)
-        report(peer, **theirs, times_ours=theirs["cpu_ms"] / ours["cpu_ms"])
+    calls = [{"url": f"{bench.site}/page/{name}"} for name in bench.draw(list(bench.data.urls), 220)]
+    ours, fetch = [CITELODE, "serve"], [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
+    _side_by_side({"read_page": ours, "web_url_read": _searxng(bench)}, calls, batch=20)
+    _side_by_side({"read_page": ours, "fetch": fetch}, calls[:60], batch=10)  # it takes about a second a page
 
 
 def rank(bench: Bench) -> None:
@@ -59,11 +53,10 @@ def rank(bench: Bench) -> None:
 
 
 def search(bench: Bench) -> None:
+    servers = {"search_web": [CITELODE, "serve"], "searxng_web_search": _searxng(bench)}
     # mcp-searxng refuses a client's calls after the first 300.
-    for kind, queries in (("uncached", [f"query {n}" for n in range(290)]), ("cached", ["query"] * 290)):
-        calls = [{"query": query} for query in queries]
-        report(f"search_web, {kind}", **_cost([CITELODE, "serve"], "search_web", calls, warm=40))
-        report(f"mcp-searxng, {kind}", **_cost(_searxng(bench), "searxng_web_search", calls, warm=40))
+    for what, queries in (("uncached ", [f"query {n}" for n in range(290)]), ("cached ", ["query"] * 290)):
+        _side_by_side(servers, [{"query": query} for query in queries], batch=29, what=what)
 
 
 def start(bench: Bench) -> None:
@@ -98,17 +91,29 @@ def _searxng(bench: Bench) -> list[object]:
     return ["node", bench.peers / "node_modules" / "mcp-searxng" / "dist" / "cli.js"]
 
 
-def _cost(
-    command: Sequence[object], tool: str, calls: Sequence[Mapping[str, object]], *, warm: int
-) -> dict[str, float]:
-    """The server's CPU and the caller's wait for each call, after `warm` calls that are not counted."""
-    with Stdio(command) as server:
-        for arguments in calls[:warm]:
-            server.call(tool, arguments)
-        cpu, wall = cpu_seconds(server.process.pid), time.perf_counter()
-        failed = sum(not server.call(tool, arguments)[1] for arguments in calls[warm:])
-        cpu, wall = cpu_seconds(server.process.pid) - cpu, time.perf_counter() - wall
-    return {"cpu_ms": 1000 * cpu / len(calls[warm:]), "wall_ms": 1000 * wall / len(calls[warm:]), "failed": failed}
+def _side_by_side(
+    commands: Mapping[str, Sequence[object]], calls: Sequence[Mapping[str, object]], *, batch: int, what: str = ""
+) -> None:
+    """Each tool's server takes a batch in turn, so that the machine's moods hit both. The first is not counted."""
+    with contextlib.ExitStack() as stack:
+        servers = {tool: stack.enter_context(Stdio(command)) for tool, command in commands.items()}
+        cpu, waits, failed = {}, {tool: [] for tool in servers}, Counter()
+        for start in range(0, len(calls), batch):
+            if start == batch:
+                cpu = {tool: cpu_seconds(server.process.pid) for tool, server in servers.items()}
+            for (tool, server), arguments in itertools.product(servers.items(), calls[start : start + batch]):
+                began = time.perf_counter()
+                failed[tool] += not server.call(tool, arguments)[1]
+                waits[tool].append(time.perf_counter() - began)
+        cpu = {tool: cpu_seconds(server.process.pid) - cpu[tool] for tool, server in servers.items()}
+    for tool, seconds in cpu.items():
+        report(
+            f"{what}{tool}, {len(calls) - batch} calls",
+            cpu_ms=1000 * seconds / (len(calls) - batch),
+            wait_ms=1000 * mean(waits[tool][batch:]),
+            failed=failed[tool],
+            times_ours=seconds / next(iter(cpu.values())),
+        )
 
 
 def _pages(bench: Bench, names: Sequence[str]) -> list[citelode.Page]:

@@ -12,13 +12,13 @@ from citelode.arguments import DeepSearchRequest, ReadRequest, SearchRequest, St
 from citelode.arguments.declare import Request
 from citelode.errors import CitelodeError, ReadError
 from citelode.meter import Meter
-from citelode.net import Network, Resolver
 from citelode.output import printed
 from citelode.settings import Settings
 from citelode.store import Storage
 
 if TYPE_CHECKING:
     from citelode.evidence import Evidence
+    from citelode.net import Network, Resolver
     from citelode.ranking import Ranking
     from citelode.read.reader import Reader
     from citelode.reading import Reading
@@ -69,12 +69,12 @@ class Client:
         files: bool = True,
         wait_for_model: bool = True,
         meter: Meter | None = None,
-        resolver: Resolver | None = None,
+        resolver: "Resolver | None" = None,
     ) -> None:
         """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else."""
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
-        self.network = Network(self.settings, resolver)
+        self._resolver = resolver
         self._files, self._wait_for_model, self._meter = files, wait_for_model, meter or Meter()
 
     async def __aenter__(self) -> Self:
@@ -140,11 +140,16 @@ class Client:
 
     async def aclose(self) -> None:
         """End the workers, the browser and every connection."""
-        for stage in ("_searcher", "_reader"):
+        for stage in ("_searcher", "_reader", "network"):
             if stage in vars(self):
                 await vars(self).pop(stage).aclose()
-        await self.network.aclose()
         await self.storage.aclose()
+
+    @functools.cached_property
+    def network(self) -> "Network":
+        from citelode.net import Network
+
+        return Network(self.settings, self._resolver)
 
     @functools.cached_property
     def _searcher(self) -> "Searcher":

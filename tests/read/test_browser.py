@@ -108,6 +108,9 @@ async def test_without_the_extra_the_message_says_how_to_get_it(web, site, monke
         await web.read(site.add("/", shell(drawing())))
 
 
-async def test_a_browser_that_does_not_start_is_named(connect, site, tmp_path):
-    with pytest.raises(ReadError, match=r"absent did not start.*CITELODE_BROWSER"):
-        await connect(browser=tmp_path / "absent").read(site.add("/", shell(drawing())))
+@pytest.mark.parametrize(
+    ("program", "cause"), [("absent", "absent, which is not a program"), (sys.executable, "did not start")]
+)
+async def test_a_browser_that_does_not_start_is_named(connect, site, program, cause):
+    with pytest.raises(ReadError, match=cause):
+        await connect(browser=program).read(site.add("/", shell(drawing())))

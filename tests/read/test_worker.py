@@ -48,7 +48,7 @@ async def test_a_workers_death_costs_one_read(web, stuck):
 
 
 async def test_a_large_page_goes_to_a_worker_which_ends_with_the_client(connect, site):
-    rows = "".join(f"<tr><td>Night {n}</td><td>{n % 30} below</td></tr>" for n in range(4000))
+    rows = "".join(f"<tr><td>Night {n}</td><td>{n % 30} below</td></tr>" for n in range(6000))
     web = connect()
     assert "| Night 3 | 3 below |" in str(await web.read(site.add("/", article(f"<table>{rows}</table>"))))
     assert len(workers()) == 1

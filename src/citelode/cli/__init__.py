@@ -1,5 +1,6 @@
 """The `citelode` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+import gc
 import io
 import os
 import sys
@@ -153,6 +154,10 @@ def completion(shell: str) -> None:
 def main() -> None:
     # Our matrices are small, and numpy's thread pool would cost more to start than it saves.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and parsing make many objects and few cycles, so the collector's usual pace only costs time.
+    gc.set_threshold(50_000, 10, 10)
+    # The event loop waits this long for the interpreter lock each time that it wakes while a page is being converted.
+    sys.setswitchinterval(0.0005)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe on Windows would otherwise get a legacy code page
             stream.reconfigure(encoding="utf-8", errors="replace")

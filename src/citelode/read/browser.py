@@ -54,6 +54,8 @@ class Browser:
 
     async def render(self, document: Document) -> tuple[Document, bool]:
         """The document once its scripts have run, and whether a host that is not public had a part in it."""
+        if (program := self._settings.browser) and not shutil.which(program):
+            raise ReadError(f"CITELODE_BROWSER names {program}, which is not a program")
         try:
             from playwright.async_api import Error
 
@@ -104,7 +106,8 @@ class Browser:
             if self._chromium:
                 return self._chromium
             self._driver = self._driver or await async_playwright().start()
-            program = self._settings.browser or next(filter(None, map(shutil.which, _PROGRAMS)), None)
+            names = [str(self._settings.browser)] if self._settings.browser else _PROGRAMS
+            program = next(filter(None, map(shutil.which, names)), None)
             root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium refuses to sandbox itself as root
             # Playwright knows where each system installs these; the last is the build that it can download itself.
             for channel in (None,) if program else ("chrome", "msedge", None):

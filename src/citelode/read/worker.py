@@ -17,8 +17,8 @@ _MOST_WORKER_BYTES = 2_000_000_000
 _WORKERS = min(max(os.cpu_count() or 2, 2), 4)
 # The largest document of each kind that converts in about a tenth of a second. HTML's cost goes by its tags.
 _LIGHT_BYTES = {"pdf": 0, "office": 0, "feed": 100_000, "csv": 500_000}
-_LIGHT_OTHER_BYTES = 2_000_000
-_LIGHT_TAGS = 15_000
+_LIGHT_OTHER_BYTES = 3_000_000
+_LIGHT_TAGS = 30_000
 
 
 class Converter:

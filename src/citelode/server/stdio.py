@@ -1,13 +1,30 @@
 """Serve one host over stdin and stdout."""
 
 import asyncio
+import os
 import signal
+from typing import Any
 
+import anyio
 from mcp.server.stdio import stdio_server
 
 from citelode.client import Client
 from citelode.server.app import build_server
 from citelode.server.tool import ToolSet
+
+
+class _Replies(anyio.AsyncFile[str]):
+    """Stdout, for replies alone. It writes on the spot: the SDK's two trips to a thread are a third of a cached call."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n"))
+        os.dup2(2, 1)  # whatever else is printed goes to stderr
+
+    async def write(self, text: Any) -> int:
+        return self.wrapped.write(text)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
 
 
 def serve_stdio(tool_set: ToolSet) -> None:
@@ -20,5 +37,5 @@ def serve_stdio(tool_set: ToolSet) -> None:
 async def _serve(tool_set: ToolSet) -> None:
     async with Client(tool_set.settings, files=False, wait_for_model=False) as client:
         server = build_server(tool_set, client)
-        async with stdio_server() as (incoming, outgoing):
+        async with _Replies() as replies, stdio_server(stdout=replies) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

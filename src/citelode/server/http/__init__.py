@@ -28,14 +28,11 @@ from citelode.server.tool import ToolSet
 
 _BACKLOG = 4096
 _KEEP_ALIVE_SECONDS = 75  # longer than a load balancer's usual 60, so that it never reuses a closing connection
-# The event loop waits this long for the interpreter lock each time that it wakes while a page is being converted.
-_SWITCH_SECONDS = 0.0005
 
 
 def serve_http(tool_set: ToolSet, host: str, port: int) -> None:
     """Return once SIGTERM or Ctrl-C has come and the calls in flight have ended."""
     with _listen(host, port, guarded=bool(tool_set.settings.tokens)) as listener:
-        sys.setswitchinterval(_SWITCH_SECONDS)
         AppStatus.disable_automatic_graceful_drain()  # type: ignore[no-untyped-call]  # it would cut replies short
         # Uvicorn drains, then raises the signal again. Ours takes that, so the workers and the browser are closed too.
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -49,9 +46,12 @@ def _listen(host: str, port: int, *, guarded: bool) -> socket.socket:
         family, *_, address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
         if not (guarded or ipaddress.ip_address(address[0]).is_loopback):
             raise UsageError(f"Other machines can reach {host}, so set CITELODE_TOKEN to a long random secret first.")
-        return socket.create_server(address, family=family, backlog=_BACKLOG)
+        listener = socket.create_server(address, family=family, backlog=_BACKLOG)
     except (OSError, UnicodeError) as error:
         raise CitelodeError(f"Cannot listen on {host} port {port}: {error}.") from None
+    # Connections inherit this. Without it, a reply's second write waits 40 ms for the first to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 async def _serve(tool_set: ToolSet, listener: socket.socket, host: str) -> None:
