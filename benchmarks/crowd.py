@@ -1,6 +1,7 @@
 """Clients that make mixed calls over HTTP, each of which has one right answer."""
 
 import asyncio
+import functools
 import itertools
 import json
 import random
@@ -11,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from benchmarks.bench import Bench
+from citelode.read.formats import Document, convert
 
 USUAL_MIX = {"search": 50, "repeated search": 15, "read": 28, "pdf": 4, "deep_search": 3}
 _marks = itertools.count(100)
@@ -29,7 +31,7 @@ class Outcome:
 async def crowd(bench: Bench, ports: Sequence[int], clients: int, seconds: float, mix: dict[str, int]) -> list[Outcome]:
     """Each client calls again as soon as it has its answer, and after a refusal once Retry-After has passed."""
     outcomes: list[Outcome] = []
-    names, until = bench.draw(list(bench.data.urls), 300), time.monotonic() + seconds
+    names, until = _readable(bench), time.monotonic() + seconds
 
     async def client(number: int) -> None:
         dice, connection = random.Random(number), _Connection(ports, number)
@@ -50,6 +52,13 @@ async def crowd(bench: Bench, ports: Sequence[int], clients: int, seconds: float
 
     await asyncio.gather(*map(client, range(clients)))
     return outcomes
+
+
+@functools.cache
+def _readable(bench: Bench) -> list[str]:
+    """Pages that need no browser, so that every error counts against the server."""
+    names = bench.draw(list(bench.data.urls), 300)
+    return [name for name in names if not convert(Document(bench.data.page(name)), "page", False).shell]
 
 
 def _call(kind: str, mark: str, site: str, page: str) -> tuple[str, dict[str, Any]]:

@@ -41,7 +41,10 @@ def run(bench: Bench) -> None:
         _summarise(f"{_CLIENTS * 10} clients", outcomes)
         refusals = [1000 * (each.ended - each.began) for each in outcomes if each.verdict == "refused"]
         report(
-            "  refusals", p50_ms=percentile(refusals, 0.5), p99_ms=percentile(refusals, 0.99), worst_ms=max(refusals)
+            "  refusals",
+            p50_ms=percentile(refusals, 0.5),
+            p99_ms=percentile(refusals, 0.99),
+            within_100_ms=sum(each <= 100 for each in refusals) / len(refusals),
         )
     with _cluster(bench, CITELODE_BROWSER="") as cluster:
         _fault(bench, cluster, "the workers end", lambda: cluster.end_children("citelode.read.worker"))

@@ -68,13 +68,17 @@ class Client:
         *,
         files: bool = True,
         wait_for_model: bool = True,
+        isolated: bool = False,
         meter: Meter | None = None,
         resolver: "Resolver | None" = None,
     ) -> None:
-        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else."""
+        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else.
+
+        `isolated` converts every page in a worker process, which keeps a busy server's event loop free.
+        """
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
-        self._resolver = resolver
+        self._isolated, self._resolver = isolated, resolver
         self._files, self._wait_for_model, self._meter = files, wait_for_model, meter or Meter()
 
     async def __aenter__(self) -> Self:
@@ -161,7 +165,7 @@ class Client:
     def _reader(self) -> "Reader":
         from citelode.read.reader import Reader
 
-        return Reader(self.settings, self.network, self.storage, self._meter)
+        return Reader(self.settings, self.network, self.storage, self._meter, isolated=self._isolated)
 
     def _ranking(self, question: str, also: Sequence[str] = ()) -> "Ranking":
         from citelode.ranking import Ranking

@@ -48,6 +48,11 @@ def test_each_fault_comes_with_its_remedy(serve, tmp_path):
     assert "sesame" not in run.stdout + run.stderr
 
 
+def test_a_searxng_that_is_down_comes_with_a_remedy(tmp_path):
+    found = doctor(CITELODE_RERANKER="none", CITELODE_BROWSER=tmp_path)[1]
+    assert "Check that SearXNG is running at SEARXNG_URL" in found["searxng"]
+
+
 def test_a_wrong_setting_is_a_finding():
     run, found = doctor(SEARXNG_FANOUT="perhaps")
     assert run.returncode == 1

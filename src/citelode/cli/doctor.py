@@ -18,7 +18,7 @@ from citelode.evidence import shared_loader
 from citelode.output import as_json as json_of
 from citelode.read.browser import Browser
 from citelode.read.formats import Document
-from citelode.search import SearchFailedError, offered
+from citelode.search import Failure, SearchFailedError, offered
 from citelode.settings import Settings
 from citelode.store import key_for
 
@@ -128,12 +128,18 @@ async def _provider(client: Client, name: str, paid: bool) -> Finding:
     try:
         (search,) = (await client.search(_QUERY, provider=name, count=1)).searches
     except SearchFailedError as error:
-        return Finding(name, "FAIL", " ".join(map(str, error.searches[0].failures)) or str(error))
+        return Finding(name, "FAIL", " ".join(map(_remedied, error.searches[0].failures)) or str(error))
     except CitelodeError as error:
         return Finding(name, "FAIL", str(error))
-    if remarks := [*map(str, search.failures), *search.notes, *([] if search.hits else ["It found nothing."])]:
+    if remarks := [*map(_remedied, search.failures), *search.notes, *([] if search.hits else ["It found nothing."])]:
         return Finding(name, "warn", " ".join(remarks))
     return Finding(name, "ok", f"answered{' in JSON' * (name == 'searxng')} in {time.monotonic() - began:.1f} s")
+
+
+def _remedied(failure: Failure) -> str:
+    """Refusals bring their own advice. Silence does not."""
+    own = "that SearXNG is running at SEARXNG_URL, " * (failure.provider == "searxng")
+    return f"{failure} Check {own}the network and any proxy." if failure.kind in ("outage", "stalled") else str(failure)
 
 
 async def _searxng(client: Client) -> AsyncIterator[Finding]:

@@ -44,12 +44,12 @@ class Options:
 class Reader:
     """Every failure is a `ReadError` whose message does not repeat the address."""
 
-    def __init__(self, settings: Settings, network: Network, storage: Storage, meter: Meter) -> None:
+    def __init__(self, settings: Settings, network: Network, storage: Storage, meter: Meter, *, isolated: bool) -> None:
         self._settings, self._transport, self._meter = settings, network.pages, meter
         self._cache = PageCache(settings, storage)
         self._robots = Robots(settings, network.pages, storage)
         self._refusals = Refusals(storage.shared)
-        self._converter = Converter()
+        self._converter = Converter(isolated=isolated)
         self._browser = Browser(settings, network.pages)
 
     async def read(self, source: Source, options: Options, deadline: float) -> Page:

@@ -24,17 +24,20 @@ _LIGHT_TAGS = 30_000
 class Converter:
     """Converts light documents on a thread and heavy ones in a worker, which is reused until it has been idle."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, isolated: bool) -> None:
+        """With `isolated`, light documents go to workers too."""
+        self._isolated = isolated
         self._threads = ThreadPoolExecutor(2, thread_name_prefix="citelode-convert")
-        self._slots = asyncio.Semaphore(_WORKERS)
+        self._heavy_slots, self._light_slots = asyncio.Semaphore(_WORKERS), asyncio.Semaphore(_WORKERS)
         self._idle: dict[Process, asyncio.TimerHandle] = {}
         self._ending: set[asyncio.Task[object]] = set()
 
     async def convert(self, document: Document, scope: Scope, links: bool) -> Conversion:
         """Cancelling the call ends its worker."""
-        if not _is_heavy(document):
+        heavy = _is_heavy(document)
+        if not (heavy or self._isolated):
             return await asyncio.wrap_future(self._threads.submit(convert, document, scope, links))
-        async with self._slots:
+        async with self._heavy_slots if heavy else self._light_slots:
             worker = await self._take()
             try:
                 result = await _exchange(worker, pickle.dumps((document, scope, links)))
@@ -99,9 +102,10 @@ async def _exchange(worker: Process, job: bytes) -> Conversion | ReadError:
 
 def _work() -> None:
     """A worker's life: jobs on stdin, results on stdout, until stdin closes."""
-    if sys.platform == "linux":  # elsewhere the limit does not exist or is not enforced
+    if sys.platform == "linux":  # elsewhere the memory limit does not exist or is not enforced
         import resource
 
+        os.nice(5)  # when the cores are full, answering comes before converting
         with contextlib.suppress(ValueError):  # the limit is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (_MOST_WORKER_BYTES, _MOST_WORKER_BYTES))
     while True:

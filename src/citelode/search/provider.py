@@ -76,7 +76,7 @@ class Batch(NamedTuple):
     hits: tuple[Hit, ...] = ()
     next: Cursor | None = None
     maybe_last: bool = False
-    """The page looks like the last, but the provider does not say. The next is asked for only if `offset` is past it."""
+    """It looks like the last page, so the next is asked for only when `offset` is past this one."""
     answers: tuple[Answer, ...] = ()
     infoboxes: tuple[Infobox, ...] = ()
     corrections: tuple[str, ...] = ()

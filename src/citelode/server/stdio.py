@@ -14,7 +14,7 @@ from citelode.server.tool import ToolSet
 
 
 class _Replies(anyio.AsyncFile[str]):
-    """Stdout, for replies alone. It writes on the spot: the SDK's two trips to a thread are a third of a cached call."""
+    """Stdout, for replies alone. It writes on the spot, where the SDK's own makes two trips to a thread."""
 
     def __init__(self) -> None:
         super().__init__(os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n"))

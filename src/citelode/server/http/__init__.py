@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import ipaddress
 import signal
 import socket
@@ -57,8 +58,9 @@ def _listen(host: str, port: int, *, guarded: bool) -> socket.socket:
 async def _serve(tool_set: ToolSet, listener: socket.socket, host: str) -> None:
     settings, metrics = tool_set.settings, Metrics()
     address, port = listener.getsockname()[:2]
-    async with Client(settings, files=False, wait_for_model=False, meter=metrics) as client:
+    async with Client(settings, files=False, wait_for_model=False, isolated=True, meter=metrics) as client:
         client.prepare()
+        gc.freeze()  # a full collection would otherwise stop every call while it walks all that was imported
         sessions = StreamableHTTPSessionManager(
             build_server(tool_set, client, metrics.call_ended),
             stateless=True,
