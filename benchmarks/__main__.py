@@ -13,6 +13,7 @@ GROUPS = {
     "search": versus.search,
     "start": versus.start,
     "interfaces": interfaces.run,
+    "slow-web": interfaces.slow_web,
     "scaling": scaling.run,
     "load": load.run,
 }

@@ -47,20 +47,19 @@ def run(bench: Bench) -> None:
                 report(
                     f"{interface}: {what}", ms=1000 * median(seconds), p90_ms=1000 * percentile(seconds, 0.9), **size
                 )
-    _slow_web(bench)
 
 
-def _slow_web(bench: Bench) -> None:
-    """Pages that take 0.3 s, and one that never answers."""
-    seconds = []
-    with Stdio([CITELODE, "serve"]) as server:
-        for each in bench.draw(bench.data.questions, 20):
-            hung = next(name for name in each["page_ids"] if name != each["gold_page"])
-            urls = [f"{bench.site}/page/{name}?delay={60 if name == hung else 0.3}" for name in each["page_ids"]]
-            began = time.perf_counter()
-            server.call("deep_search", {"query": each["question"], "urls": urls})
-            seconds.append(time.perf_counter() - began)
-    report("stdio: deep_search, one page hangs", s=median(seconds), within_3_s=f"{sum(s < 3 for s in seconds)} of 20")
+def slow_web(bench: Bench) -> None:
+    """The search takes 0.2 s and each page 0.3 s. But one page never answers, or the one with the answer takes 4 s."""
+    for mode in ("one-dead", "answer-late"):
+        seconds, given_up = [], 0
+        with Stdio([CITELODE, "serve"], SEARXNG_URL=f"{bench.site}/{mode}") as server:
+            for each in bench.draw(bench.data.questions, 30):
+                began = time.perf_counter()
+                given_up += "not waited for" in server.call("deep_search", {"query": each["question"]})[0]
+                seconds.append(time.perf_counter() - began)
+        within = sum(each < 3 for each in seconds)
+        report(f"{mode}, 30 questions", s=median(seconds), worst_s=max(seconds), within_3_s=within, given_up=given_up)
 
 
 def _seconds(call: Call, tool: str, arguments: dict[str, Any]) -> float:

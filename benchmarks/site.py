@@ -25,6 +25,7 @@ SNIPPET = (
 
 def application(data: Data) -> Starlette:
     names, serial = list(data.urls), itertools.count()
+    gold = {each["question"]: each["gold_page"] for each in data.questions}
     pages_for = {each["question"]: each["page_ids"] for each in data.questions}
     body = functools.lru_cache(400)(data.page)
     arrivals: list[float] = []
@@ -57,6 +58,11 @@ def application(data: Data) -> Starlette:
         count = int(found[1]) if (found := re.search(r"results:(\d+)", query)) else 12 if known else 20
         # A new address each time keeps the page cache out of the measurement.
         urls = [f"{base}page/{name}?n={next(serial)}" for name in [*known, *dice.sample(names, count)][:count]]
+        if mode in ("one-dead", "answer-late"):  # pages take 0.3 s, but for one
+            await asyncio.sleep(0.2)
+            is_gold = [f"/{gold[query]}?" in url for url in urls]
+            odd, seconds = (is_gold.index(True), 4) if mode == "answer-late" else (is_gold.index(False), 60)
+            urls = [f"{url}&delay={seconds if at == odd else 0.3}" for at, url in enumerate(urls)]
         if mark := re.search(r"mark\d+", query):
             urls[0] = f"{base}marked/html?mark={mark[0]}"
         results = [

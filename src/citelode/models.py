@@ -20,7 +20,7 @@ class Page:
     language: str = ""
     """A BCP 47 tag such as `de` or `pt-BR`, when the document declares one."""
     kind: str = "markdown"
-    """The format that it was read from: html, pdf, markdown, text, json, csv, xml, feed, office or snippet."""
+    """The format that it was read from: html, pdf, markdown, text, code, json, csv, xml, feed, office or snippet."""
     anchors: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
     """Where in `markdown` each `#fragment` of the address points."""
     notice: str = ""

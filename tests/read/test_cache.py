@@ -38,10 +38,10 @@ async def test_keys_tell_nothing(connect, site, public, tmp_path):
     assert "site" not in key
 
 
-@pytest.mark.parametrize("case", ["private address", "credentials", "marked private"])
+@pytest.mark.parametrize("case", ["private address", "credentials"])
 async def test_private_pages_stay_in_memory(connect, site, public, case):
-    site.add("/", Reply(article(), headers={"Cache-Control": "private" if case == "marked private" else None}))
-    url = {"private address": site.url, "credentials": "http://ann:sesame@site.test/"}.get(case, "http://site.test/")
+    site.add("/", article())
+    url = site.url if case == "private address" else "http://ann:sesame@site.test/"
     settings = {} if case == "private address" else public
     first = connect(**settings)
     await first.read(url)

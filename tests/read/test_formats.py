@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from citelode import Page, ReadError, UsageError, extract
+from citelode import Page, ReadError, UsageError, extract, select
 from support.documents import FACT, article, excel, pdf, powerpoint, word, zipped
 
 RSS = """<?xml version="1.0"?><rss version="2.0"><channel><title>Ridge log</title><item><title>Frost &amp; fog</title>
@@ -68,6 +68,20 @@ def test_the_format_is_told_by_content_and_header(data, content_type, kind):
 )
 def test_text_json_and_xml_pass_through(text):
     assert extract(text.encode(), content_type="application/xml" if text[0] == "<" else "text/plain").markdown == text
+
+
+def test_source_code_is_fenced_so_that_its_passages_keep_their_lines():
+    code = "def coldest(nights):\n    # the lowest reading, by ```min```\n    low = min(nights)\n    return low"
+    page = extract(code.encode(), url="https://example.org/raw/frost.PY", content_type="text/plain")
+    assert page.markdown == f"````python\n{code}\n````"
+    assert ">     low = min(nights)\n>     return low\n" in str(select("lowest reading of the nights", [page]))
+
+
+def test_settings_and_columns_in_plain_text_keep_their_lines():
+    text = "The port is set like this:\n\n    [server]\n    port = 8443\n\nKey     Meaning\nport    Where it listens"
+    printed = str(select("which port", [extract(text.encode())]))
+    assert "\n> port = 8443\n" in printed
+    assert "\n> port Where it listens\n" in printed
 
 
 def test_a_meta_tag_in_text_does_not_choose_its_encoding():

@@ -11,6 +11,7 @@ Kind = Literal["prose", "code", "table"]
 
 _OTHER_LINE_ENDS = "\r\x0c\x85\u2028\u2029"
 _OPENER = r"[ \t]*(?:[-*+|>:][ \t]|\d{1,3}[.)][ \t]|\#{1,6}[ \t]|```|~~~|\[Page \d)"
+_LAID_OUT = r"[ \t]*+\S++(?:[ ]=[ ]|[ ]{3}|\t)"  # an assignment, or a row of aligned columns
 _BLOCK = re.compile(
     rf"""^(?P<margin>[ \t>]*+)(?:
         (?:[-*:][ ]|\d\d?\.[ ])?(?P<fence>`{{3,}}+(?=[^`\n]*$)|~{{3,}}+)(?P<info>.*)\n
@@ -20,7 +21,7 @@ _BLOCK = re.compile(
       | (?P<underlined>\w.{{0,100}}+)\n(?P<rule>={{3,}}|-{{3,}})[ \t]*$
       | (?:!\[[^\]\n]*+\]\([^)\n]*+\)[ ]*)++$
       | (?P<prose>(?=\S)(?:  # a line that ends no sentence goes on, if it is long or the next starts in lower case
-            (?:.{{50,}}+(?<![.!?:"”。])\n|.++(?<![.!?:])\n(?=[ \t]*+[a-z]))(?!{_OPENER})(?=[ \t]*+\S)
+            (?:.{{50,}}+(?<![.!?:"”。])\n|.++(?<![.!?:])\n(?=[ \t]*+[a-z]))(?!{_OPENER}|{_LAID_OUT})(?=[ \t]*+\S)
         )*+.+)
     )""",
     re.MULTILINE | re.VERBOSE,

@@ -43,14 +43,13 @@ class Copy:
 
     @classmethod
     def of(cls, download: Download) -> Self:
-        directives = download.headers.get("Cache-Control", "").lower()
         questions = {"If-None-Match": "ETag", "If-Modified-Since": "Last-Modified"}
         return cls(
             Document(download.body, download.url, download.headers.get("Content-Type")),
             validators={ask: value for ask, name in questions.items() if (value := download.headers.get(name))},
             cut=download.cut,
-            private=download.private or "private" in directives,
-            storable="no-store" not in directives,
+            private=download.private,
+            storable="no-store" not in download.headers.get("Cache-Control", "").lower(),
         )
 
 

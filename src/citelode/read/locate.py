@@ -69,6 +69,7 @@ def _fragment(page: Page, fragment: str) -> Span:
         return Span(0, len(markdown))
     if page.kind != "html" and (lines := re.fullmatch(r"L(\d{1,9})(?:-L(\d{1,9}))?", name)):
         starts = [0, *(match.end() for match in re.finditer("\n", markdown)), len(markdown)]
+        starts = starts[page.kind == "code" :]  # the fence is not a line of the file
         first, last = (min(int(number), len(starts) - 1) for number in (lines[1], lines[2] or len(starts)))
         return Span(starts[max(first - 1, 0)], starts[max(first, last)])
     found, start = headings_of(page), page.anchors.get(name)

@@ -9,7 +9,7 @@ from w3lib.encoding import html_encoding, html_to_unicode, to_unicode
 from citelode.errors import ReadError, UsageError
 from citelode.models import Page
 from citelode.read import html
-from citelode.read.formats import markdown, sniff, table
+from citelode.read.formats import markdown, sniff, source, table
 from citelode.read.html import Conversion
 from citelode.text import inert
 
@@ -75,6 +75,8 @@ def _page(document: Document, kind: sniff.Kind, scope: Scope, links: bool) -> Pa
         return feed.convert(text, document.url)
     if kind == "markdown":
         return markdown.convert(text, document.url, links=links)
+    if kind == "code":
+        return source.convert(text, sniff.suffix_of(document.url))
     if kind == "csv":
         return table.convert(text)
     return Page(markdown=text.strip("\n").rstrip(), kind=kind)

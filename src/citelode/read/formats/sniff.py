@@ -6,9 +6,10 @@ from typing import Literal
 from w3lib.encoding import read_bom
 
 from citelode.errors import ReadError
+from citelode.read.formats.source import LANGUAGES
 from citelode.text import one_line
 
-Kind = Literal["html", "pdf", "office", "markdown", "text", "json", "csv", "xml", "feed"]
+Kind = Literal["html", "pdf", "office", "markdown", "text", "code", "json", "csv", "xml", "feed"]
 
 _BY_TYPE: dict[str, Kind] = {
     "html": "html",
@@ -69,7 +70,9 @@ def suffix_of(url: str) -> str:
 
 def _declared(media_type: str, url: str) -> Kind | None:
     subtype = media_type.partition("/")[2]
-    return _BY_TYPE.get(subtype) or _BY_TYPE.get(subtype.rpartition("+")[2]) or BY_SUFFIX.get(suffix_of(url))
+    suffix = suffix_of(url)
+    by_name = "code" if suffix in LANGUAGES else BY_SUFFIX.get(suffix)
+    return _BY_TYPE.get(subtype) or _BY_TYPE.get(subtype.rpartition("+")[2]) or by_name
 
 
 def _text_kind(head: str, tag: str, declared: Kind | None) -> Kind:
@@ -80,6 +83,8 @@ def _text_kind(head: str, tag: str, declared: Kind | None) -> Kind:
     looks_json = bool(re.match(r'\s*(\{\s*"[^"\n]*"\s*:|\[\s*\{\s*")', head))
     if declared == "html":  # many servers call everything HTML
         return "json" if looks_json else "html" if "<" in head or "&" in head or not head.strip() else "text"
+    if declared == "code" and tag:  # a script's output, under the script's name
+        declared = None
     if declared:
         return declared
     if tag and len(_TAG.findall(head)) > 1:
