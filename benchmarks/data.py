@@ -12,9 +12,14 @@ class Data:
         self.folder = folder
 
     @functools.cached_property
+    def rows(self) -> dict[str, dict[str, Any]]:
+        """Each page's labels, by its name."""
+        return {row["id"]: row for row in _rows(self.folder / "pages" / "truth.jsonl")}
+
+    @functools.cached_property
     def urls(self) -> dict[str, str | None]:
         """Each page's original address, by its name."""
-        return {row["id"]: row["url"] for row in _rows(self.folder / "pages" / "truth.jsonl")}
+        return {name: row["url"] for name, row in self.rows.items()}
 
     @functools.cached_property
     def questions(self) -> list[dict[str, Any]]:

@@ -56,17 +56,20 @@ def application(data: Data) -> Starlette:
         base, dice = str(request.base_url), random.Random(query)
         known = pages_for.get(query, [])
         count = int(found[1]) if (found := re.search(r"results:(\d+)", query)) else 12 if known else 20
+        chosen = [*known, *dice.sample(names, count)][:count]
         # A new address each time keeps the page cache out of the measurement.
-        urls = [f"{base}page/{name}?n={next(serial)}" for name in [*known, *dice.sample(names, count)][:count]]
+        urls = [f"{base}page/{name}?n={next(serial)}" for name in chosen]
+        titles = [f"Result for {query}"] * count
         if mode in ("one-dead", "answer-late"):  # pages take 0.3 s, but for one
             await asyncio.sleep(0.2)
             is_gold = [f"/{gold[query]}?" in url for url in urls]
             odd, seconds = (is_gold.index(True), 4) if mode == "answer-late" else (is_gold.index(False), 60)
             urls = [f"{url}&delay={seconds if at == odd else 0.3}" for at, url in enumerate(urls)]
+            titles = [data.rows[name]["title"] or "" for name in chosen]
         if mark := re.search(r"mark\d+", query):
             urls[0] = f"{base}marked/html?mark={mark[0]}"
         results = [
-            {"url": url, "title": f"Result {n} for {query}", "content": SNIPPET, "engines": ["a"], "score": 1 / n}
+            {"url": url, "title": titles[n - 1], "content": SNIPPET, "engines": ["a"], "score": 1 / n}
             for n, url in enumerate(urls, 1)
         ]
         return JSONResponse(

@@ -62,6 +62,13 @@ async def test_a_slow_page_is_waited_for_while_the_answer_is_missing(results, si
     assert FACT in str(await web.deep_search(QUESTION))
 
 
+async def test_the_most_promising_result_is_waited_for_although_the_others_look_fair(results, site):
+    fair = article("<p>The coldest night at the observatory usually comes in January or February.</p>")
+    pages = fair, site.after(3, article()), unrelated(2), unrelated(3), unrelated(4)
+    web = results(*pages, hits={1: {"title": "Coldest night on record at the observatory"}})
+    assert FACT in str(await web.deep_search("What is the record for the coldest night at the observatory?"))
+
+
 async def test_lower_results_are_tried_while_a_page_stalls(results, site):
     web = results(site.hang, *map(unrelated, range(1, 6)), article())
     assert FACT in str(await web.deep_search(QUESTION, depth="quick"))

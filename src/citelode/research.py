@@ -6,14 +6,13 @@ import dataclasses
 import datetime
 import time
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from citelode.arguments import DeepSearchRequest
 from citelode.errors import ReadError, UsageError
-from citelode.evidence import Evidence
+from citelode.evidence import Evidence, highlights
 from citelode.models import Page
 from citelode.patience import Bar, checks
 from citelode.ranking import Ranking
@@ -29,6 +28,7 @@ _PAGES = {"quick": 6, "normal": 12, "wide": 30}
 _PATIENCE_SECONDS = {"quick": 8, "normal": 12, "wide": 20}  # for the pages, while the evidence is not strong
 _READING_SECONDS = 10  # what the search must leave of the deadline
 _MOST_NAMED_ADDRESSES = 50
+_SNIPPET_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,8 @@ class Research:
         self._options = Options(obey_robots=not request.urls)
         self._notes: list[str] = []
         self._failures: list[tuple[_Lead, str]] = []
-        self._read = self._steps = 0
+        self._read: list[_Lead] = []
+        self._steps = 0
 
     async def from_search(self, searcher: Searcher) -> Evidence:
         await self._tell("Searching", 1)
@@ -105,8 +106,8 @@ class Research:
                     running = {task: lead for task, lead in running.items() if task not in done}
                     waiting += _taken(spares, len(failed) if time.monotonic() < deadline - 1 else 0)
                     due = checks(len(leads), len(running) + len(waiting), time.monotonic() - began)
-                    await self._tell(f"Read {self._read} of {len(leads)} pages", len(running) + len(waiting) + 1)
-                elif await self._will_do(bar := due.pop(0).bar, chain(running.values(), waiting)):
+                    await self._tell(f"Read {len(self._read)} of {len(leads)} pages", len(running) + len(waiting) + 1)
+                elif await self._will_do(bar := due.pop(0).bar, [*running.values(), *waiting]):
                     break
                 elif bar == "fair" and not replaced:
                     replaced = set(running)
@@ -118,11 +119,18 @@ class Research:
         for lead in (*(lead for task, lead in running.items() if task.cancelled()), *waiting):
             await self._do_without(lead, "too slow, not waited for")
 
-    async def _will_do(self, bar: Bar, missing: Iterable[_Lead]) -> bool:
+    async def _will_do(self, bar: Bar, missing: Sequence[_Lead]) -> bool:
         """Whether the evidence is good enough to do without the missing pages. Local files are always read."""
         if not self._read or any(isinstance(lead.source, Path) for lead in missing):
             return False
+        if bar == "fair" and max(map(self._promise, missing)) > max(map(self._promise, self._read)):
+            return False  # the search result that looked the most like an answer has yet to come
         return await self._ranking.is_strong(self._deadline, strict=bar == "strong")
+
+    def _promise(self, lead: _Lead) -> int:
+        """How many of the question's words the search result showed."""
+        shown = f"{lead.title} {lead.snippet[:_SNIPPET_CHARS]}"
+        return len({shown[start:end].casefold() for start, end in highlights(self._request.query, shown)})
 
     async def _follow(self, lead: _Lead, deadline: float) -> bool:
         """Read a lead into the ranking, and say whether that worked."""
@@ -134,7 +142,7 @@ class Research:
             return False
         if page.notice:
             self._notes.append(f"{lead.name}: {page.notice}")
-        self._read += 1
+        self._read.append(lead)
         page = dataclasses.replace(page, title=page.title or lead.title, date=page.date or lead.date)
         adding = asyncio.create_task(self._ranking.add(page, lead.rank))
         with contextlib.suppress(asyncio.CancelledError):  # it has arrived, so it is not one of the slow ones
