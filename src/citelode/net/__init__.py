@@ -40,7 +40,6 @@ class Network:
         Redirects are not followed. Credentials go in a header: those in the address are not sent.
         """
         request.headers.setdefault("User-Agent", self._agent)
-        request.headers.setdefault("Accept-Encoding", "gzip, deflate, br, zstd")
         try:
             async with asyncio.timeout(timeout), self.providers.open(request) as response:
                 body, cut = await read_body(response, lambda _: _MOST_REPLY_BYTES)

@@ -83,7 +83,6 @@ class Visit:
             url = url.copy_with(userinfo=b"")
         request = httpx2.Request(method, url, headers=headers, content=body)
         request.headers["User-Agent"] = self._settings.user_agent
-        request.headers["Accept-Encoding"] = "gzip, deflate, br, zstd"
         if origin in self._credentials:  # they go to no other origin
             request.headers["Authorization"] = f"Basic {self._credentials[origin]}"
         if self._cookies:

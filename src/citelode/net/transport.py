@@ -56,6 +56,7 @@ class Transport:
     @contextlib.asynccontextmanager
     async def open(self, request: httpx2.Request) -> AsyncIterator[httpx2.Response]:
         """Yield the response with its body unread. `extensions["private"]` says that no public host gave it."""
+        request.headers["Accept-Encoding"] = "gzip, deflate, br, zstd"
         url = request.url
         proxy = self.proxy_for(url)
         private = bool(proxy) and await self._check_behind(proxy, url.raw_host.decode())

@@ -14,7 +14,7 @@ from citelode.net import Network
 from citelode.net.download import Download, Visit, is_whole_only
 from citelode.read.browser import Browser
 from citelode.read.cache import Copy, PageCache
-from citelode.read.formats import BOT_WALL, Document, Scope
+from citelode.read.formats import BOT_WALL, BotWallError, Document, Scope
 from citelode.read.formats.sniff import UnsupportedError
 from citelode.read.html import Conversion
 from citelode.read.refusals import Refusals
@@ -110,7 +110,7 @@ class Reader:
         try:
             await self._converter.convert(Copy.of(download).document, "main", False)
         except ReadError as error:
-            return str(error) == BOT_WALL
+            return isinstance(error, BotWallError)
         return False
 
     async def _with_page(self, copy: Copy, visit: Visit, options: Options) -> Copy:

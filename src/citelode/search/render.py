@@ -5,11 +5,11 @@ Each line opens with our own words or mark, and a provider's text is always one 
 
 import bisect
 import dataclasses
-import json
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from citelode.errors import UsageError
+from citelode.output import as_json
 from citelode.text import one_line
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def text(results: "SearchResults") -> str:
 
 
 def json_text(results: "SearchResults") -> str:
-    written = _fitted(results, lambda each: json.dumps(each.to_dict(), ensure_ascii=False, separators=(",", ":")))
+    written = _fitted(results, lambda each: as_json(each.to_dict()))
     if len(written) > results.max_chars:
         raise UsageError(f"`max_chars` is too small for JSON here: give at least {len(written)}.")
     return written

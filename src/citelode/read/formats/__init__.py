@@ -1,6 +1,7 @@
 """Bytes of any supported format in, a `Page` out. No I/O."""
 
 import dataclasses
+import functools
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,7 +19,11 @@ Scope = Literal["main", "page", "raw"]
 BOT_WALL = "the site answered with a bot check (a CAPTCHA or challenge) instead of the page; try another source"
 
 
-@dataclass(frozen=True, slots=True)
+class BotWallError(ReadError):
+    """The document is a bot check."""
+
+
+@dataclass(frozen=True)
 class Document:
     """Bytes, with what is known of where they came from."""
 
@@ -26,7 +31,7 @@ class Document:
     url: str = ""
     content_type: str | None = None
 
-    @property
+    @functools.cached_property
     def kind(self) -> sniff.Kind:
         return sniff.kind_of(self.data, self.content_type or "", self.url)
 
@@ -51,7 +56,7 @@ def convert(document: Document, scope: Scope, links: bool) -> Conversion:
     if kind == "html" and scope != "raw":
         conversion = html.convert(_decoded(document, kind), url=document.url, scope=scope, links=links)
         if conversion.wall:
-            raise ReadError(BOT_WALL)
+            raise BotWallError(BOT_WALL)
         return conversion
     return Conversion(dataclasses.replace(_page(document, kind, scope, links), url=document.url))
 
