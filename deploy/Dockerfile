@@ -1,10 +1,12 @@
 # Build from the project's root: docker build -f deploy/Dockerfile -t citelode .
 FROM python:3.13-slim AS build
 WORKDIR /build
-COPY pyproject.toml constraints.txt README.md LICENSE ./
+COPY pyproject.toml README.md LICENSE ./
 COPY src src
-RUN python -m venv /opt/citelode \
-    && /opt/citelode/bin/pip install --no-cache-dir --constraint constraints.txt '.[office,valkey]'
+# uv reads the pins in pyproject.toml.
+RUN pip install --no-cache-dir 'uv>=0.14,<0.15' \
+    && uv venv /opt/citelode \
+    && uv pip install --no-cache --python /opt/citelode '.[office,valkey]'
 # Fetch and convert every model now, since the image is read-only, and fail the build if one does not load.
 RUN CITELODE_MODEL_DIR=/opt/citelode/models /opt/citelode/bin/python -m citelode.inference.prefetch \
     && chmod -R a+rX /opt/citelode/models

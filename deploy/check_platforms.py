@@ -1,6 +1,6 @@
 """Check with uv's resolver that Citelode installs from wheels alone on each platform: python deploy/check_platforms.py
 
-The versions are those of constraints.txt, the newest when it was made. Left free, the resolver would go back to older
+The versions are those pinned in pyproject.toml, the newest of their day. Left free, the resolver would go back to older
 ones that have wheels, whereas a user's installer takes the newest and tries to build it from source.
 """
 
@@ -38,7 +38,7 @@ TARGETS = [
 
 
 def problem_of(target: Target) -> str:
-    command = ["uv", "pip", "compile", "pyproject.toml", "--constraints", "constraints.txt", "--only-binary", ":all:"]
+    command = ["uv", "pip", "compile", "pyproject.toml", "--only-binary", ":all:"]
     command += ["--python", sys.executable, "--python-platform", target.platform, "--python-version", target.python]
     if "musl" in target.platform:
         command += ["--excludes", "deploy/keywords-only.txt"]

@@ -58,11 +58,15 @@ class SigningIssuer:
         return {name: value for name, value in claims.items() if value is not None}
 
     def token(self, *, key_id="first", key=None, **changes):
-        return jwt.encode(self.claims(**changes), key or self.keys[key_id], "ES256", headers={"kid": key_id})
+        return signed(self.claims(**changes), key or self.keys[key_id], "ES256", kid=key_id)
 
     def _key_set(self, asked):
         keys = [ECAlgorithm.to_jwk(key.public_key(), as_dict=True) | {"kid": name} for name, key in self.keys.items()]
         return {"keys": keys}
+
+
+def signed(claims, key, algorithm, **headers):
+    return jwt.encode(claims, jwt.Key.load(key, algorithm), algorithm, headers=headers)
 
 
 def new_key():

@@ -15,7 +15,7 @@ from citelode.server.http import issuer as issuer_module
 from citelode.server.http.issuer import Issuer, IssuerUnavailableError
 from citelode.server.http.oauth import ResourceServer
 from support.documents import FACT, article
-from support.oauth import RealIssuer, SigningIssuer, log_in, new_key
+from support.oauth import RealIssuer, SigningIssuer, log_in, new_key, signed
 from support.programs import HttpServer, citelode, free_port, text_of
 from support.site import Reply, Site
 
@@ -85,7 +85,7 @@ WRONG_TOKENS = {
     "signed with another key": lambda issuer: issuer.token(key=new_key()),
     "changed after signing": with_other_claims,
     "unsigned": lambda issuer: jwt.encode(issuer.claims(), None, "none", headers={"kid": "first"}),
-    "signed with a shared secret": lambda issuer: jwt.encode(issuer.claims(), "s" * 32, headers={"kid": "first"}),
+    "signed with a shared secret": lambda issuer: signed(issuer.claims(), "s" * 32, "HS256", kid="first"),
     "algorithm of another key type": lambda issuer: with_header(issuer, alg="RS256", kid="first"),
     "algorithm is no text": lambda issuer: with_header(issuer, alg=["ES256"], kid="first"),
     "key ID is no text": lambda issuer: with_header(issuer, alg="ES256", kid={}),
@@ -135,7 +135,7 @@ def test_good_tokens_and_static_ones_get_in(server, issuer):
         issuer.token(scope=None, scp=["search"]),
         issuer.token(sub=None, client_id="batch-job"),
         issuer.token(nbf=int(time.time()) + 3),
-        jwt.encode(issuer.claims(), issuer.keys["first"], "ES256"),
+        signed(issuer.claims(), issuer.keys["first"], "ES256"),
         "static-secret",
     ]
     assert [ping(server, token).status_code for token in tokens] == [200] * len(tokens)
