@@ -13,6 +13,7 @@ from citelode.core.affinity import LoopAffinity
 from citelode.core.fairness import as_call
 from citelode.core.meter import Meter
 from citelode.errors import CitelodeError
+from citelode.fetch.access import Access
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 
@@ -54,7 +55,7 @@ class Client:
         """
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
-        self._files = files
+        self._access = Access(named=True, private_hosts=True, folders="any" if files else ())
         self._wait_for_model = wait_for_model
         self._meter = meter or Meter()
         self._resolver = resolver
@@ -185,15 +186,15 @@ class Client:
         ranking = self._ranking(request.query, request.more_queries)  # first, so that the model loads meanwhile
         from citelode.operations.deep_search.run import DeepSearch
 
-        run = DeepSearch(request, self.settings, self._reader, ranking, deadline)
+        run = DeepSearch(request, self.settings, self._reader, self._access, ranking, deadline)
         if request.urls:
-            return await run.from_sources(files=self._files)
+            return await run.from_sources()
         return await run.from_search(lambda: self._searcher)
 
     async def _search(self, request: SearchRequest, deadline: float) -> "SearchResults":
         from citelode.operations.search_web.run import search_web
 
-        return await search_web(request, self._searcher, lambda: self._reader, deadline)
+        return await search_web(request, self._searcher, lambda: self._reader, self._access, deadline)
 
     async def _status(self, request: StatusRequest) -> "Status":
         from citelode.operations.search_status.run import search_status
@@ -204,7 +205,7 @@ class Client:
         self._workers.warm()  # first, so that a worker starts during the imports
         from citelode.operations.read_page.run import read_pages
 
-        return await read_pages(request, self._reader, self._ranking, deadline, files=self._files)
+        return await read_pages(request, self._reader, self._access, self._ranking, deadline)
 
     def _ranking(self, question: str, more_queries: Sequence[str] = ()) -> "Ranking":
         from citelode.operations.ranking import Ranking

@@ -20,9 +20,10 @@ def public(site):
 def fetch():
     """Reads through a client's reader, as the operations do, for the options that no tool exposes."""
 
-    def fetch(client, url, *, seconds=30, scope="main", **options):
+    def fetch(client, url, *, seconds=30, scope="main", picked=False, within=None, **options):
         chosen = ReadOptions(conversion=ConvertOptions(scope=scope), **options)
-        return client._reader.fetch(url, chosen, time.monotonic() + seconds)
+        access = client._access.picking(within) if picked or within else client._access
+        return client._reader.fetch(url, access, chosen, time.monotonic() + seconds)
 
     return fetch
 

@@ -180,7 +180,7 @@ async def test_a_document_is_whole_under_other_options_too(web, site):
 async def test_every_field_of_a_page_survives_the_cache(web, site, fetch):
     url = site.add("/", article('<h2 id="frost">Frost</h2><p>See <a href="/b">the notebook</a> for each night.</p>'))
     options = ReadOptions(conversion=ConvertOptions(scope="page", collect_links=True))
-    made, cached = [await web._reader.read(url, options, time.monotonic() + 30) for _ in range(2)]
+    made, cached = [await web._reader.read(url, web._access, options, time.monotonic() + 30) for _ in range(2)]
     assert made.links
     assert made.content_map
     assert made.anchors

@@ -11,7 +11,7 @@ import pytest
 
 from citelode import ReadError
 from citelode.core.site_part import SiteFilter
-from citelode.fetch.errors import OutsideError
+from citelode.fetch.access import OutsideError
 from support.documents import FACT, article, pdf
 from support.site import Reply, redirect
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from citelode import ReadError
-from citelode.fetch.files import list_folder
+from citelode.fetch.access import Access
+from citelode.fetch.local.files import list_folder
 from citelode.fetch.locations import location_of
 
 
@@ -93,7 +94,7 @@ def test_a_folder_that_cannot_be_listed_is_counted(tmp_path, monkeypatch):
 def test_text_that_names_no_existing_file(text, location, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my.project").mkdir()
-    assert location_of(text, files=True) == location
+    assert location_of(text, Access(folders="any")) == location
 
 
 @pytest.mark.anyio

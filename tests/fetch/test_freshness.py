@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from citelode.fetch.freshness import cache_policy
+from citelode.fetch.cache.freshness import cache_policy
 
 
 def date(seconds_from_now):

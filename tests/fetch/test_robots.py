@@ -5,7 +5,7 @@ import time
 import pytest
 
 from citelode import ReadError, RefusedError
-from citelode.fetch.robots_rules import ruling_for
+from citelode.fetch.http.robots_rules import ruling_for
 from support.documents import FACT, article
 from support.site import Reply, redirect
 
@@ -66,16 +66,16 @@ async def test_a_resource_obeys_robots_and_is_cached_and_revalidated(web, site, 
     site.add("/robots.txt", f"{BAN}Sitemap: {site.url}/map.xml")
     whole = Reply("<urlset></urlset>", headers={"ETag": '"1"', "Cache-Control": "max-age=60"})
     url = site.add("/map.xml", lambda asked: Reply(status=304) if asked.headers["If-None-Match"] else whole)
-    reader = web._reader
-    assert await reader.sitemaps(site.url, soon()) == (url,)
+    reader, access = web._reader, web._access.picking()
+    assert await reader.sitemaps(site.url, access, soon()) == (url,)
     for seconds, requests in ((0, 1), (0, 1), (90, 2)):
         later(seconds)
-        assert (await reader.resource(url, soon())).data == b"<urlset></urlset>"
+        assert (await reader.site_file(url, access, soon())).data == b"<urlset></urlset>"
         assert len(site.asked("/map.xml")) == requests
-    start = await reader.resource(url, soon(), max_bytes=8)
+    start = await reader.site_file(url, access, soon(), max_bytes=8)
     assert (start.data, start.cut) == (b"<urlset>", True)
     for path, kind in (("/private", "robots"), ("/llms.txt", "not_found"), ("/llms.txt", "not_found")):
         with pytest.raises(ReadError) as raised:
-            await reader.resource(site.url + path, soon())
+            await reader.site_file(site.url + path, access, soon())
         assert raised.value.kind == kind
     assert len(site.asked("/llms.txt")) == 1

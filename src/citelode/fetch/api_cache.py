@@ -2,11 +2,11 @@
 
 from citelode.core.meter import Meter
 from citelode.core.single_flight import SingleFlight
-from citelode.fetch.api_page import UseHtml
-from citelode.fetch.cache import CacheEntry, HttpCache
-from citelode.fetch.changes import ChangeLog
+from citelode.fetch.access import Access
+from citelode.fetch.cache.changes import ChangeLog
+from citelode.fetch.cache.entries import CacheEntry, HttpCache
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import Fetched
+from citelode.fetch.results import PageCopy, UseHtml
 from citelode.fetch.sites.site_apis import SiteApis
 
 _VARIANT = "api"
@@ -20,9 +20,9 @@ class ApiPages:
         self._cache = cache
         self._changes = changes
         self._meter = meter
-        self._reads: SingleFlight[Fetched | UseHtml] = SingleFlight()
+        self._reads: SingleFlight[PageCopy | UseHtml] = SingleFlight()
 
-    async def fetch(self, url: str, options: ReadOptions, deadline: float) -> Fetched | UseHtml:
+    async def fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy | UseHtml:
         if not self._apis.matches(url):
             return UseHtml()
         conversion = options.conversion
@@ -32,17 +32,19 @@ class ApiPages:
         known = None if options.refresh else await self._cache.get(key)
         if known and self._cache.is_usable(known, reuse_recent=options.reuse_recent):
             self._meter.cache_asked("page", hit=True)
-            return Fetched(known.pages[_VARIANT], age=known.age, stale=not known.is_fresh)
+            return PageCopy(known.pages[_VARIANT], age=known.age, stale=not known.is_fresh)
         # A picked read can be refused where a named one is not.
-        flight = (key, options.picked, options.refresh)
-        return await self._reads.run(flight, lambda: self._read(url, key, options, deadline))
+        flight = (key, access.named, options.refresh)
+        return await self._reads.run(flight, lambda: self._read(url, key, access, options, deadline))
 
-    async def _read(self, url: str, key: str, options: ReadOptions, deadline: float) -> Fetched | UseHtml:
-        answer = await self._apis.read(url, options, deadline)
+    async def _read(
+        self, url: str, key: str, access: Access, options: ReadOptions, deadline: float
+    ) -> PageCopy | UseHtml:
+        answer = await self._apis.read(url, access, options, deadline)
         if isinstance(answer, UseHtml):
             return answer
         self._meter.cache_asked("page", hit=False)
         entry = CacheEntry(url=url, lifetime=self._cache.lifetime(answer.lifetime), private=answer.private)
         await self._cache.put(key, entry.with_page(_VARIANT, answer.page), replacing=True)
         changed = await self._changes.record(url, options, answer.page, private=answer.private)
-        return Fetched(answer.page, changed=changed)
+        return PageCopy(answer.page, changed=changed)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
-from citelode.fetch.scheduler import REQUESTS_FOR_EACH_HOST
+from citelode.fetch.http.scheduler import REQUESTS_FOR_EACH_HOST
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from citelode.convert.formats import BY_SUFFIX
 from citelode.convert.sniff import suffix_of
+from citelode.fetch.access import Access
 
 Location = str | Path
 """A web address or a local path."""
@@ -20,14 +21,18 @@ _MARKDOWN_LINK = re.compile(r"\[[^\]]*+\]\((\S+)\)")
 _WRAPPERS = ("<>", '""', "''")
 
 
-def location_of(text: str, *, files: bool) -> Location:
-    """Read an address with or without its scheme, and, if `files` allows, a path. Nothing else touches the disk."""
+def location_of(text: str, access: Access) -> Location:
+    """Read an address with or without its scheme, and, if `access` has folders, a path. Nothing else touches the disk.
+
+    Raises `RefusedError` for a path outside those folders.
+    """
     bare = _unwrapped(text)
     if _WEB_SCHEME.match(bare):
         return bare
-    if files:
-        path = _path(text, bare)
+    if access.folders:
+        path = _path(text, bare, access)
         if path:
+            access.check_path(path)
             return path
     bare = bare.removeprefix("//")
     if not _HOST.match(bare):
@@ -50,7 +55,7 @@ def _unwrapped(text: str) -> str:
     return link[1] if link else bare
 
 
-def _path(text: str, bare: str) -> Path | None:
+def _path(text: str, bare: str, access: Access) -> Path | None:
     if bare.lower().startswith("file:"):
         from urllib.request import url2pathname  # a slow import, for a rare form
 
@@ -61,19 +66,19 @@ def _path(text: str, bare: str) -> Path | None:
     # `os.path` is used since it never raises, whatever the text.
     for spelling in (text, bare, bare.rpartition("#")[0]):
         expanded = os.path.expanduser(spelling)  # noqa: PTH111
-        if os.path.exists(expanded):  # noqa: PTH110
+        if access.opens(expanded) and os.path.exists(expanded):  # noqa: PTH110
             return Path(expanded)
-    if _is_address(bare):
+    if _is_address(bare, access):
         return None
     return Path(bare)
 
 
-def _is_address(bare: str) -> bool:
+def _is_address(bare: str, access: Access) -> bool:
     """Whether text that names no existing file is an address, and not a mistyped path."""
     if not _HOST.match(bare):
         return bool(_ANY_SCHEME.match(bare))
     first, slash, _ = bare.partition("#")[0].partition("/")
     if slash:
-        return not os.path.isdir(first)  # noqa: PTH112
+        return not (access.opens(first) and os.path.isdir(first))  # noqa: PTH112
     # `notes.md` is a mistyped file far more often than a Moldovan site, and must not go out as a DNS query.
     return first.lower().startswith("www.") or suffix_of(first) not in BY_SUFFIX

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from citelode.convert.options import ConvertOptions
-from citelode.core.site_part import SiteFilter
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -16,10 +15,6 @@ class ReadOptions:
     """When to run a page's JavaScript. `auto` does so if its HTML is an empty shell."""
     refresh: bool = False
     """Bypass the cache."""
-    picked: bool = False
-    """Citelode chose the address, and not the caller. So robots.txt and its `Crawl-delay` apply."""
-    within: SiteFilter | None = None
-    """A redirect that leads out of these sites is not followed, and raises `OutsideError`."""
     reuse_recent: bool = False
     """The call moves around a page just read, so a recent copy will do, whatever lifetime the site gave it."""
     finish_in_background: bool = False

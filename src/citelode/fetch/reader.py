@@ -14,13 +14,13 @@ from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.page import Page
-from citelode.core.site_part import SiteFilter
 from citelode.errors import CitelodeError, ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.converter import Converter
-from citelode.fetch.files import read_file
+from citelode.fetch.local.files import read_file
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import Fetched, Resource
+from citelode.fetch.results import PageCopy, SiteFile
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 
@@ -46,33 +46,28 @@ class Reader:
         self.workers = workers
         self._converter = Converter(settings, workers, meter)
 
-    async def read(self, location: Location, options: ReadOptions, deadline: float) -> Page:
-        return (await self.fetch(location, options, deadline)).page
+    async def read(self, location: Location, access: Access, options: ReadOptions, deadline: float) -> Page:
+        return (await self.fetch(location, access, options, deadline)).page
 
-    async def fetch(self, location: Location, options: ReadOptions, deadline: float) -> Fetched:
+    async def fetch(self, location: Location, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         """The page, with its age and whether it has changed."""
         if isinstance(location, Path):
             async with _fault_boundary(None):
-                return Fetched(await self._from_disk(location, options))
+                access.check_path(location)
+                return PageCopy(await self._from_disk(location, options))
         async with _fault_boundary(deadline):
-            return await self._web.fetch(location.partition("#")[0], options, deadline)
+            return await self._web.fetch(location.partition("#")[0], access, options, deadline)
 
-    async def resource(
-        self,
-        url: str,
-        deadline: float,
-        *,
-        max_bytes: int | None = None,
-        refresh: bool = False,
-        within: SiteFilter | None = None,
-    ) -> Resource:
-        """The bytes of a site's file, such as its sitemap, under robots.txt and through the cache."""
+    async def site_file(
+        self, url: str, access: Access, deadline: float, *, max_bytes: int | None = None, refresh: bool = False
+    ) -> SiteFile:
+        """The bytes of a site's file, such as its sitemap, through the cache."""
         max_bytes = max_bytes or self._settings.max_page_bytes
         url = url.partition("#")[0]
         async with _fault_boundary(deadline):
-            return await self._web.resources.get(url, max_bytes=max_bytes, refresh=refresh, within=within)
+            return await self._web.resources.get(url, access, max_bytes=max_bytes, refresh=refresh)
 
-    async def sitemaps(self, url: str, deadline: float) -> tuple[str, ...]:
+    async def sitemaps(self, url: str, access: Access, deadline: float) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
         async with _fault_boundary(deadline):
             return await self._web.sitemaps(url)

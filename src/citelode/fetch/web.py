@@ -6,20 +6,20 @@ from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.urls import host_of, without_credentials
 from citelode.errors import ReadError
-from citelode.fetch.addresses import download_address, parse_address
+from citelode.fetch.access import Access
 from citelode.fetch.api_cache import ApiPages
-from citelode.fetch.api_page import UseHtml
 from citelode.fetch.background import BackgroundReads
 from citelode.fetch.browser.launcher import Browser
-from citelode.fetch.cache import HttpCache
-from citelode.fetch.changes import ChangeLog
+from citelode.fetch.cache.changes import ChangeLog
+from citelode.fetch.cache.entries import HttpCache
 from citelode.fetch.converter import Converter, with_notice
+from citelode.fetch.http.addresses import download_address, parse_address
+from citelode.fetch.http.resources import Resources
+from citelode.fetch.http.retrieval import Retriever
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.resources import Resources
-from citelode.fetch.results import Fetched
-from citelode.fetch.retrieval import Retriever
+from citelode.fetch.pages import WebPages
+from citelode.fetch.results import PageCopy, UseHtml
 from citelode.fetch.sites.site_apis import SiteApis
-from citelode.fetch.web_pages import WebPages
 from citelode.net.network import Network
 from citelode.settings import Settings
 from citelode.store.storage import Storage
@@ -41,10 +41,10 @@ class Web:
         self._background = BackgroundReads(settings.page_timeout)
         self.resources = Resources(cache, self._retriever)
 
-    async def fetch(self, url: str, options: ReadOptions, deadline: float) -> Fetched:
+    async def fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         if options.finish_in_background:
-            return await self._background.run(host_of(url), self._by_api_or_download(url, options, deadline))
-        return await self._by_api_or_download(url, options, deadline)
+            return await self._background.run(host_of(url), self._by_api_or_download(url, access, options, deadline))
+        return await self._by_api_or_download(url, access, options, deadline)
 
     async def sitemaps(self, url: str) -> tuple[str, ...]:
         return await self._retriever.robots.sitemaps(parse_address(url))
@@ -53,21 +53,21 @@ class Web:
         await self._background.aclose()
         await self._browser.aclose()
 
-    async def _by_api_or_download(self, url: str, options: ReadOptions, deadline: float) -> Fetched:
-        answer = await self._apis.fetch(url, options, deadline)
+    async def _by_api_or_download(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
+        answer = await self._apis.fetch(url, access, options, deadline)
         if not isinstance(answer, UseHtml):
             return answer
         if not answer.note:
-            return await self._download(url, options, deadline)
+            return await self._download(url, access, options, deadline)
         try:
-            fetched = await self._download(url, options, deadline)
+            fetched = await self._download(url, access, options, deadline)
         except ReadError as error:  # why the API was not used may be what the user can mend
             raise ReadError(f"{error.cause} ({answer.note})", advice=error.advice, kind=error.kind) from None
         return dataclasses.replace(fetched, page=with_notice(fetched.page, answer.note))
 
-    async def _download(self, url: str, options: ReadOptions, deadline: float) -> Fetched:
+    async def _download(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         address = download_address(url)
-        fetched = await self._pages.fetch(address, options, deadline)
+        fetched = await self._pages.fetch(address, access, options, deadline)
         if address == url:
             return fetched
         return dataclasses.replace(fetched, page=dataclasses.replace(fetched.page, url=without_credentials(url)))

@@ -6,6 +6,7 @@ import pytest
 from fetch.sites.stand_ins import TOKEN, github_post
 
 from citelode import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from support.site import Reply, redirect
 
@@ -24,8 +25,10 @@ def chatter(count):
     return [github_post(n, f"user{n}", CHATTER[n % len(CHATTER)].format(n)) for n in range(1, count + 1)]
 
 
-async def whole(web, url, **options):
-    return await web._reader.read(url, ReadOptions(**options), time.monotonic() + 30)
+async def whole(web, url, *, picked=False, **options):
+    return await web._reader.read(
+        url, Access(named=not picked, private_hosts=True), ReadOptions(**options), time.monotonic() + 30
+    )
 
 
 def over_http(url):

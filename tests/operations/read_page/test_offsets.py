@@ -4,7 +4,8 @@ import pytest
 
 from citelode import Page
 from citelode.arguments.requests import ReadRequest
-from citelode.fetch.results import Fetched
+from citelode.fetch.access import Access
+from citelode.fetch.results import PageCopy
 from citelode.operations.read_page.run import read_pages
 
 pytestmark = pytest.mark.anyio
@@ -17,7 +18,7 @@ def words_of(number):
 
 
 class Scan:
-    async def fetch(self, location, options, deadline):
+    async def fetch(self, location, access, options, deadline):
         first = options.conversion.first_ocr_page
         markdown, anchors = "", {}
         for number in PAGES:
@@ -26,7 +27,7 @@ class Scan:
             if first <= number < first + 2:
                 markdown += words_of(number) + "\n\n"
         unread = tuple(number for number in PAGES if not first <= number < first + 2)
-        return Fetched(Page(url=location, markdown=markdown, kind="pdf", anchors=anchors, unread_pages=unread))
+        return PageCopy(Page(url=location, markdown=markdown, kind="pdf", anchors=anchors, unread_pages=unread))
 
 
 @pytest.mark.parametrize("max_chars", [300, 5000])
@@ -35,7 +36,7 @@ async def test_offsets_give_every_page_once(max_chars, fragment, first):
     offset, text = 0, ""
     while offset is not None:
         request = ReadRequest(f"https://example.org/scan.pdf{fragment}", offset=offset, max_chars=max_chars)
-        (excerpt,) = (await read_pages(request, Scan(), None, 0, files=False)).excerpts
+        (excerpt,) = (await read_pages(request, Scan(), Access(), None, 0)).excerpts
         text += excerpt.text
         offset = excerpt.next_offset
     assert text == "".join(f"[Page {number}]\n\n{words_of(number)}\n\n" for number in PAGES[first - 1 :])

@@ -11,7 +11,7 @@ from citelode.core.text import one_line
 from citelode.errors import ReadError
 from citelode.fetch.browser.programs import launch
 from citelode.fetch.browser.rendering import Rendering
-from citelode.fetch.scheduler import HostScheduler
+from citelode.fetch.http.scheduler import HostScheduler
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 from citelode.store.memory import MemoryStore

@@ -12,12 +12,12 @@ from citelode.convert.document import Document
 from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.core.urls import site_of
 from citelode.errors import ReadError, RefusedError
-from citelode.fetch.addresses import origin_of, parse_address
 from citelode.fetch.browser import cors
-from citelode.fetch.download import Download, Visit
-from citelode.fetch.freshness import cache_policy
-from citelode.fetch.scheduler import HostScheduler
-from citelode.fetch.statuses import status_error
+from citelode.fetch.cache.freshness import cache_policy
+from citelode.fetch.http.addresses import origin_of, parse_address
+from citelode.fetch.http.download import Download, Visit
+from citelode.fetch.http.scheduler import HostScheduler
+from citelode.fetch.http.statuses import status_error
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 

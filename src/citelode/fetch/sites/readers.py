@@ -7,9 +7,10 @@ import httpx2
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.urls import address_without_credentials
 from citelode.errors import ReadError, RefusedError
-from citelode.fetch.api_page import ApiPage, UseHtml
-from citelode.fetch.freshness import cache_policy
+from citelode.fetch.access import Access
+from citelode.fetch.cache.freshness import cache_policy
 from citelode.fetch.options import ReadOptions
+from citelode.fetch.results import ApiPage, UseHtml
 from citelode.fetch.sites.account import Account, accounts
 from citelode.fetch.sites.api import Steps
 from citelode.fetch.sites.closed import refusal_for
@@ -43,7 +44,7 @@ class SiteReaders:
             return False
         return bool(refusal_for(address) or is_discussion(address) or self._reader_for(address))
 
-    async def read(self, url: str, options: ReadOptions, deadline: float) -> ApiPage | UseHtml:
+    async def read(self, url: str, access: Access, options: ReadOptions, deadline: float) -> ApiPage | UseHtml:
         """Raises `ReadError` if the page is not there, or if neither the API nor the HTML can give it."""
         address = _parsed(url)
         if address is None:
@@ -61,9 +62,9 @@ class SiteReaders:
         api = sender.account.api
         if api.html_caveat is not None and (options.render == "always" or options.conversion.scope == "raw"):
             return UseHtml()
-        _check_terms(sender.account, options)
+        _check_terms(sender.account, access)
         try:
-            return await self._through_api(sender, steps, url, options, deadline)
+            return await self._through_api(sender, steps, url, access, options, deadline)
         except ReadError as error:
             if api.html_caveat is None or error.kind == "not_found":
                 raise
@@ -77,7 +78,7 @@ class SiteReaders:
         return None
 
     async def _through_api(
-        self, sender: ApiSender, steps: Steps[Thread], url: str, options: ReadOptions, deadline: float
+        self, sender: ApiSender, steps: Steps[Thread], url: str, access: Access, options: ReadOptions, deadline: float
     ) -> ApiPage:
         account = sender.account
         now = time.monotonic()
@@ -85,7 +86,7 @@ class SiteReaders:
             deadline=now + (deadline - now) * _REQUEST_TIME_SHARE,
             max_wait=_WAIT_WITHOUT_HTML_SECONDS if account.api.html_caveat is None else _WAIT_BEFORE_HTML_SECONDS,
             refresh=options.refresh,
-            picked=options.picked,
+            picked=not access.named,
         )
         self._workers.warm()  # so that it starts during the requests
         thread = await sender.run(steps, call)
@@ -115,8 +116,8 @@ def _parsed(url: str) -> httpx2.URL | None:
         return None
 
 
-def _check_terms(account: Account, options: ReadOptions) -> None:
-    if options.picked and account.api.named_only_without_secret and not account.secret:
+def _check_terms(account: Account, access: Access) -> None:
+    if not access.named and account.api.named_only_without_secret and not account.secret:
         raise RefusedError(
             f"{account.api.label} is read only on request: read_page gets the whole thread",
             kind="named_only",

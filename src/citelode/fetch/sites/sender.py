@@ -12,7 +12,7 @@ import httpx2
 
 from citelode.core.fairness import FairSlots
 from citelode.errors import ReadError
-from citelode.fetch.freshness import cache_policy
+from citelode.fetch.cache.freshness import cache_policy
 from citelode.fetch.sites.account import Account
 from citelode.fetch.sites.api import Get, Reply, Steps, contract_error
 from citelode.net.failures import TransportError

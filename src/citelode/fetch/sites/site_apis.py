@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.urls import host_of, in_domain
-from citelode.fetch.api_page import ApiPage, UseHtml
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
+from citelode.fetch.results import ApiPage, UseHtml
 from citelode.net.network import Network
 from citelode.settings import Settings
 from citelode.store.storage import Storage
@@ -46,9 +47,9 @@ class SiteApis:
         host = host_of(url)
         return any(in_domain(host, domain) for domain in DOMAINS) and self._readers.matches(url)
 
-    async def read(self, url: str, options: ReadOptions, deadline: float) -> ApiPage | UseHtml:
+    async def read(self, url: str, access: Access, options: ReadOptions, deadline: float) -> ApiPage | UseHtml:
         """Raises `ReadError` if the page is not there, or if neither the API nor the HTML can give it."""
-        return await self._readers.read(url, options, deadline)
+        return await self._readers.read(url, access, options, deadline)
 
     @functools.cached_property
     def _readers(self) -> "SiteReaders":

@@ -9,7 +9,8 @@ from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.urls import without_possible_credentials
 from citelode.errors import UsageError
-from citelode.fetch.files import list_folder
+from citelode.fetch.access import Access
+from citelode.fetch.local.files import list_folder
 from citelode.fetch.locations import Location, location_of
 from citelode.search.results import Hit
 
@@ -49,14 +50,14 @@ class Named:
     notes: list[str] = field(default_factory=list)
 
 
-def resolve_named(names: Sequence[str], *, files: bool) -> Named:
+def resolve_named(names: Sequence[str], access: Access) -> Named:
     """Each address and file once. This lists folders, so it belongs on a thread."""
     addresses: dict[str, str] = {}
     paths: dict[Path, Path] = {}
     in_folders: dict[Path, Path] = {}
     notes = []
     for name in names:
-        location = location_of(name, files=files)
+        location = location_of(name, access)
         if isinstance(location, str):
             addresses.setdefault(location.partition("#")[0], location)
         elif location.is_dir():

@@ -8,6 +8,7 @@ from citelode.convert.options import ConvertOptions
 from citelode.convert.sniff import suffix_of
 from citelode.core.page import Page
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.operations.deep_search.candidates import Candidate
@@ -30,14 +31,14 @@ class UnreadCandidate(NamedTuple):
 class Collector:
     """The pages of one call. Whatever one of them does, from its download to its chunks, costs only that page."""
 
-    def __init__(self, reader: Reader, ranking: Ranking, *, picked: bool) -> None:
-        """`picked` says that Citelode chose the addresses, and not the caller."""
+    def __init__(self, reader: Reader, access: Access, ranking: Ranking) -> None:
+        self.access = access
         self.read: list[Candidate] = []
         self.failures: list[UnreadCandidate] = []
         self.arrived: set[Candidate] = set()
         """Those whose page is in hand, although it may still be waiting for a ranking thread."""
         self.options = ReadOptions(
-            conversion=ConvertOptions(scope="page"), markdown_will_do=True, picked=picked, finish_in_background=True
+            conversion=ConvertOptions(scope="page"), markdown_will_do=True, finish_in_background=True
         )
         self._reader = reader
         self._ranking = ranking
@@ -47,7 +48,7 @@ class Collector:
         """Read a candidate into the ranking, and say whether that worked."""
         options = self._options_for(candidate)
         try:
-            page = await self._reader.read(candidate.location, options, deadline)
+            page = await self._reader.read(candidate.location, self.access, options, deadline)
         except ReadError as error:
             is_expected = candidate.in_folder and error.kind == "unsupported"  # folders hold images
             if not is_expected:

@@ -16,6 +16,7 @@ from citelode.errors import ReadError
 from citelode.evidence.question import sides_of_comparison
 from citelode.evidence.result import Evidence
 from citelode.evidence.selection import PackOptions
+from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
 from citelode.operations.deep_search import folders
 from citelode.operations.deep_search.candidates import Candidate, resolve_named
@@ -43,14 +44,20 @@ class DeepSearch:
     """One run of `deep_search`."""
 
     def __init__(
-        self, request: DeepSearchRequest, settings: Settings, reader: Reader, ranking: Ranking, deadline: float
+        self,
+        request: DeepSearchRequest,
+        settings: Settings,
+        reader: Reader,
+        access: Access,
+        ranking: Ranking,
+        deadline: float,
     ) -> None:
         self._request = request
         self._settings = settings
         self._reader = reader
         self._ranking = ranking
         self._deadline = deadline
-        self._collector = Collector(reader, ranking, picked=not request.urls)
+        self._collector = Collector(reader, access if request.urls else access.picking(), ranking)
         self._notes: list[str] = []
         self._steps_done = 0
         self._provider = ""
@@ -90,10 +97,10 @@ class DeepSearch:
         deadline = min(time.monotonic() + _MAX_WAIT_SECONDS[request.depth], self._deadline)
         await self._downloads(deadline).read_enough(candidates[:count], spares=candidates[count:])
 
-    async def from_sources(self, *, files: bool) -> Evidence:
+    async def from_sources(self) -> Evidence:
         """Raises `ReadError` if none of `request.urls` could be read."""
         request = self._request
-        named = await asyncio.to_thread(resolve_named, request.urls, files=files)
+        named = await asyncio.to_thread(resolve_named, request.urls, self._collector.access)
         self._notes += named.notes
         unused = [name for name in ("freshness", "sites", "language") if getattr(request, name)]
         if unused:

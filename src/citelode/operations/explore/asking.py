@@ -53,7 +53,9 @@ class SiteQuestion:
         self._report = report
         self._deadline = deadline
         wordings = [request.query, *request.more_queries]
-        self._explorer = Explorer(wordings, self._sites, reader, collector.options, request.depth, deadline)
+        self._explorer = Explorer(
+            wordings, self._sites, reader, collector.access, collector.options, request.depth, deadline
+        )
         self._search_error: CitelodeError | None = None
 
     async def ask(self, read_results: Callable[[], Awaitable[None]], settings: Settings) -> None:

@@ -8,6 +8,7 @@ from typing import Self
 from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.operations.explore.addresses import page_key
@@ -30,11 +31,12 @@ class Explorer:
         wordings: Sequence[str],
         sites: SiteFilter,
         reader: Reader,
+        access: Access,
         options: ReadOptions,
         depth: str,
         deadline: float,
     ) -> None:
-        self._survey = Survey(Terms.of(wordings), sites, reader, options, ALLOWANCES[depth], deadline)
+        self._survey = Survey(Terms.of(wordings), sites, reader, access, options, ALLOWANCES[depth], deadline)
         self._depth = depth
         self._deadline = deadline
         self._pages_left = ALLOWANCES[depth].pages

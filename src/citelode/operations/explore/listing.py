@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.operations.explore.allowance import ALLOWANCES
@@ -31,9 +32,11 @@ class SiteListing:
     has_more: bool
 
 
-async def list_pages(query: str, sites: SiteFilter, reader: Reader, deadline: float, count: int) -> SiteListing:
+async def list_pages(
+    query: str, sites: SiteFilter, reader: Reader, access: Access, deadline: float, count: int
+) -> SiteListing:
     """The best `count` pages, then the start pages if there is room. Raises `ReadError` if no page is known."""
-    survey = Survey(Terms.of([query]), sites, reader, ReadOptions(), ALLOWANCES["normal"], deadline)
+    survey = Survey(Terms.of([query]), sites, reader, access, ReadOptions(), ALLOWANCES["normal"], deadline)
     start_pages = await survey.start()
     best = await asyncio.to_thread(survey.frontier.take, count)
     pages = [ListedPage(page.url, page.title or page.url, _snippet(page, survey.frontier)) for page in best]

@@ -13,7 +13,7 @@ from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter, SitePart
 from citelode.core.urls import site_of
 from citelode.errors import ReadError
-from citelode.fetch.errors import OutsideError
+from citelode.fetch.access import Access, OutsideError
 from citelode.fetch.locations import location_of
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
@@ -40,6 +40,7 @@ class Survey:
         terms: Terms,
         sites: SiteFilter,
         reader: Reader,
+        access: Access,
         options: ReadOptions,
         allowance: Allowance,
         deadline: float,
@@ -49,7 +50,8 @@ class Survey:
         self.errors: list[ReadError] = []
         """Why start pages could not be read."""
         conversion = replace(options.conversion, collect_links=True)
-        self._options = replace(options, conversion=conversion, picked=True, within=sites)
+        self._options = replace(options, conversion=conversion)
+        self._access = access.picking(within=sites)
         self._terms = terms
         self._sites = sites
         self._reader = reader
@@ -73,7 +75,7 @@ class Survey:
 
     async def read_page(self, url: str) -> Page:
         """Raises `ReadError`, also for an address that leads outside."""
-        page = await self._reader.read(url, self._options, self._deadline)
+        page = await self._reader.read(url, self._access, self._options, self._deadline)
         if not self._sites.admits(page.url):  # a copy that was cached for another call
             raise OutsideError(page.url)
         return page
@@ -156,7 +158,7 @@ class Survey:
         # The start page's download is in the cache, unless a redirect led to it.
         options = replace(self._options, conversion=ConvertOptions(scope="raw"), refresh=False, reuse_recent=True)
         try:
-            source = (await self._reader.read(page.url, options, self._map_deadline())).markdown
+            source = (await self._reader.read(page.url, self._access, options, self._map_deadline())).markdown
             address, contents = await self._reader.workers.run(generators_maps, source, page.url, size=len(source))
         except ReadError:
             return MapFindings()
@@ -167,7 +169,7 @@ class Survey:
 
     async def _declared_sitemaps(self, url: str) -> Sequence[str]:
         try:
-            return await self._reader.sitemaps(url, self._map_deadline())
+            return await self._reader.sitemaps(url, self._access, self._map_deadline())
         except ReadError:
             return ()
 
@@ -190,12 +192,12 @@ class Survey:
     async def _read_map(self, address: MapAddress) -> MapFindings:
         deadline = self._map_deadline()
         try:
-            resource = await self._reader.resource(
+            resource = await self._reader.site_file(
                 address.url,
+                self._access.picking(within=self._bounds(address)),
                 deadline,
                 max_bytes=MAX_MAP_BYTES,
                 refresh=self._options.refresh,
-                within=self._bounds(address),
             )
             self._map_bytes += len(resource.data)
             if resource.cut:
@@ -251,7 +253,7 @@ def _start_url(part: SitePart) -> str:
     """An entry without a scheme gets the one that `read_page` would give it."""
     if part.scheme:
         return part.start_url
-    located = str(location_of(part.start_url.removeprefix("https://"), files=False))
+    located = str(location_of(part.start_url.removeprefix("https://"), Access()))
     return located if "://" in located else part.start_url
 
 

@@ -10,10 +10,11 @@ from citelode.arguments.requests import ReadRequest
 from citelode.convert.options import ConvertOptions
 from citelode.core.page import Page
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.locations import Location, location_of
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
-from citelode.fetch.results import Fetched
+from citelode.fetch.results import PageCopy
 from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.read_page.locate import has_heading
 from citelode.operations.read_page.offsets import Offsets, first_ocr_page
@@ -27,9 +28,9 @@ _MAX_CHARS_ON_THREAD = 300_000
 """A thread cannot be cancelled, and its memory is the server's. So a longer page goes to a worker."""
 
 
-async def open_page(address: str, request: ReadRequest, reader: Reader, deadline: float, *, files: bool) -> Opened:
+async def open_page(address: str, request: ReadRequest, reader: Reader, access: Access, deadline: float) -> Opened:
     """Raises `ReadError` if the page cannot be read, or has no such part."""
-    location = location_of(address, files=files)
+    location = location_of(address, access)
     fragment = _fragment_of(address, location)
     first_page = first_ocr_page(request.offset, fragment, request.section)
     options = ReadOptions(
@@ -38,12 +39,12 @@ async def open_page(address: str, request: ReadRequest, reader: Reader, deadline
         refresh=request.refresh,
         reuse_recent=bool(request.offset or request.section or request.find or request.outline or request.paragraphs),
     )
-    fetched = await reader.fetch(location, options, deadline)
+    fetched = await reader.fetch(location, access, options, deadline)
     notes = _notes_on_copy(fetched, request)
 
     wider = None
     if await _may_lie_outside_main(fetched.page, request, reader):
-        wider = await _whole_page_with(request.section, location, options, reader, deadline)
+        wider = await _whole_page_with(request.section, location, access, options, reader, deadline)
     if wider:
         notes.append("this section is outside the main content, so the text and offsets are those of scope=page")
 
@@ -67,7 +68,7 @@ def _fragment_of(address: str, location: Location) -> str:
     return address.partition(f"{location.name}#")[2]  # a file's own name may hold a `#`
 
 
-def _notes_on_copy(fetched: Fetched, request: ReadRequest) -> list[str]:
+def _notes_on_copy(fetched: PageCopy, request: ReadRequest) -> list[str]:
     notes = []
     if fetched.changed and request.offset:
         notes.append("the page has changed since it was last read, so this offset may skip or repeat text")
@@ -86,12 +87,12 @@ async def _may_lie_outside_main(page: Page, request: ReadRequest, reader: Reader
 
 
 async def _whole_page_with(
-    section: str, location: Location, options: ReadOptions, reader: Reader, deadline: float
+    section: str, location: Location, access: Access, options: ReadOptions, reader: Reader, deadline: float
 ) -> Page | None:
     """All of the page's visible text, if that has the heading. Passages are cited from there."""
     whole_page = replace(options, conversion=replace(options.conversion, scope="page"), refresh=False)
     try:
-        page = await reader.read(location, whole_page, deadline)
+        page = await reader.read(location, access, whole_page, deadline)
     except ReadError:  # the main content is in hand, and its nearest headings are the more useful answer
         return None
     return page if await _run(reader, has_heading, page, section) else None

@@ -10,6 +10,7 @@ from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.urls import without_possible_credentials
 from citelode.errors import ReadError, RefusedError
+from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
 from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.read_page.locate import PagePart
@@ -24,12 +25,12 @@ _MAX_SHOWN_ADDRESS_CHARS = 200
 
 
 async def read_pages(
-    request: ReadRequest, reader: Reader, rank: Callable[[str], "Ranking"], deadline: float, *, files: bool
+    request: ReadRequest, reader: Reader, access: Access, rank: Callable[[str], "Ranking"], deadline: float
 ) -> Reading:
     """Raises `ReadError` only if no address could be read."""
     ranking = rank(request.query) if request.query else None  # first, so that the model loads during the downloads
     addresses = list(dict.fromkeys((request.url, *request.more_urls)))
-    outcomes = await asyncio.gather(*(_try_to_open(each, request, reader, deadline, files) for each in addresses))
+    outcomes = await asyncio.gather(*(_try_to_open(each, request, reader, access, deadline) for each in addresses))
     errors = [outcome for outcome in outcomes if isinstance(outcome, ReadError)]
     if len(errors) == len(addresses):
         raise _none_read(addresses, errors)
@@ -54,10 +55,10 @@ def error_view(address: str, error: ReadError) -> ErrorView:
 
 
 async def _try_to_open(
-    address: str, request: ReadRequest, reader: Reader, deadline: float, files: bool
+    address: str, request: ReadRequest, reader: Reader, access: Access, deadline: float
 ) -> Opened | ReadError:
     try:
-        return await open_page(address, request, reader, deadline, files=files)
+        return await open_page(address, request, reader, access, deadline)
     except ReadError as error:
         return error
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.operations.read_page.excerpt import Excerpt
@@ -34,15 +35,15 @@ class TopPages:
         return tuple(excerpt.as_quotation() for excerpt in excerpts)
 
 
-async def read_top_results(urls: Sequence[str], reader: Reader, deadline: float) -> TopPages:
+async def read_top_results(urls: Sequence[str], reader: Reader, access: Access, deadline: float) -> TopPages:
     """A page that cannot be read gives a line that says why. Citelode picked these, so robots.txt holds."""
     distinct = list(dict.fromkeys(urls))[:MAX_PAGES]
-    return TopPages(tuple(await asyncio.gather(*(_view(url, reader, deadline) for url in distinct))))
+    return TopPages(tuple(await asyncio.gather(*(_view(url, reader, access.picking(), deadline) for url in distinct))))
 
 
-async def _view(url: str, reader: Reader, deadline: float) -> View:
+async def _view(url: str, reader: Reader, access: Access, deadline: float) -> View:
     try:
-        page = await reader.read(url, ReadOptions(picked=True), deadline)
+        page = await reader.read(url, access, ReadOptions(), deadline)
     except ReadError as error:
         return error_view(url, error)
     blank = Excerpt(url=page.url, page=page, notes=(page.notice,) if page.notice else ())

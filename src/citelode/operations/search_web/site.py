@@ -3,6 +3,7 @@
 from citelode.arguments.requests import SearchRequest
 from citelode.core.provider_names import SITE
 from citelode.errors import ArgumentError, ArgumentName, ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
 from citelode.operations.explore.listing import list_pages
 from citelode.search.fields import as_link, as_text
@@ -13,23 +14,23 @@ from citelode.search.results import Hit, Search, SearchFailedError
 _MAX_LISTED_PAGES = 500
 
 
-async def search_sites(request: SearchRequest, reader: Reader, deadline: float) -> tuple[Search, ...]:
+async def search_sites(request: SearchRequest, reader: Reader, access: Access, deadline: float) -> tuple[Search, ...]:
     """The outcome of each query. Raises `SearchFailedError` only if all of them fail."""
     queries = Query.all_of(request)
     if not queries[0].site_filter.included:
         needs = ArgumentName("sites")
         raise ArgumentError("The provider site needs ", needs, ", such as docs.python.org/3.11.", kind="conflict")
     # One at a time, since the first leaves the site's map in the cache for the others.
-    searches = [await _search(query, request, reader, deadline) for query in queries]
+    searches = [await _search(query, request, reader, access, deadline) for query in queries]
     if all(search.error for search in searches):
         raise SearchFailedError(searches[0].error, searches)
     return tuple(searches)
 
 
-async def _search(query: Query, request: SearchRequest, reader: Reader, deadline: float) -> Search:
+async def _search(query: Query, request: SearchRequest, reader: Reader, access: Access, deadline: float) -> Search:
     end = min(request.offset + request.count, _MAX_LISTED_PAGES)
     try:
-        listing = await list_pages(query.text, query.site_filter, reader, deadline, end)
+        listing = await list_pages(query.text, query.site_filter, reader, access, deadline, end)
     except ReadError as error:
         return Search(query=query.text, offset=request.offset, error=f"The site could not be explored: {error}")
     pages = listing.pages[request.offset :]

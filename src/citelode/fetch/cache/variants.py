@@ -4,7 +4,7 @@ import dataclasses
 
 from citelode.convert.formats import HTML, Format
 from citelode.core.page import Page
-from citelode.fetch.cache import CacheEntry
+from citelode.fetch.cache.entries import CacheEntry
 from citelode.fetch.options import ReadOptions
 
 

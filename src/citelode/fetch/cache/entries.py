@@ -13,7 +13,7 @@ from pydantic import Field, TypeAdapter
 from citelode import __version__
 from citelode.convert.document import Document
 from citelode.core.page import Page
-from citelode.fetch.freshness import conditional_headers
+from citelode.fetch.cache.freshness import conditional_headers
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage

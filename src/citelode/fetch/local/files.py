@@ -8,9 +8,9 @@ from pathlib import Path
 from citelode.convert.formats import SIGNATURE_BYTES
 from citelode.errors import ReadError, UsageError
 from citelode.fetch.ceilings import ceiling_for
-from citelode.fetch.gitignore import IgnoreRules
+from citelode.fetch.local.gitignore import IgnoreRules
+from citelode.fetch.local.secret_files import is_secret_file
 from citelode.fetch.locations import could_be_host
-from citelode.fetch.secret_files import is_secret_file
 from citelode.settings import Settings
 
 MAX_FILES = 20_000

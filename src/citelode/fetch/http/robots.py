@@ -9,10 +9,10 @@ import httpx2
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.single_flight import SingleFlight
 from citelode.errors import ReadError, RefusedError
-from citelode.fetch.addresses import origin_of
-from citelode.fetch.download import Visit
-from citelode.fetch.robots_rules import ruling_for, sitemaps_in
-from citelode.fetch.scheduler import HostScheduler, pause_seconds, too_many_requests
+from citelode.fetch.http.addresses import origin_of
+from citelode.fetch.http.download import Visit
+from citelode.fetch.http.robots_rules import ruling_for, sitemaps_in
+from citelode.fetch.http.scheduler import HostScheduler, pause_seconds, too_many_requests
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 from citelode.store.base import key_for

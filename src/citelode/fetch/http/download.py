@@ -11,13 +11,12 @@ import httpx2
 
 from citelode.convert.formats import SIGNATURE_BYTES
 from citelode.core.site_part import SiteFilter
-from citelode.core.urls import without_credentials
 from citelode.errors import ReadError
-from citelode.fetch.addresses import holds_credentials, origin_of, parse_address
+from citelode.fetch.access import OutsideError
 from citelode.fetch.ceilings import ceiling_for
-from citelode.fetch.errors import OutsideError
-from citelode.fetch.large_bodies import LARGE_BODY_BYTES, LargeBodyPlace
-from citelode.fetch.scheduler import HostScheduler
+from citelode.fetch.http.addresses import holds_credentials, origin_of, parse_address
+from citelode.fetch.http.large_bodies import LARGE_BODY_BYTES, LargeBodyPlace
+from citelode.fetch.http.scheduler import HostScheduler
 from citelode.net.auth import basic_token
 from citelode.net.transport import Transport, read_body
 from citelode.settings import Settings
@@ -119,7 +118,7 @@ class Visit:
     def check_redirect(self, target: str) -> None:
         """Raise `OutsideError` if a redirect leads out of the sites that the visit is held `within`."""
         if self.within and not self.within.admits(target):
-            raise OutsideError(without_credentials(target))
+            raise OutsideError(target)
 
     async def send(
         self,

@@ -10,13 +10,13 @@ from citelode.core.meter import Meter
 from citelode.core.single_flight import SingleFlight
 from citelode.core.site_part import SiteFilter
 from citelode.errors import RefusedError
-from citelode.fetch.addresses import parse_address
-from citelode.fetch.cache import CacheEntry, HttpCache
-from citelode.fetch.download import Download, Visit
-from citelode.fetch.freshness import STORED_HEADERS, cache_policy, conditional_headers
-from citelode.fetch.large_bodies import LargeBodyPlace, large_body_slots
-from citelode.fetch.robots import Robots
-from citelode.fetch.scheduler import HostScheduler
+from citelode.fetch.cache.entries import CacheEntry, HttpCache
+from citelode.fetch.cache.freshness import STORED_HEADERS, cache_policy, conditional_headers
+from citelode.fetch.http.addresses import parse_address
+from citelode.fetch.http.download import Download, Visit
+from citelode.fetch.http.large_bodies import LargeBodyPlace, large_body_slots
+from citelode.fetch.http.robots import Robots
+from citelode.fetch.http.scheduler import HostScheduler
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 from citelode.store.storage import Storage

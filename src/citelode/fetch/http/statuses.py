@@ -4,8 +4,8 @@ import http
 
 from citelode.convert.errors import BOT_WALL_ADVICE, BOT_WALL_CAUSE, BotWallError
 from citelode.errors import ReadError
-from citelode.fetch.download import Download
-from citelode.fetch.scheduler import pause_seconds, too_many_requests
+from citelode.fetch.http.download import Download
+from citelode.fetch.http.scheduler import pause_seconds, too_many_requests
 
 NOT_FOUND_STATUSES = (404, 410)
 BOT_WALL_STATUSES = (401, 403, 405, 503)

@@ -13,16 +13,17 @@ from citelode.core.meter import Meter
 from citelode.core.page import Page
 from citelode.core.single_flight import SingleFlight
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.browser.launcher import Browser
-from citelode.fetch.cache import CacheEntry, HttpCache
-from citelode.fetch.changes import ChangeLog
+from citelode.fetch.cache.changes import ChangeLog
+from citelode.fetch.cache.entries import CacheEntry, HttpCache
+from citelode.fetch.cache.variants import cached_page, with_cached_page
 from citelode.fetch.converter import Converter, with_notice
-from citelode.fetch.download import Download, Visit
+from citelode.fetch.http.download import Download, Visit
+from citelode.fetch.http.retrieval import Retriever
+from citelode.fetch.http.statuses import BOT_WALL_STATUSES, bot_wall_error, check_status
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import Fetched
-from citelode.fetch.retrieval import Retriever
-from citelode.fetch.statuses import BOT_WALL_STATUSES, bot_wall_error, check_status
-from citelode.fetch.variants import cached_page, with_cached_page
+from citelode.fetch.results import PageCopy
 
 _ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
@@ -59,19 +60,19 @@ class WebPages:
         self._browser = browser
         self._workers = workers
         self._meter = meter
-        self._reads: SingleFlight[Fetched] = SingleFlight()
+        self._reads: SingleFlight[PageCopy] = SingleFlight()
 
-    async def fetch(self, url: str, options: ReadOptions, deadline: float) -> Fetched:
+    async def fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         key, known = await self._look_up(url, options)
         usable = known is not None and self._cache.is_usable(known, reuse_recent=options.reuse_recent)
         self._meter.cache_asked("page", hit=usable)
         if known and usable:
             page = cached_page(known, options)
             if page:
-                return Fetched(page, age=known.age, stale=not known.is_fresh)
+                return PageCopy(page, age=known.age, stale=not known.is_fresh)
         self._workers.warm()  # so that it starts during the download
         return await self._reads.run(
-            (key, options), lambda: self._make(url, key, known, options, deadline, download=not usable)
+            (key, access, options), lambda: self._make(url, key, known, access, options, deadline, download=not usable)
         )
 
     async def _look_up(self, url: str, options: ReadOptions) -> tuple[str, CacheEntry | None]:
@@ -89,9 +90,17 @@ class WebPages:
         return key, known
 
     async def _make(
-        self, url: str, key: str, known: CacheEntry | None, options: ReadOptions, deadline: float, *, download: bool
-    ) -> Fetched:
-        with self._retriever.visit(picked=options.picked, within=options.within) as visit:
+        self,
+        url: str,
+        key: str,
+        known: CacheEntry | None,
+        access: Access,
+        options: ReadOptions,
+        deadline: float,
+        *,
+        download: bool,
+    ) -> PageCopy:
+        with self._retriever.visit(picked=not access.named, within=access.within) as visit:
             read = _Read(visit, options, deadline)
             entry = known if known and not download else await self._download(read, url, known)
             entry, page = await self._page_of(entry, read)
@@ -100,8 +109,8 @@ class WebPages:
             await self._cache.put(key, entry, replacing=options.refresh or known is not None)
         changed = await self._changes.record(url, options, page, private=entry.private)
         if download:
-            return Fetched(page, changed=changed)
-        return Fetched(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
+            return PageCopy(page, changed=changed)
+        return PageCopy(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
 
     async def _download(self, read: _Read, url: str, stale: CacheEntry | None = None) -> CacheEntry:
         accept = _ACCEPT_HTML if read.options.needs_html else _ACCEPT_MARKDOWN

@@ -2,12 +2,12 @@
 
 import dataclasses
 
-from citelode.core.site_part import SiteFilter
-from citelode.fetch.cache import CacheEntry, HttpCache
-from citelode.fetch.download import Visit
-from citelode.fetch.results import Resource
-from citelode.fetch.retrieval import Retriever
-from citelode.fetch.statuses import NOT_FOUND_STATUSES, check_status, status_error
+from citelode.fetch.access import Access
+from citelode.fetch.cache.entries import CacheEntry, HttpCache
+from citelode.fetch.http.download import Visit
+from citelode.fetch.http.retrieval import Retriever
+from citelode.fetch.http.statuses import NOT_FOUND_STATUSES, check_status, status_error
+from citelode.fetch.results import SiteFile
 
 # That a file is absent is cached too, since most sites lack most of them. Object stores answer 403 for a missing one.
 _ABSENT_STATUSES = (*NOT_FOUND_STATUSES, 403)
@@ -20,17 +20,17 @@ class Resources:
         self._cache = cache
         self._retriever = retriever
 
-    async def get(self, url: str, *, max_bytes: int, refresh: bool, within: SiteFilter | None) -> Resource:
+    async def get(self, url: str, access: Access, *, max_bytes: int, refresh: bool) -> SiteFile:
         key = self._cache.key("resource", url, max_bytes)
         entry = None if refresh else await self._cache.get(key)
         if entry is None or not entry.is_fresh:
             replacing = refresh or entry is not None
-            with self._retriever.visit(picked=True, within=within, max_bytes=max_bytes) as visit:
+            with self._retriever.visit(picked=not access.named, within=access.within, max_bytes=max_bytes) as visit:
                 entry = await self._download(visit, url, entry)
             await self._cache.put(key, entry, replacing=replacing)
         if entry.status in _ABSENT_STATUSES:
             raise status_error(entry.status)
-        return Resource(entry.url, entry.data, entry.content_type, entry.cut)
+        return SiteFile(entry.url, entry.data, entry.content_type, entry.cut)
 
     async def _download(self, visit: Visit, url: str, stale: CacheEntry | None) -> CacheEntry:
         download = await self._retriever.download(visit, url, "*/*", stale)

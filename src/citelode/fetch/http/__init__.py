@@ -1,0 +1,1 @@
+"""Requests to sites: redirects, robots.txt, and the turns of each host."""
