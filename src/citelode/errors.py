@@ -11,15 +11,103 @@ CitelodeError
 """
 
 from collections.abc import Callable
+from typing import Literal
+
+ErrorKind = Literal[
+    # The default of each class
+    "other",
+    "usage",
+    "settings",
+    "search",
+    "read",
+    "refused",
+    "model",
+    "store",
+    # A call that cannot be made as it stands
+    "conflict",
+    "unsupported_search",
+    "provider_not_in_use",
+    "unknown_engine",
+    "unknown_category",
+    "wrong_loop",
+    "wrong_process",
+    "no_host",
+    # No whole reply came
+    "address",
+    "connection",
+    "tls",
+    "proxy",
+    "protocol",
+    "timeout",
+    "redirects",
+    # A site or its API said no
+    "http_status",
+    "not_found",
+    "rate_limited",
+    "unauthorized",
+    "unavailable",
+    "bot_wall",
+    # Citelode keeps out
+    "robots",
+    "outside",
+    "closed_site",
+    "named_only",
+    # The bytes give no page
+    "file",
+    "too_large",
+    "damaged",
+    "locked",
+    "unsupported",
+    "not_a_map",
+    "missing_extra",
+    "needs_ocr",
+    "needs_javascript",
+    "browser",
+    "crash",
+    # The page has no such part
+    "no_section",
+    "past_end",
+    # A model or the cache cannot be used
+    "offline",
+    "network",
+    "no_runtime",
+    "disk",
+    "full",
+    # A token for `serve --http` cannot be checked, or allows too little
+    "issuer",
+    "scope",
+    # A provider gave no results. docs/providers.md explains each; pages and APIs use `empty` and `contract` too
+    "key",
+    "quota",
+    "slow_down",
+    "blocked",
+    "setup",
+    "contract",
+    "outage",
+    "stalled",
+    "rejected",
+    "engines",
+    "busy",
+    "empty",
+]
+_KINDS_WITH_REMEDY: tuple[ErrorKind, ...] = (
+    "refused",
+    "tls",
+    "too_large",
+    "browser",
+    "needs_javascript",
+    "unauthorized",
+    "rate_limited",
+)
 
 
 class CitelodeError(Exception):
     """The base of every foreseen failure. Code branches on its class or its `kind`, and never on its message."""
 
-    kind: str = "other"
+    kind: ErrorKind = "other"
     """A short, stable name for the sort of failure, such as `timeout` or `bot_wall`."""
 
-    def __init__(self, cause: str, *, advice: str = "", kind: str = "") -> None:
+    def __init__(self, cause: str, *, advice: str = "", kind: ErrorKind | None = None) -> None:
         super().__init__(cause)
         self.cause = cause
         """What happened."""
@@ -37,7 +125,7 @@ class CitelodeError(Exception):
 class UsageError(CitelodeError):
     """An argument is missing, unknown or not one of its allowed values."""
 
-    kind = "usage"
+    kind: ErrorKind = "usage"
 
 
 class ArgumentName(str):
@@ -47,7 +135,7 @@ class ArgumentName(str):
 class ArgumentError(UsageError):
     """A message in parts, so that the command line can say `--max-chars` where a tool says `max_chars`."""
 
-    def __init__(self, *parts: str, kind: str = "") -> None:
+    def __init__(self, *parts: str, kind: ErrorKind | None = None) -> None:
         self.parts = parts
         super().__init__(self.worded(lambda name: f"`{name}`"), kind=kind)
 
@@ -59,28 +147,33 @@ class ArgumentError(UsageError):
 class SettingsError(UsageError):
     """An environment variable holds a value that cannot be used."""
 
-    kind = "settings"
+    kind: ErrorKind = "settings"
 
 
 class SearchError(CitelodeError):
     """No provider answered."""
 
-    kind = "search"
+    kind: ErrorKind = "search"
 
 
 class ReadError(CitelodeError):
     """A page could not be fetched or converted."""
 
-    kind = "read"
+    kind: ErrorKind = "read"
+
+    @property
+    def has_remedy(self) -> bool:
+        """Whether the advice names a setting or a call that may get the page, so that a brief note should keep it."""
+        return self.kind in _KINDS_WITH_REMEDY
 
 
 class RefusedError(ReadError):
     """The address policy or the site's robots.txt forbids the fetch."""
 
-    kind = "refused"
+    kind: ErrorKind = "refused"
 
 
 class ModelError(CitelodeError):
     """The reranker could not be fetched, converted or loaded."""
 
-    kind = "model"
+    kind: ErrorKind = "model"

@@ -1,27 +1,26 @@
 """A gzipped document is read as the document inside it."""
 
 import dataclasses
-import gzip
-import io
 import re
-import zlib
 
 from citelode.convert import dispatch, formats
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
 from citelode.convert.options import ConvertOptions
+from citelode.core.gunzip import gunzip
 from citelode.errors import ReadError
 
 _GZIP_SUFFIX = re.compile(r"\.gz(?=$|[?#])", re.IGNORECASE)
-_CHUNK_BYTES = 65_536
 
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
-    start, _ = _unpack(document.data, formats.SIGNATURE_BYTES)
+    start, is_whole = gunzip(document.data, formats.SIGNATURE_BYTES)
+    if not (start or is_whole):
+        raise ReadError("the compressed file is damaged", kind="damaged")
     whole_only = formats.is_whole_only(start)
     limit = options.max_unpacked_document_bytes if whole_only else options.max_unpacked_bytes
-    data, is_whole = _unpack(document.data, limit)
+    data, is_whole = gunzip(document.data, limit)
     inner = Document(data, _GZIP_SUFFIX.sub("", document.url), document.content_type)
     if inner.format is formats.GZIP:
         raise UnsupportedError("unsupported: it is an archive inside an archive")
@@ -36,19 +35,3 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     else:
         notice = "the compressed file is incomplete, so only its start was read"
     return dataclasses.replace(conversion, page=dataclasses.replace(conversion.page, notice=notice))
-
-
-def _unpack(packed: bytes, limit: int) -> tuple[bytes, bool]:
-    """Up to `limit` bytes, and whether they are all that the file holds."""
-    data = bytearray()
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(packed)) as file:
-            while len(data) <= limit:
-                chunk = file.read1(_CHUNK_BYTES)
-                if not chunk:
-                    return bytes(data), True
-                data += chunk
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        if not data:
-            raise ReadError("the compressed file is damaged", kind="damaged") from None
-    return bytes(data[:limit]), False

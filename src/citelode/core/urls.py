@@ -16,9 +16,9 @@ _TRACKING = re.compile(
     r"|mkt_tok|_hsenc|_hsmi|_ga|_gl|ref_src|vero_id|oly_anon_id|oly_enc_id)(=|$)",
     re.IGNORECASE,
 )
-# Host, port, path, query and fragment (RFC 3986, appendix B). `urlsplit` takes five times as long.
+# Host, port, path and query (RFC 3986, appendix B). `urlsplit` takes five times as long.
 _URL_PARTS = re.compile(
-    r"[^:/?#]*+://(?:[^/?#@]*+@)*+(\[[^\]/?#]*+\]|[^/?#:]*+)(?::([^/?#]*+))?([^?#]*+)(?:\?([^#]*+))?(?:#(.*))?"
+    r"[^:/?#]*+://(?:[^/?#@]*+@)*+(\[[^\]/?#]*+\]|[^/?#:]*+)(?::([^/?#]*+))?([^?#]*+)(?:\?([^#]*+))?"
 )
 _AUTHORITY = re.compile(r"(?<=://)[^/?#\s]*+")
 _HOST_AND_PORT = re.compile(r"(?:\[[0-9a-f:.]++\]|[^:@\[]*+)(?::[0-9]{1,5})?[.,:;)'\">]*+", re.IGNORECASE)
@@ -61,6 +61,29 @@ def without_tracking(url: str) -> str:
     if kept:
         base += "?" + kept
     return base + hash_sign + fragment
+
+
+def route_of(url: str) -> str:
+    """The fragment, with its `#`, if it names a page of a single-page app, as `#/guide` and `#!/guide` do. Else "".
+
+    Any other fragment is an anchor within a page.
+    """
+    fragment = url.partition("#")[2]
+    return f"#{fragment}" if fragment.startswith(("/", "!")) and fragment.strip("/!") else ""
+
+
+def without_anchor(url: str) -> str:
+    """The address of the page itself: with its route, and with no other fragment."""
+    return url.partition("#")[0] + route_of(url)
+
+
+def split_login(address: str) -> tuple[str, str, str]:
+    """An address without its login, then the user and the password. People paste those unescaped."""
+    scheme, separator, rest = address.partition("://")
+    authority, slash, path = rest.partition("/")
+    login, _, host = authority.rpartition("@")
+    user, _, password = login.partition(":")
+    return f"{scheme}{separator}{host}{slash}{path}", unquote(user), unquote(password)
 
 
 def without_credentials(text: str) -> str:
@@ -116,7 +139,7 @@ def canonical(url: str) -> str:
     parts = _URL_PARTS.match(url)
     if parts is None:
         return url
-    host, port, path, query, fragment = parts.groups("")
+    host, port, path, query = parts.groups("")
     key = "//" + host.lower().rstrip(".").removeprefix("www.")
     if port not in ("", "80", "443"):
         key += f":{port}"
@@ -124,9 +147,7 @@ def canonical(url: str) -> str:
     pairs = sorted(filter(None, _without_tracking_pairs(query)))
     if pairs:
         key += "?" + "&".join(pairs)
-    if fragment.startswith(("/", "!")):  # single-page apps route by fragment
-        key += f"#{fragment}"
-    return key
+    return key + route_of(url)
 
 
 def _without_tracking_pairs(query: str) -> Iterator[str]:

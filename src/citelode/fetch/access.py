@@ -8,7 +8,7 @@ from typing import Literal, Self
 from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
 from citelode.core.urls import without_credentials
-from citelode.errors import ReadError, RefusedError
+from citelode.errors import ErrorKind, ReadError, RefusedError
 
 _ANY_SITE = SiteFilter()
 
@@ -58,7 +58,7 @@ class Access:
 class OutsideError(ReadError):
     """A redirect leads out of the sites that the read was held to."""
 
-    kind = "outside"
+    kind: ErrorKind = "outside"
 
     def __init__(self, target: str) -> None:
         self.target = without_credentials(target)

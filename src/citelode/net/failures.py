@@ -6,7 +6,8 @@ import httpcore2
 import httpx2
 
 from citelode.core.text import one_line
-from citelode.errors import ReadError
+from citelode.core.urls import split_login
+from citelode.errors import ErrorKind, ReadError
 
 LIBRARY_ERRORS = (
     httpcore2.NetworkError,
@@ -28,7 +29,7 @@ class TransportError(ReadError):
     Its kind is `timeout`, `connection`, `tls`, `proxy`, `protocol` or `too_large`.
     """
 
-    kind = "connection"
+    kind: ErrorKind = "connection"
 
 
 def transport_error(error: BaseException, proxy: str) -> TransportError:
@@ -58,7 +59,7 @@ def transport_error(error: BaseException, proxy: str) -> TransportError:
 
 def proxy_name(proxy: str) -> str:
     """A proxy's host and port, without its credentials."""
-    return proxy.partition("://")[2].rpartition("@")[2].rstrip("/")
+    return split_login(proxy)[0].partition("://")[2].rstrip("/")
 
 
 def _certificate_rejection(error: BaseException | None) -> ssl.SSLCertVerificationError | None:

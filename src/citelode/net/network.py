@@ -7,7 +7,7 @@ from typing import NamedTuple
 import httpx2
 
 from citelode.net.failures import BYPASS_ADVICE, TransportError, proxy_name
-from citelode.net.pinning import Resolver, system_resolver
+from citelode.net.pinning import Resolver, addresses_of, system_resolver
 from citelode.net.policy import AddressPolicy, looks_private
 from citelode.net.transport import Transport, read_body
 from citelode.net.trust import ssl_context
@@ -16,6 +16,7 @@ from citelode.settings import Settings
 _MAX_REPLY_BYTES = 10_000_000
 # Short, so that a dead network is told within seconds, however many providers there are.
 _PROVIDER_CONNECT_SECONDS = 3
+_LOOK_UP_SECONDS = 3
 # What a forward proxy answers by itself when it will not or cannot reach a host.
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
 
@@ -33,12 +34,13 @@ class Network:
 
     def __init__(self, settings: Settings, resolver: Resolver | None = None) -> None:
         self._user_agent = settings.search_user_agent or settings.user_agent
-        resolver = resolver or system_resolver
+        self._resolver = resolver = resolver or system_resolver
+        self._policy = AddressPolicy(settings.allow_private)
         http_proxy = settings.http_proxy or settings.all_proxy
         https_proxy = settings.https_proxy or settings.all_proxy
         self.trust = functools.cache(lambda: ssl_context(settings))
         self.pages = Transport(
-            policy=AddressPolicy(settings.allow_private),
+            policy=self._policy,
             resolver=resolver,
             proxies={"http": http_proxy, "https": https_proxy},
             no_proxy=settings.no_proxy,
@@ -72,6 +74,14 @@ class Network:
         if response.status_code in _PROXY_STATUSES:
             self._blame_proxy(request.url, response.status_code)
         return WholeReply(response.status_code, response.headers, body)
+
+    async def is_private(self, host: str) -> bool:
+        """Whether a host's name must be kept from providers: it is not public, or `CITELODE_ALLOW_PRIVATE` opens it."""
+        try:
+            async with asyncio.timeout(_LOOK_UP_SECONDS):
+                return await self._policy.is_private(host, lambda name: addresses_of(name, self._resolver))
+        except TimeoutError:  # unknown, so the safe answer
+            return True
 
     async def aclose(self) -> None:
         await self.pages.aclose()

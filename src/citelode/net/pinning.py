@@ -40,11 +40,14 @@ async def system_resolver(host: str) -> Sequence[str]:
 
 
 async def addresses_of(host: str, resolver: Resolver) -> list[IPAddress]:
-    """The distinct addresses of a name or a literal."""
+    """The distinct addresses of a name or a literal. A name that does not resolve has none."""
     address = literal(host)
     if address is not None:
         return [address]
-    return list(dict.fromkeys(map(ipaddress.ip_address, await resolver(host))))
+    try:
+        return list(dict.fromkeys(map(ipaddress.ip_address, await resolver(host))))
+    except (OSError, UnicodeError):
+        return []
 
 
 class PinnedBackend(httpcore2.AsyncNetworkBackend):
@@ -73,10 +76,7 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         await asyncio.sleep(seconds)
 
     async def _open(self, host: str, port: int) -> httpcore2.AsyncNetworkStream:
-        try:
-            addresses = await addresses_of(host, self._resolver)
-        except (OSError, UnicodeError):
-            addresses = []
+        addresses = await addresses_of(host, self._resolver)
         if not addresses:
             raise httpcore2.ConnectError(f"the name {host} does not resolve")
         if self._policy:

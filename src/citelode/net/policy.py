@@ -3,7 +3,7 @@
 import contextlib
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_network
 
 from citelode.core.urls import in_domain
@@ -60,6 +60,10 @@ class HostList:
         host = host.rstrip(".")
         return host in self._names or any(in_domain(host, domain) for domain in self._domains)
 
+    @property
+    def has_ranges(self) -> bool:
+        return bool(self._networks)
+
     def has_address(self, address: IPAddress) -> bool:
         return any(address in network for network in self._networks)
 
@@ -89,6 +93,15 @@ class AddressPolicy:
             if kind:
                 raise _refusal(f"{host} is {kind}", "its host or range")
         return addresses
+
+    async def is_private(self, host: str, look_up: Callable[[str], Awaitable[list[IPAddress]]]) -> bool:
+        """Whether the host is not public, or is opened by the user's list, whatever it is called."""
+        if looks_private(host) or self._allowed.has_name(host):
+            return True
+        if not self._allowed.has_ranges:  # nothing else can open it, so no look-up is made
+            return False
+        # A fake-IP VPN gives such an address to every name, so it says nothing.
+        return any(self._is_listed(each) and why_not_public(each) != _FAKE_IP for each in await look_up(host))
 
     def check_name(self, host: str) -> None:
         """Refuse a name that only a local network can give meaning to. For when a proxy resolves it, not we."""

@@ -112,8 +112,7 @@ class Transport:
         is_name = literal(host) is None
         addresses: list[IPAddress] = []
         if not (is_name and proxy.lower().startswith("socks5h")):  # socks5h promises that no look-up is made here
-            with contextlib.suppress(OSError, UnicodeError):
-                addresses = await addresses_of(host, self._resolver)
+            addresses = await addresses_of(host, self._resolver)
         if any(why_not_public(address) for address in self._policy.check(host, addresses)):
             return True
         if not is_name:

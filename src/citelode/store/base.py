@@ -4,7 +4,7 @@ import hashlib
 import json
 from typing import NamedTuple, Protocol
 
-from citelode.errors import CitelodeError
+from citelode.errors import CitelodeError, ErrorKind
 
 SMALL_ENTRY_BYTES = 512
 """Entries up to this size hold state, such as a rate limit or a circuit breaker. Larger ones are cached content."""
@@ -13,7 +13,7 @@ SMALL_ENTRY_BYTES = 512
 class StoreError(CitelodeError):
     """The store cannot be used just now. `FallbackStore` catches it, so no call fails for it."""
 
-    kind = "store"
+    kind: ErrorKind = "store"
 
 
 class Store(Protocol):

@@ -83,7 +83,7 @@ def _none_read(addresses: Sequence[str], errors: Sequence[ReadError]) -> ReadErr
             for address, error in zip(addresses, errors, strict=True)
         ]
         kinds = {error.kind for error in errors}
-        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else "")
+        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else None)
     (error,) = errors
     error_type = RefusedError if isinstance(error, RefusedError) else ReadError
     cause = f"Could not read {_shown(addresses[0])}: {error.cause.removesuffix('.')}"

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from citelode.errors import CitelodeError, SettingsError
+from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.failures import TransportError
 from citelode.net.network import Network
 
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 class IssuerUnavailableError(CitelodeError):
     """The issuer's metadata or keys could not be had."""
 
-    kind = "issuer"
+    kind: ErrorKind = "issuer"
 
 
 class Issuer:

@@ -15,7 +15,7 @@ from pydantic import AnyHttpUrl
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
-from citelode.errors import CitelodeError, SettingsError
+from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.network import Network
 from citelode.server.http.issuer import Issuer, IssuerUnavailableError, Jwk
 from citelode.settings import Settings
@@ -29,7 +29,7 @@ _CLOCK_SKEW_SECONDS = 10
 class InsufficientScopeError(CitelodeError):
     """A valid token lacks a scope that the settings require."""
 
-    kind = "scope"
+    kind: ErrorKind = "scope"
 
 
 class ResourceServer:
