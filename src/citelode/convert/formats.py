@@ -111,7 +111,7 @@ MARKDOWN = Format(
 )
 JSON = Format(
     name="json",
-    converter="citelode.convert.json_text:convert",
+    converter="citelode.convert.verbatim:convert_json",
     media_subtypes=("json",),
     suffixes=("json", "jsonl", "ndjson", "geojson"),
 )
@@ -123,7 +123,7 @@ CSV = Format(
 )
 XML = Format(
     name="xml",
-    converter="citelode.convert.plain:convert",
+    converter="citelode.convert.verbatim:convert_text",
     media_subtypes=("xml",),
     suffixes=_XML_SUFFIXES,
     is_markup=True,
@@ -131,8 +131,8 @@ XML = Format(
 FEED = Format(
     name="feed", converter="citelode.convert.feed:convert", is_markup=True, options=("scope", "collect_links")
 )
-CODE = Format(name="code", converter="citelode.convert.source:convert", suffixes=tuple(LANGUAGE_BY_SUFFIX))
-TEXT = Format(name="text", converter="citelode.convert.plain:convert", suffixes=("txt", "text", "rst", "log"))
+CODE = Format(name="code", converter="citelode.convert.verbatim:convert_code", suffixes=tuple(LANGUAGE_BY_SUFFIX))
+TEXT = Format(name="text", converter="citelode.convert.verbatim:convert_text", suffixes=("txt", "text", "rst", "log"))
 
 FORMATS = (HTML, PDF, OFFICE, GZIP, NOTEBOOK, IMAGE, MARKDOWN, JSON, CSV, XML, FEED, CODE, TEXT)
 

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from citelode.convert import json_text, markdown
+from citelode.convert import markdown, verbatim
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.options import ConvertOptions
@@ -18,7 +18,7 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     try:
         text = "\n\n".join(block for block in _blocks(json.loads(document.text())) if block.strip())
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-        return json_text.convert(document, options)
+        return verbatim.convert_json(document, options)
     page = markdown.page_of(text, document.url, options)
     return Conversion(dataclasses.replace(page, kind="notebook"))
 
