@@ -112,10 +112,12 @@ def _jsonc(data: bytes) -> None:
     text = _text(data)
     try:
         before = jsonc.parse(text)
-        edited = jsonc.with_value(text, ("servers", "citelode"), {"command": "c"})
     except ValueError:
         return
-    before.setdefault("servers", {})["citelode"] = {"command": "c"}
+    if not isinstance(before, dict):
+        return
+    before["citelode"] = {"command": "c"}
+    edited = jsonc.with_value(text, ["citelode"], before["citelode"])
     # Compared as text, because NaN equals nothing.
     assert json.dumps(jsonc.parse(edited), sort_keys=True) == json.dumps(before, sort_keys=True)
 

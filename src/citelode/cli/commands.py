@@ -113,7 +113,7 @@ def install(
     host: str | None, env: tuple[str, ...], tools: str | None, file: Path | None, print_only: bool, remove: bool
 ) -> None:
     """Add Citelode to an MCP host, or write its skill. With no HOST, list the hosts on this machine."""
-    from citelode.cli.install import register
+    from citelode.cli.install import register, skill
     from citelode.cli.install.entry import Entry
 
     if remove and (env or tools or print_only):
@@ -122,33 +122,23 @@ def install(
         if env or tools or file or print_only or remove:
             raise click.UsageError("Name a HOST. `citelode install` alone lists those on this machine.")
         register.list_hosts()
-        return
-    if host.lower() in ("skill", "skills"):
+    elif host.lower() in ("skill", "skills"):
         if env or tools:
             raise click.UsageError("The skill runs commands in the agent's shell, so it takes no --env or --tools.")
-        _install_skill(file, print_only=print_only, remove=remove)
-        return
-
-    chosen = host_named(host)
-    if chosen is None:
+        if remove:
+            skill.remove(file)
+        elif print_only:
+            click.echo(skill.skill_text(), nl=False)
+        else:
+            skill.add(file)
+    elif not (chosen := host_named(host)):
         raise click.UsageError(f"HOST must be `skill`, or one of: {', '.join(HOSTS)}.")
-    if remove:
+    elif remove:
         register.remove(chosen, file)
     elif print_only:
         register.print_entry(chosen, Entry.from_options(tools, env), file)
     else:
         register.add(chosen, Entry.from_options(tools, env), file)
-
-
-def _install_skill(file: Path | None, *, print_only: bool, remove: bool) -> None:
-    from citelode.cli.install import skill
-
-    if remove:
-        skill.remove(file)
-    elif print_only:
-        click.echo(skill.skill_text(), nl=False)
-    else:
-        skill.add(file)
 
 
 @citelode.command()

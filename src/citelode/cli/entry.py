@@ -11,8 +11,7 @@ from citelode.cli.commands import citelode
 from citelode.cli.options import in_option_words
 from citelode.errors import ArgumentError, CitelodeError, ReadError, SearchError, UsageError
 
-_EXIT_CODES = {UsageError: 2, SearchError: 3, ReadError: 4}
-_OTHER_ERROR = 1
+_EXIT_CODES = {UsageError: 2, SearchError: 3, ReadError: 4, CitelodeError: 1}
 _INTERRUPTED = 130  # as shells report SIGINT
 
 
@@ -27,8 +26,8 @@ def main() -> None:
     except (click.Abort, KeyboardInterrupt):
         sys.exit(_INTERRUPTED)
     except CitelodeError as error:
-        click.echo(_message(error), err=True)
-        sys.exit(_exit_code(error))
+        click.echo(in_option_words(error) if isinstance(error, ArgumentError) else error, err=True)
+        sys.exit(next(code for error_type, code in _EXIT_CODES.items() if isinstance(error, error_type)))
     finally:
         gc.freeze()  # at exit the collector would walk everything that was imported, only to free it
 
@@ -47,16 +46,3 @@ def _write_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-
-
-def _message(error: CitelodeError) -> str:
-    if isinstance(error, ArgumentError):
-        return in_option_words(error)
-    return str(error)
-
-
-def _exit_code(error: CitelodeError) -> int:
-    for error_type, code in _EXIT_CODES.items():
-        if isinstance(error, error_type):
-            return code
-    return _OTHER_ERROR

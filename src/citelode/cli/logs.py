@@ -1,7 +1,8 @@
 """Logs go to stderr, and hold no query, address or secret."""
 
 import logging
-import traceback
+
+from citelode.convert.workers.crashes import traceback_of
 
 
 class _RedactingFormatter(logging.Formatter):
@@ -13,10 +14,8 @@ class _RedactingFormatter(logging.Formatter):
         else:
             message = f"{record.name} reported a problem in {record.funcName}"
         line = f"{self.formatTime(record)} {record.levelname} {message}"
-        if record.exc_info and record.exc_info[0]:
-            exception_type, _, frames = record.exc_info
-            stack = "".join(traceback.format_tb(frames))
-            line += f"\n{stack}{exception_type.__name__}"
+        if record.exc_info and record.exc_info[1]:
+            line += f"\n{traceback_of(record.exc_info[1])}"
         return line
 
 

@@ -9,7 +9,7 @@ import click
 
 from citelode.cli.logs import log_to_stderr
 from citelode.client import Client
-from citelode.core.output import Result, printed
+from citelode.core.output import printed
 from citelode.settings import Settings
 
 # More than a usual command makes. A collection would walk all that it has just imported, and find nothing to free.
@@ -21,26 +21,33 @@ def run_and_print(request: Any, *, as_json: bool) -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     settings = Settings.from_environment()
     log_to_stderr(settings.log_level)
-    result = _run_with_progress(request, settings)
-    if as_json:
-        click.echo(printed(result, "json"))
-    elif sys.stdout.isatty():
+    if sys.stderr.isatty():
+        from citelode.cli.terminal import spinner
+
+        with spinner(request, settings) as progress:
+            result = asyncio.run(_run(request.with_progress(progress), settings))
+    else:
+        result = asyncio.run(_run(request, settings))
+
+    if sys.stdout.isatty() and not as_json:
         from citelode.cli.terminal import show
 
         show(result, find=getattr(request, "find", ""))
     else:
-        click.echo(printed(result, "text"))
+        click.echo(printed(result, "json" if as_json else "text"))
 
 
 def clear_cache() -> None:
-    async def clear() -> str:
-        async with Client() as client:
-            await client.clear_cache()
-            return client.storage.kind
+    client = Client()
 
-    kind = asyncio.run(clear())
+    async def clear() -> None:
+        async with client:
+            await client.clear_cache()
+
+    asyncio.run(clear())
+    kind = client.storage.kind
     if kind == "disk":  # a host's entry may name another folder, so say which this was
-        click.echo(f"The cache in {Settings.from_environment().cache_dir} is empty.")
+        click.echo(f"The cache in {client.settings.cache_dir} is empty.")
     elif kind == "valkey":
         click.echo("The shared cache is empty.")
     else:
@@ -49,17 +56,6 @@ def clear_cache() -> None:
         )
 
 
-def _run_with_progress(request: Any, settings: Settings) -> Result:
-    if not sys.stderr.isatty():
-        return asyncio.run(_run(request, settings))
-
-    from citelode.cli.terminal import spinner
-
-    with spinner(request, settings) as progress:
-        return asyncio.run(_run(request.with_progress(progress), settings))
-
-
-async def _run(request: Any, settings: Settings) -> Result:
+async def _run(request: Any, settings: Settings) -> Any:
     async with Client(settings) as client:
-        result: Result = await client.run(request)
-        return result
+        return await client.run(request)

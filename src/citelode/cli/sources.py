@@ -20,19 +20,15 @@ class CommandWithSources(click.Command):
 
 
 def _with_each_source_flagged(words: list[str]) -> list[str]:
-    flagged = []
-    position = 0
-    while position < len(words) and words[position] != "--":
-        if words[position] != _OPTION or position + 1 == len(words):
-            flagged.append(words[position])
-            position += 1
-            continue
-        first = words[position + 1]
-        others = _further_sources(first, words[position + 2 :])
-        for source in (first, *others):
-            flagged += [_OPTION, source]
-        position += 2 + len(others)
-    return flagged + words[position:]
+    for position, word in enumerate(words[:-1]):
+        if word == "--":
+            break
+        if word == _OPTION:
+            first, *following = words[position + 1 :]
+            others = _further_sources(first, following)
+            flagged = [f"{_OPTION}={source}" for source in (first, *others)]
+            return words[:position] + flagged + _with_each_source_flagged(following[len(others) :])
+    return words
 
 
 def _further_sources(first: str, following: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Checks of what runs on this machine: the models, the conversion workers, the browser and the extras."""
 
-import contextlib
+import asyncio
 import importlib.util
 import io
 import tempfile
@@ -39,7 +39,9 @@ def check_models(settings: Settings) -> Iterator[Finding]:
 
 async def check_converter(client: Client) -> Finding:
     """Every page is converted in a worker process, which a sandbox may not let us start."""
-    with _sample_file() as sample:
+    with tempfile.TemporaryDirectory() as folder:
+        sample = Path(folder, "sample.html")
+        await asyncio.to_thread(sample.write_bytes, b"<p>A sample.</p>")
         try:
             await client.read(str(sample))
         except CitelodeError as error:
@@ -94,14 +96,6 @@ def _load(part: str, variable: str, loader: ModelLoader) -> Finding:
     if loader.error.kind == "no_runtime":  # this platform has none, so nothing is broken
         return Finding(part, "warn", f"{sentence(loader.error)} Keywords rank alone.")
     return Finding(part, "FAIL", f"{sentence(loader.problem)} It is set by {variable}. Ranking goes on without it.")
-
-
-@contextlib.contextmanager
-def _sample_file() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        sample = Path(folder, "sample.html")
-        sample.write_text(f"<p>{_SAMPLE_TEXT}</p>", encoding="utf-8")
-        yield sample
 
 
 def _sample_picture() -> bytes:

@@ -5,7 +5,6 @@ import contextlib
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import click
 
@@ -27,18 +26,10 @@ _SILENCE = ("outage", "stalled")
 _SITE_API_FAULTS = ("contract", "unauthorized")
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """One query to one provider."""
-
-    search: Search
-    seconds: float
-
-
 async def check_providers(client: Client, names: Sequence[str], *, paid: bool) -> list[Finding]:
     agreed = [name for name in names if _may_ask(client, name, paid)]
     trials = dict(zip(agreed, await asyncio.gather(*(_try(client, name) for name in agreed)), strict=True))
-    any_answered = any(not trial.search.error for trial in trials.values())
+    any_answered = any(not search.error for search, _ in trials.values())
 
     statuses: dict[str, ProviderStatus] = {}
     searxng = None
@@ -55,7 +46,7 @@ async def check_providers(client: Client, names: Sequence[str], *, paid: bool) -
             continue
         # Its limit is no fault of the setup, as long as searches work.
         limit_is_harmless = any_answered and name != "searxng" and not offer.has_key(name, client.settings)
-        level, detail = _judge(trials[name], limit_is_harmless=limit_is_harmless)
+        level, detail = _judge(*trials[name], limit_is_harmless=limit_is_harmless)
         findings.append(Finding(name, level, _with_quota(detail, statuses.get(name))))
     if searxng:
         findings += _limiter_findings(searxng)
@@ -97,7 +88,8 @@ def _may_ask(client: Client, name: str, paid: bool) -> bool:
     return False
 
 
-async def _try(client: Client, name: str) -> _Trial:
+async def _try(client: Client, name: str) -> tuple[Search, float]:
+    """One query to one provider, and the seconds that it took."""
     began = time.monotonic()
     try:
         results = await client.search(_QUERY, provider=name, count=1)
@@ -106,11 +98,10 @@ async def _try(client: Client, name: str) -> _Trial:
         search = error.searches[0]
     except CitelodeError as error:
         search = Search(query=_QUERY, error=str(error))
-    return _Trial(search, time.monotonic() - began)
+    return search, time.monotonic() - began
 
 
-def _judge(trial: _Trial, *, limit_is_harmless: bool) -> tuple[Level, str]:
-    search = trial.search
+def _judge(search: Search, seconds: float, *, limit_is_harmless: bool) -> tuple[Level, str]:
     remarks = [_with_remedy(failure) for failure in search.failures]
     if search.error:
         at_limit = bool(remarks) and all(failure.kind in _KEYLESS_LIMITS for failure in search.failures)
@@ -121,7 +112,7 @@ def _judge(trial: _Trial, *, limit_is_harmless: bool) -> tuple[Level, str]:
         remarks.append("It found nothing.")
     if remarks:
         return "warn", " ".join(remarks)
-    return "ok", f"answered in {trial.seconds:.1f} s"
+    return "ok", f"answered in {seconds:.1f} s"
 
 
 def _with_remedy(failure: Failure) -> str:

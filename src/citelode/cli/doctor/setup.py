@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import httpx2
 
 from citelode.cli.doctor.finding import Finding, sentence
+from citelode.cli.install.entry import VARIABLES
 from citelode.client import Client
 from citelode.errors import SettingsError
 from citelode.settings import Settings
@@ -18,9 +19,8 @@ _CONNECT_SECONDS = 5
 
 
 def check_variables(providers: Sequence[str]) -> Finding:
-    known = {variable for name in Settings.model_fields for variable in Settings.variables(name)}
     ours = {name for name in os.environ if name.startswith("CITELODE_") and not name.startswith("CITELODE_TEST_")}
-    unknown = sorted(ours - known)
+    unknown = sorted(ours.difference(VARIABLES))
     if unknown:
         return Finding("settings", "warn", f"No setting is called {', '.join(unknown)}. Check the spelling.")
     return Finding("settings", "ok", f"providers, in order: {', '.join(providers)}")

@@ -35,7 +35,7 @@ def add(entry: Entry) -> bool:
 
 def remove() -> None:
     if not program():
-        advice = f"Where it is, run: {shell_line(['claude', *_REMOVE])}"
+        advice = f"Where it is, run: claude {' '.join(_REMOVE)}"
         raise CitelodeError("The `claude` command is not on PATH", advice=advice)
     if _run(_REMOVE, harmless="MCP server found"):
         click.echo("Removed Citelode from Claude Code.")

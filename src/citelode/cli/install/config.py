@@ -1,133 +1,67 @@
-"""Edit the text of a host's configuration, in JSON with comments or in TOML, keeping all else that is in it.
-
-Each edit is parsed again and compared with what was meant. Every function raises ValueError rather than guess.
-"""
+"""Edit a host's configuration, in JSON with comments or in TOML, keeping all else that is in it."""
 
 import copy
-import difflib
-import json
-import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-import tomlkit
+from citelode.cli.install import jsonc, toml
 
-from citelode.cli.install import jsonc
-
-KeyPath = Sequence[str]
-
-
-def parse(text: str, *, toml: bool) -> dict[str, Any]:
-    if toml:
-        return tomllib.loads(text)
-    if not jsonc.has_value(text):
-        return {}
-    return _as_table(jsonc.parse(text), ())
+KeyPath = tuple[str, ...]
+Table = dict[str, Any]
 
 
-def table_at(config: dict[str, Any], path: KeyPath) -> dict[str, Any]:
-    """The table at `path`, or an empty one if there is none yet."""
-    table = config
-    for depth, name in enumerate(path, 1):
-        table = _as_table(table.get(name, {}), path[:depth])
+class Config:
+    """The text of a configuration file. Its methods return an edited text, and raise ValueError rather than guess.
+
+    Each edit is parsed again and compared with what was meant.
+    """
+
+    def __init__(self, path: Path, text: str) -> None:
+        self.text = text
+        self.syntax = toml if path.suffix.lower() == ".toml" else jsonc
+        self._values = self.syntax.parse(text)
+
+    def table(self, path: KeyPath) -> Table:
+        """The table at `path`, or an empty one if there is none yet."""
+        return _table_at(self._values, path)
+
+    def merged(self, addition: Table) -> str:
+        """With the values of `addition`. What its tables hold beside them, such as other keys in `env`, stays."""
+        edited = self.text
+        expected = copy.deepcopy(self._values)
+        for path, name, value in self._changes(addition):
+            _table_at(expected, path)[name] = value
+            edited = self.syntax.with_value(edited, (*path, name), value)
+        _check(self.syntax.parse(edited), expected)
+        return edited
+
+    def without(self, path: KeyPath, name: str) -> str:
+        """Without the member `name` of the table at `path`."""
+        expected = copy.deepcopy(self._values)
+        del _table_at(expected, path)[name]
+        edited: str = self.syntax.without(self.text, (*path, name))
+        # In TOML, a table with no header of its own goes with its last member.
+        _check({path[0]: {}} | self.syntax.parse(edited), expected)
+        return edited
+
+    def _changes(self, addition: Table, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str, Any]]:
+        """The fewest values to set, each with its table and name."""
+        present = self.table(path)
+        for name, value in addition.items():
+            if name in present and isinstance(value, dict):
+                yield from self._changes(value, (*path, name))
+            elif present.get(name) != value:
+                yield path, name, value
+
+
+def _table_at(values: Any, path: KeyPath) -> Table:
+    table = _table_at(values, path[:-1]).get(path[-1], {}) if path else values
+    if not isinstance(table, dict):
+        raise ValueError(f"{'.'.join(path) or 'its top level'} is not a table of names")
     return table
 
 
-def nested(path: KeyPath, value: Mapping[str, Any]) -> Mapping[str, Any]:
-    for name in reversed(path):
-        value = {name: value}
-    return value
-
-
-def dumps(config: Mapping[str, Any], *, toml: bool) -> str:
-    return tomlkit.dumps(config) if toml else json.dumps(config, indent=2)
-
-
-def merged(text: str, addition: Mapping[str, Any], *, toml: bool) -> str:
-    """`text` with the values of `addition`. What its tables hold beside them, such as other keys in `env`, stays."""
-    expected = parse(text, toml=toml)
-    changes = list(_changes(expected, addition, ()))
-    if not changes:
-        return text
-    for path, value in changes:
-        table_at(expected, path[:-1])[path[-1]] = copy.deepcopy(value)
-
-    if toml:
-        document = tomlkit.parse(text)
-        for path, value in changes:
-            _toml_table(document, path[:-1])[path[-1]] = value
-        edited = _with_line_ends_of(text, tomlkit.dumps(document))
-    else:
-        edited = _with_top_level_object(text)
-        for path, value in changes:
-            edited = jsonc.with_value(edited, path, value)
-    if parse(edited, toml=toml) != expected:
-        raise ValueError("the edit would change something else")
-    return edited
-
-
-def without(text: str, path: KeyPath, *, toml: bool) -> str:
-    """`text` without the value at `path`, which must be there."""
-    expected = parse(text, toml=toml)
-    del table_at(expected, path[:-1])[path[-1]]
-    if toml:
-        document = tomlkit.parse(text)
-        del _toml_table(document, path[:-1])[path[-1]]
-        edited = _with_comment_lines_of(text, tomlkit.dumps(document))
-    else:
-        edited = jsonc.without(text, path)
-    result = parse(edited, toml=toml)
-    result.setdefault(path[0], {})  # in TOML, a table with no header of its own goes with its last member
+def _check(result: Table, expected: Table) -> None:
     if result != expected:
         raise ValueError("the edit would change something else")
-    return edited
-
-
-def _as_table(value: object, path: KeyPath) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(f"{'.'.join(path) or 'its top level'} is not a table of names")
-    return value
-
-
-def _changes(present: dict[str, Any], addition: Mapping[str, Any], path: KeyPath) -> Iterator[tuple[KeyPath, Any]]:
-    """The fewest values to set."""
-    for name, value in addition.items():
-        inner_path = (*path, name)
-        if name in present and isinstance(value, Mapping):
-            yield from _changes(_as_table(present[name], inner_path), value, inner_path)
-        elif present.get(name) != value:
-            yield inner_path, value
-
-
-def _toml_table(document: Any, path: KeyPath) -> Any:
-    for name in path:
-        document = document[name]
-    return document
-
-
-def _with_top_level_object(text: str) -> str:
-    if jsonc.has_value(text):
-        return text
-    if text and not text.endswith("\n"):
-        text += "\n"  # it may end in a `//` comment
-    return text + "{}\n"
-
-
-def _with_line_ends_of(original: str, edited: str) -> str:
-    """tomlkit ends new lines with a bare line feed, even in a file from Windows."""
-    if "\r\n" in original and original.count("\r\n") == original.count("\n"):
-        return edited.replace("\r\n", "\n").replace("\n", "\r\n")
-    return edited
-
-
-def _with_comment_lines_of(original: str, edited: str) -> str:
-    """To tomlkit, the comment above a table belongs to the table before it, and is deleted with that one."""
-    original_lines = original.splitlines(keepends=True)
-    edited_lines = edited.splitlines(keepends=True)
-    matcher = difflib.SequenceMatcher(None, original_lines, edited_lines, autojunk=False)
-    lines = []
-    for change, start, end, edited_start, edited_end in matcher.get_opcodes():
-        if change != "equal":
-            lines += [line for line in original_lines[start:end] if line.lstrip().startswith("#")]
-        lines += edited_lines[edited_start:edited_end]
-    return "".join(lines)

@@ -1,5 +1,6 @@
 """What a host is told: the command that starts the server, and its variables."""
 
+import itertools
 import os
 import re
 import sys
@@ -15,6 +16,7 @@ NAME = "citelode"
 # This Python by its full path: it needs no PATH, and no index is asked for our name. With -P it imports nothing from
 # the folder that the host happens to start it in.
 PROGRAM = (sys.executable, "-P", "-m", "citelode")
+VARIABLES = [variable for name in Settings.model_fields for variable in Settings.variables(name)]
 
 _SECRET_SETTING = re.compile(r"_(KEY|TOKEN|PASSWORD|USERNAME|ID)$")
 _VARIABLE_NAME = re.compile(r"[A-Z_][A-Z\d_]*|[a-z]+(?:_[a-z]+)+")
@@ -69,10 +71,6 @@ class Entry:
         return replace(self, environment={**self.environment, **placeholders})
 
 
-def known_variables() -> list[str]:
-    return [variable for name in Settings.model_fields for variable in Settings.variables(name)]
-
-
 def _name_and_value(option: str) -> tuple[str, str]:
     name, equals, value = option.partition("=")
     if name and equals:
@@ -85,7 +83,7 @@ def _name_and_value(option: str) -> tuple[str, str]:
 
 
 def _may_be_secret(name: str, value: str) -> bool:
-    if name not in known_variables() or _SECRET_SETTING.search(name):
+    if name not in VARIABLES or _SECRET_SETTING.search(name):
         return bool(value)
     return "@" in value or "?" in value  # an address with a password or a query
 
@@ -99,11 +97,5 @@ def _serve_options(words: list[str]) -> list[str]:
 
 
 def _without_tools_option(options: list[str]) -> list[str]:
-    kept = []
-    words = iter(options)
-    for word in words:
-        if word == "--tools":
-            next(words, None)
-        elif not word.startswith("--tools="):
-            kept.append(word)
-    return kept
+    pairs = itertools.pairwise(["", *options])
+    return [word for before, word in pairs if before != "--tools" and not word.startswith("--tools")]

@@ -52,6 +52,11 @@ def back_up(path: Path) -> Path:
     return backup
 
 
+def backup_note(backup: Path | None) -> str:
+    """A sentence to add to the report of a `write_text`."""
+    return f" The file as it was is {backup.name}, beside it." if backup else ""
+
+
 def _make_folder(folder: Path) -> None:
     if not folder.exists():
         _make_folder(folder.parent)

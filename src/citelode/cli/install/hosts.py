@@ -7,21 +7,50 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+# What each variable stands for when it is not set.
+_UNSET_VARIABLES = {
+    "$APPDATA": "~/AppData/Roaming",
+    "$LOCALAPPDATA": "~/AppData/Local",
+    "$XDG_CONFIG_HOME": "~/.config",
+    "$CLAUDE_CONFIG_DIR": "~/.claude",
+    "$CLINE_DIR": "~/.cline",
+    "$CLINE_DATA_DIR": "$CLINE_DIR/data",
+    "$CLINE_MCP_SETTINGS_PATH": "$CLINE_DATA_DIR/settings/cline_mcp_settings.json",
+    "$CODEX_HOME": "~/.codex",
+    "$COPILOT_HOME": "~/.copilot",
+}
+# APP is the system's folder for settings. CONFIG is that of programs that use ~/.config on macOS too.
+_SYSTEM_FOLDERS = {
+    "win32": {"APP": "$APPDATA", "CONFIG": "$APPDATA"},
+    "darwin": {"APP": "~/Library/Application Support", "CONFIG": "~/.config"},
+    "linux": {"APP": "$XDG_CONFIG_HOME", "CONFIG": "$XDG_CONFIG_HOME"},
+}
 
-@dataclass(frozen=True)
+
+def path_of(place: str) -> Path:
+    """A place is a path that may start with `~`, or with a name from the two tables above."""
+    first, _, rest = place.partition("/")
+    if first.startswith("$") and (value := os.environ.get(first[1:])):
+        return Path(value, rest).expanduser()
+    usual = _UNSET_VARIABLES | _SYSTEM_FOLDERS.get(sys.platform, _SYSTEM_FOLDERS["linux"])
+    return path_of(usual[first]) / rest if first in usual else Path(place).expanduser()
+
+
 class ConfigFile:
-    """A file that a host reads, or that some versions of it do."""
+    """A file that a host reads, or that some versions of it do.
 
-    path: Path
-    signs: tuple[Path, ...] = ()
-    """Folders that show as well as the file's own that such a host has run here."""
+    `signs` are the places of folders that show as well as the file's own that such a host has run here.
+    """
 
-    def host_is_present(self) -> bool:
-        return any(os.path.isdir(folder) for folder in (self.path.parent, *self.signs))  # noqa: PTH112 (never raises)
+    def __init__(self, place: str, *signs: str) -> None:
+        self.path = path_of(place)
+        self.host_is_present = any(map(os.path.isdir, (self.path.parent, *map(path_of, signs))))
 
 
 @dataclass(frozen=True)
 class Host:
+    """A program that starts MCP servers."""
+
     title: str
     config_files: Callable[[], list[ConfigFile]]
     """Today's place first. Empty for a host that is configured through its own command."""
@@ -33,125 +62,60 @@ class Host:
     newer_subtable: str = ""
     """Newer versions also take their servers one level down, under this key."""
 
-    def config_file(self) -> ConfigFile:
+    def config_file(self) -> ConfigFile | None:
         """The first file whose host is present, or else today's."""
-        files = self.config_files()
-        return next((file for file in files if file.host_is_present()), files[0])
-
-
-def folder_from(variable: str, default: Path) -> Path:
-    return Path(os.environ.get(variable) or default).expanduser()
-
-
-def _xdg_config() -> Path:
-    return folder_from("XDG_CONFIG_HOME", Path.home() / ".config")
-
-
-def _application_folder() -> Path:
-    if sys.platform == "win32":
-        return folder_from("APPDATA", Path.home() / "AppData" / "Roaming")
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support"
-    return _xdg_config()
-
-
-def _unix_style_folder() -> Path:
-    """For programs that use ~/.config on macOS too."""
-    if sys.platform == "darwin":
-        return Path.home() / ".config"
-    return _application_folder()
+        return max(self.config_files(), key=lambda file: file.host_is_present, default=None)
 
 
 def _claude_desktop() -> list[ConfigFile]:
-    folders = [_application_folder() / "Claude"]
-    if sys.platform == "win32":
-        # Windows gives an MSIX package its own copy of %APPDATA%, which hides the documented one.
-        packages = folder_from("LOCALAPPDATA", Path.home() / "AppData" / "Local") / "Packages"
-        folders = [*sorted(packages.glob("Claude_*/LocalCache/Roaming/Claude")), *folders]
-    return [ConfigFile(folder / "claude_desktop_config.json") for folder in folders]
-
-
-def _cursor() -> list[ConfigFile]:
-    return [ConfigFile(Path.home() / ".cursor" / "mcp.json")]
-
-
-def _windsurf() -> list[ConfigFile]:
-    return [
-        ConfigFile(_unix_style_folder() / "devin" / "mcp_config.json"),
-        ConfigFile(Path.home() / ".codeium" / "windsurf" / "mcp_config.json"),
-    ]
-
-
-def _vscode() -> list[ConfigFile]:
-    return [ConfigFile(_application_folder() / "Code" / "User" / "mcp.json")]
-
-
-def _codex() -> list[ConfigFile]:
-    return [ConfigFile(folder_from("CODEX_HOME", Path.home() / ".codex") / "config.toml")]
-
-
-def _gemini_cli() -> list[ConfigFile]:
-    return [ConfigFile(Path.home() / ".gemini" / "settings.json")]
-
-
-def _antigravity() -> list[ConfigFile]:
-    gemini = Path.home() / ".gemini"
-    return [ConfigFile(gemini / "config" / "mcp_config.json", (gemini / "antigravity", gemini / "antigravity-cli"))]
+    packaged: list[Path] = []
+    if sys.platform == "win32":  # it gives an MSIX package its own copy of %APPDATA%, which hides the documented one
+        packaged = sorted(path_of("$LOCALAPPDATA").glob("Packages/Claude_*/LocalCache/Roaming/Claude"))
+    return [ConfigFile(f"{folder}/claude_desktop_config.json") for folder in (*packaged, "APP/Claude")]
 
 
 def _lm_studio() -> list[ConfigFile]:
-    home = Path.home() / ".lmstudio"
-    older_home = Path.home() / ".cache" / "lm-studio"
-    pointer = Path.home() / ".lmstudio-home-pointer"
+    pointer = path_of("~/.lmstudio-home-pointer")
+    home = "~/.lmstudio"
     if pointer.is_file():
-        home = Path(pointer.read_text(encoding="utf-8-sig", errors="replace").strip() or home)
-    elif older_home.is_dir():
-        home = older_home
-    return [ConfigFile(folder_from("LMSTUDIO_HOME", home) / "mcp.json")]
+        home = pointer.read_text(encoding="utf-8-sig", errors="replace").strip() or home
+    elif path_of("~/.cache/lm-studio").is_dir():
+        home = "~/.cache/lm-studio"
+    return [ConfigFile(f"{os.environ.get('LMSTUDIO_HOME') or home}/mcp.json")]
 
 
 def _opencode() -> list[ConfigFile]:
-    folder = _xdg_config() / "opencode"  # on every system
-    plain = ConfigFile(folder / "opencode.json")
-    commented = ConfigFile(folder / "opencode.jsonc")
-    if commented.path.exists():
-        return [commented, plain]
-    return [plain]
-
-
-def _copilot_cli() -> list[ConfigFile]:
-    return [ConfigFile(folder_from("COPILOT_HOME", Path.home() / ".copilot") / "mcp-config.json")]
+    plain = ConfigFile("$XDG_CONFIG_HOME/opencode/opencode.json")  # on every system
+    commented = ConfigFile("$XDG_CONFIG_HOME/opencode/opencode.jsonc")
+    return [commented, plain] if commented.path.exists() else [plain]
 
 
 def _cline() -> list[ConfigFile]:
-    if os.environ.get("CLINE_MCP_SETTINGS_PATH"):
-        return [ConfigFile(Path(os.environ["CLINE_MCP_SETTINGS_PATH"]).expanduser())]
-    name = Path("settings", "cline_mcp_settings.json")
-    data = folder_from("CLINE_DATA_DIR", folder_from("CLINE_DIR", Path.home() / ".cline") / "data")
-    extension = _application_folder() / "Code" / "User" / "globalStorage" / "saoudrizwan.claude-dev"
-    # Cline 4 has one file for its editors and its command line. Cline 3 kept one in VS Code's storage.
-    return [ConfigFile(data / name), ConfigFile(extension / name, (extension,))]
-
-
-def _kiro() -> list[ConfigFile]:
-    kiro = Path.home() / ".kiro"
-    return [ConfigFile(kiro / "settings" / "mcp.json", (kiro,))]
-
-
-def _zed() -> list[ConfigFile]:
-    name = "Zed" if sys.platform == "win32" else "zed"
-    return [ConfigFile(_unix_style_folder() / name / "settings.json")]
+    """Cline 4 has one file for its editors and its command line. Cline 3 kept one in VS Code's storage."""
+    files = [ConfigFile("$CLINE_MCP_SETTINGS_PATH")]
+    if not os.environ.get("CLINE_MCP_SETTINGS_PATH"):
+        storage = "APP/Code/User/globalStorage/saoudrizwan.claude-dev"
+        files.append(ConfigFile(f"{storage}/settings/cline_mcp_settings.json", storage))
+    return files
 
 
 HOSTS = {
     "claude-desktop": Host("Claude Desktop", _claude_desktop),
     "claude-code": Host("Claude Code", list),
-    "cursor": Host("Cursor", _cursor),
-    "windsurf": Host("Windsurf (Devin Desktop)", _windsurf),
-    "vscode": Host("VS Code", _vscode, table="servers", defaults={"type": "stdio"}),
-    "codex": Host("Codex", _codex, table="mcp_servers"),
-    "gemini-cli": Host("Gemini CLI", _gemini_cli),
-    "antigravity": Host("Antigravity", _antigravity),
+    "cursor": Host("Cursor", lambda: [ConfigFile("~/.cursor/mcp.json")]),
+    "windsurf": Host(
+        "Windsurf (Devin Desktop)",
+        lambda: [ConfigFile("CONFIG/devin/mcp_config.json"), ConfigFile("~/.codeium/windsurf/mcp_config.json")],
+    ),
+    "vscode": Host(
+        "VS Code", lambda: [ConfigFile("APP/Code/User/mcp.json")], table="servers", defaults={"type": "stdio"}
+    ),
+    "codex": Host("Codex", lambda: [ConfigFile("$CODEX_HOME/config.toml")], table="mcp_servers"),
+    "gemini-cli": Host("Gemini CLI", lambda: [ConfigFile("~/.gemini/settings.json")]),
+    "antigravity": Host(
+        "Antigravity",
+        lambda: [ConfigFile("~/.gemini/config/mcp_config.json", "~/.gemini/antigravity", "~/.gemini/antigravity-cli")],
+    ),
     "lm-studio": Host("LM Studio", _lm_studio),
     "opencode": Host(
         "opencode",
@@ -162,10 +126,16 @@ HOSTS = {
         environment_key="environment",
         newer_subtable="servers",
     ),
-    "copilot-cli": Host("Copilot CLI", _copilot_cli, defaults={"type": "stdio", "tools": ["*"]}),
+    "copilot-cli": Host(
+        "Copilot CLI", lambda: [ConfigFile("$COPILOT_HOME/mcp-config.json")], defaults={"type": "stdio", "tools": ["*"]}
+    ),
     "cline": Host("Cline", _cline),
-    "kiro": Host("Kiro", _kiro),
-    "zed": Host("Zed", _zed, table="context_servers"),
+    "kiro": Host("Kiro", lambda: [ConfigFile("~/.kiro/settings/mcp.json", "~/.kiro")]),
+    "zed": Host(
+        "Zed",
+        lambda: [ConfigFile("CONFIG/Zed/settings.json" if sys.platform == "win32" else "CONFIG/zed/settings.json")],
+        table="context_servers",
+    ),
 }
 _OTHER_NAMES = {"gemini": "gemini-cli", "copilot": "copilot-cli", "devin": "windsurf", "devindesktop": "windsurf"}
 

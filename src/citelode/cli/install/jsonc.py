@@ -31,13 +31,12 @@ class _Member(NamedTuple):
     last: int
 
 
-def has_value(text: str) -> bool:
-    """Whether there is more than comments and blanks."""
-    return bool(_tokens(text))
+def dumps(value: object) -> str:
+    return json.dumps(value, indent=2)
 
 
 def parse(text: str) -> Any:
-    """Raises ValueError, with the line and column, if the text is not JSON with comments."""
+    """Raises ValueError, with the line and column, if the text is not JSON with comments. Comments alone are `{}`."""
     ignored = [token for token in _TOKEN.finditer(text) if token["comment"]]
     tokens = _tokens(text)
     for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
@@ -46,33 +45,25 @@ def parse(text: str) -> Any:
     characters = list(text)
     for token in ignored:
         characters[token.start() : token.end()] = re.sub(r"[^\n]", " ", token[0])
-    return json.loads("".join(characters))
+    return json.loads("".join(characters)) if tokens else {}
 
 
 def with_value(text: str, path: Sequence[str], value: object) -> str:
-    """`text`, which `parse` accepts, with `value` at `path`. Raises ValueError if a step is not an object."""
+    """`text`, which `parse` accepts, with `value` at `path`, whose objects must be there."""
+    if not _tokens(text):
+        text += "\n{}\n" if text else "{}\n"  # it may end in a `//` comment
     tokens = _tokens(text)
-    start = 0
-    for depth, name in enumerate(path):
-        if tokens[start][0] != "{":
-            raise ValueError(f"{'.'.join(path[:depth]) or 'its top level'} is not an object")
-        members = dict(_members(tokens, start))
-        if name not in members:
-            for inner in reversed(path[depth + 1 :]):
-                value = {inner: value}
-            return _inserted(text, tokens[start], tokens[start + 1], name, value)
-        start = members[name].value
-    end = tokens[_last_of_value(tokens, start)].end()
-    return text[: tokens[start].start()] + json.dumps(value) + text[end:]
+    opening = _member_at(tokens, path[:-1]).value
+    member = dict(_members(tokens, opening)).get(path[-1])
+    if not member:
+        return _inserted(text, tokens[opening], tokens[opening + 1], path[-1], value)
+    return text[: tokens[member.value].start()] + json.dumps(value) + text[tokens[member.last].end() :]
 
 
 def without(text: str, path: Sequence[str]) -> str:
     """`text` without the member at `path`, which must be there. The comments around it stay."""
     tokens = _tokens(text)
-    member = _Member(name=0, value=0, last=len(tokens) - 1)
-    for name in path:
-        member = dict(_members(tokens, member.value))[name]
-
+    member = _member_at(tokens, path)
     start = tokens[member.name].start()
     indent_start = len(text[:start].rstrip(" \t"))
     end = tokens[member.last].end()
@@ -96,6 +87,13 @@ def without(text: str, path: Sequence[str]) -> str:
 
 def _tokens(text: str) -> list[Token]:
     return [token for token in _TOKEN.finditer(text) if not token["comment"]]
+
+
+def _member_at(tokens: list[Token], path: Sequence[str]) -> _Member:
+    member = _Member(name=0, value=0, last=0)  # stands for the top level
+    for name in path:
+        member = dict(_members(tokens, member.value))[name]
+    return member
 
 
 def _members(tokens: list[Token], opening: int) -> Iterator[tuple[str, _Member]]:

@@ -2,12 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
-from citelode.cli.install import claude_code, config, files
-from citelode.cli.install.entry import NAME, Entry, known_variables
+from citelode.cli.install import claude_code, files
+from citelode.cli.install.config import Config, KeyPath, Table
+from citelode.cli.install.entry import NAME, VARIABLES, Entry
 from citelode.cli.install.hosts import HOSTS, Host
 from citelode.errors import CitelodeError
 
@@ -16,37 +16,40 @@ _FILE_ERRORS = (ValueError, OSError, RecursionError)
 
 
 def print_entry(host: Host, entry: Entry, file: Path | None) -> None:
-    if not file and not host.config_files():
+    if path := file or _usual_path(host):
+        click.echo(f"Add this to {path}:", err=True)
+        click.echo(_block_to_paste(host, entry, path))
+    else:
         claude_code.print_command(entry)
-        return
-    path = file or host.config_file().path
-    click.echo(f"Add this to {path}:", err=True)
-    click.echo(_block_to_paste(host, entry, path))
 
 
 def add(host: Host, entry: Entry, file: Path | None) -> None:
-    if file or host.config_files():
-        changed = _add_to_file(host, entry, file or _present_file(host))
-    else:
-        changed = claude_code.add(entry)
+    path = file or _usual_path(host)
+    if path and not file and not _state(host):
+        advice = "Start it once and try again, or name its file with --file."
+        raise CitelodeError(
+            f"{host.title} was not found: there is no folder {path.parent}", advice=advice, kind="no_host"
+        )
+    changed = _add_to_file(host, entry, path) if path else claude_code.add(entry)
     if changed:
         click.echo(f"Restart {host.title}, then ask it to search the web. `citelode doctor` checks the setup.")
-    _warn_of_unpassed_variables(entry)
+    unpassed = " ".join(f"--env {name}" for name in VARIABLES if os.environ.get(name) and name not in entry.environment)
+    if unpassed:
+        click.echo(f"Most hosts do not pass your shell's variables on. To write them into the entry, add: {unpassed}")
 
 
 def remove(host: Host, file: Path | None) -> None:
     """An earlier version may have written where the host used to read, so every place is looked at."""
     paths = [file] if file else [each.path for each in host.config_files()]
+    removed = [path for path in paths if _remove_from_file(host, path)]
     if not paths:
         claude_code.remove()
-        return
-    removed = [path for path in paths if _remove_from_file(host, path)]
-    if not removed:
-        click.echo(f"Citelode is not in {file or host.config_file().path}.")
+    elif not removed:
+        click.echo(f"Citelode is not in {file or _usual_path(host)}.")
 
 
 def list_hosts() -> None:
-    found = {key: _state(host) for key, host in HOSTS.items() if _is_present(host)}
+    found = {key: state for key, host in HOSTS.items() if (state := _state(host))}
     if found:
         click.echo("Hosts on this machine:")
         width = max(map(len, found))
@@ -58,80 +61,76 @@ def list_hosts() -> None:
     click.echo("For an agent that runs commands, there is also `citelode install skill`.")
 
 
-def _is_present(host: Host) -> bool:
-    if not host.config_files():
-        return bool(claude_code.program())
-    return host.config_file().host_is_present()
-
-
 def _state(host: Host) -> str:
-    if not host.config_files():
-        return "through its `claude` command"
-    path = host.config_file().path
-    try:
-        present = _parsed(path)
-        added = NAME in config.table_at(present, _table_path(host, present))
-    except _FILE_ERRORS:
-        return f"{path} (cannot be read)"
-    return f"{path} (has Citelode)" if added else str(path)
-
-
-def _present_file(host: Host) -> Path:
+    """What the list says of a host, or "" if it is not on this machine."""
     file = host.config_file()
-    if not file.host_is_present():
-        raise CitelodeError(
-            f"{host.title} was not found: there is no folder {file.path.parent}",
-            advice="Start it once and try again, or name its file with --file.",
-            kind="no_host",
-        )
-    return file.path
+    if not file:
+        return "through its `claude` command" if claude_code.program() else ""
+    if not file.host_is_present:
+        return ""
+    try:
+        config = _read(file.path)
+        added = NAME in config.table(_servers_path(host, config))
+    except _FILE_ERRORS:
+        return f"{file.path} (cannot be read)"
+    return f"{file.path} (has Citelode)" if added else str(file.path)
+
+
+def _usual_path(host: Host) -> Path | None:
+    file = host.config_file()
+    return file.path if file else None
 
 
 def _add_to_file(host: Host, entry: Entry, path: Path) -> bool:
     try:
-        text = files.read_text(path)
-        edited = config.merged(text, _addition(host, entry, _parsed(path)), toml=_is_toml(path))
-        if edited == text:
+        config = _read(path)
+        edited = config.merged(_addition(host, entry, config))
+        if edited == config.text:
             click.echo(f"Citelode is in {path} already.")
             return False
         backup = files.write_text(path, edited)
     except _FILE_ERRORS as error:
         click.echo(_block_to_paste(host, entry, path))
         raise CitelodeError(f"{path} was left alone ({error})", advice="Add the block above to it by hand.") from None
-    click.echo(f"Added Citelode to {path}.{_backup_note(backup)}")
+    click.echo(f"Added Citelode to {path}.{files.backup_note(backup)}")
     return True
 
 
 def _remove_from_file(host: Host, path: Path) -> bool:
     try:
-        present = _parsed(path)
-        table_path = _table_path(host, present)
-        if NAME not in config.table_at(present, table_path):
+        config = _read(path)
+        servers = _servers_path(host, config)
+        if NAME not in config.table(servers):
             return False
-        edited = config.without(files.read_text(path), (*table_path, NAME), toml=_is_toml(path))
-        backup = files.write_text(path, edited)
+        backup = files.write_text(path, config.without(servers, NAME))
     except _FILE_ERRORS as error:
         raise CitelodeError(f"{path} was left alone ({error})", advice=f"Take `{NAME}` out of it by hand.") from None
-    click.echo(f"Removed Citelode from {path}.{_backup_note(backup)}")
+    click.echo(f"Removed Citelode from {path}.{files.backup_note(backup)}")
     return True
 
 
 def _block_to_paste(host: Host, entry: Entry, path: Path) -> str:
+    empty = Config(path, "")
     try:
-        addition = _addition(host, entry.masked(), _parsed(path))
+        addition = _addition(host, entry.masked(), _read(path))
     except _FILE_ERRORS:
-        addition = _addition(host, entry.masked(), {})
-    return config.dumps(addition, toml=_is_toml(path))
+        addition = _addition(host, entry.masked(), empty)
+    block: str = empty.syntax.dumps(addition)
+    return block
 
 
-def _addition(host: Host, entry: Entry, present: dict[str, Any]) -> Any:
-    entry_path = (*_table_path(host, present), NAME)
-    return config.nested(entry_path, entry.fields_for(host, config.table_at(present, entry_path)))
+def _addition(host: Host, entry: Entry, config: Config) -> Table:
+    """The entry, inside the tables that lead to it."""
+    path = (*_servers_path(host, config), NAME)
+    addition = entry.fields_for(host, config.table(path))
+    for name in reversed(path):
+        addition = {name: addition}
+    return addition
 
 
-def _table_path(host: Host, present: dict[str, Any]) -> tuple[str, ...]:
+def _servers_path(host: Host, config: Config) -> KeyPath:
     """The older form, which every version reads, unless the file is in the newer one."""
-    table = config.table_at(present, [host.table])
+    table = config.table((host.table,))
     subtable = table.get(host.newer_subtable) if host.newer_subtable else None
     is_newer_form = isinstance(subtable, dict) and "type" not in subtable  # else it is a server with that name
     if is_newer_form and NAME not in table:
@@ -139,20 +138,5 @@ def _table_path(host: Host, present: dict[str, Any]) -> tuple[str, ...]:
     return (host.table,)
 
 
-def _parsed(path: Path) -> dict[str, Any]:
-    return config.parse(files.read_text(path), toml=_is_toml(path))
-
-
-def _is_toml(path: Path) -> bool:
-    return path.suffix.lower() == ".toml"
-
-
-def _backup_note(backup: Path | None) -> str:
-    return f" The file as it was is {backup.name}, beside it." if backup else ""
-
-
-def _warn_of_unpassed_variables(entry: Entry) -> None:
-    unpassed = [name for name in known_variables() if os.environ.get(name) and name not in entry.environment]
-    if unpassed:
-        options = " ".join(f"--env {name}" for name in unpassed)
-        click.echo(f"Most hosts do not pass your shell's variables on. To write them into the entry, add: {options}")
+def _read(path: Path) -> Config:
+    return Config(path, files.read_text(path))

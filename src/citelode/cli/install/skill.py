@@ -8,11 +8,11 @@ import click
 
 from citelode.cli.install import files
 from citelode.cli.install.entry import NAME, PROGRAM
-from citelode.cli.install.hosts import folder_from
+from citelode.cli.install.hosts import path_of
 from citelode.cli.shell import shell_line
 from citelode.errors import CitelodeError
 
-_FILE_NAME = "SKILL.md"
+_FILE = "skills/citelode/SKILL.md"
 
 
 def skill_text() -> str:
@@ -30,9 +30,7 @@ def add(file: Path | None) -> None:
             backup = files.write_text(path, text)
         except (OSError, ValueError) as error:
             raise CitelodeError(f"{path} was left alone ({error})", advice="--print shows the skill.") from None
-        click.echo(f"Wrote the skill to {path}.")
-        if backup:
-            click.echo(f"The file as it was is {backup.name}, beside it.")
+        click.echo(f"Wrote the skill to {path}.{files.backup_note(backup)}")
     click.echo("Agents find it in their next session. `citelode doctor` checks the setup.")
 
 
@@ -57,8 +55,6 @@ def _paths(file: Path | None) -> list[Path]:
     """The folder that most agents share, and those of the agents on this machine that read only their own."""
     if file:
         return [file]
-    home = Path.home()
-    own_folders = [folder_from("CLAUDE_CONFIG_DIR", home / ".claude"), home / ".gemini" / "config", home / ".kiro"]
-    folders = [home / ".agents", *(folder for folder in own_folders if folder.is_dir())]
-    paths = [folder / "skills" / NAME / _FILE_NAME for folder in folders]
+    own_folders = map(path_of, ["$CLAUDE_CONFIG_DIR", "~/.gemini/config", "~/.kiro"])
+    paths = [folder / _FILE for folder in (path_of("~/.agents"), *filter(Path.is_dir, own_folders))]
     return list({path.resolve(): path for path in paths}.values())  # people link one skills folder to another

@@ -6,14 +6,17 @@ import os
 import re
 import signal
 import sys
+import threading
+import time
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 _PR_SET_PDEATHSIG = 1
 # Most pages then cross a pipe in one write, where the default of 64 kB takes several turns of both processes.
 _PIPE_BYTES = 512 * 1024
 _NICENESS = 5
+_NEAR_LIMIT = 0.8  # not all that is allocated becomes resident
 _CLEAR_REFS = Path("/proc/self/clear_refs")
 _STATM = Path("/proc/self/statm")  # sizes in pages. It is read twice for each job, and is far shorter than `status`
 _STATUS = Path("/proc/self/status")
@@ -26,6 +29,14 @@ def die_with_parent() -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    else:
+        threading.Thread(target=_exit_when_orphaned, args=[os.getppid()], daemon=True).start()
+
+
+def _exit_when_orphaned(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(0)
 
 
 def widen_pipe(descriptor: int) -> None:
@@ -42,50 +53,44 @@ def lower_priority() -> None:
         os.nice(_NICENESS)
 
 
-@dataclass(frozen=True, slots=True)
-class Memory:
+class Memory(NamedTuple):
     """The memory of this process, in bytes. Both are 0 where the system does not say."""
 
-    resident: int = 0
-    allocated: int = 0
+    resident: int
+    allocated: int
     """What counts against the limit."""
-
-
-def reset_peak() -> None:
-    """Count `peak_resident` from now."""
-    with contextlib.suppress(OSError):
-        _CLEAR_REFS.write_bytes(b"5")
-
-
-def peak_resident() -> int:
-    """In bytes, or 0 where the system does not say."""
-    try:
-        peak = _PEAK_KILOBYTES.search(_STATUS.read_bytes())
-    except OSError:
-        return 0
-    return int(peak[1]) * 1024 if peak else 0
 
 
 def memory_now() -> Memory:
     try:
-        _size, resident, _shared, _text, _libraries, data, _dirty = map(int, _STATM.read_bytes().split())
+        pages = _STATM.read_bytes().split()
     except OSError:
-        return Memory()
-    return Memory(resident * mmap.PAGESIZE, data * mmap.PAGESIZE)
+        return Memory(0, 0)
+    return Memory(resident=int(pages[1]) * mmap.PAGESIZE, allocated=int(pages[5]) * mmap.PAGESIZE)
 
 
 @contextlib.contextmanager
-def memory_limit(before: Memory, extra_bytes: int) -> Iterator[None]:
-    """Make allocations fail once the body has taken `extra_bytes` more than the process had `before`."""
-    if sys.platform == "win32" or not before.allocated:
+def memory_limit(extra_bytes: int) -> Iterator[None]:
+    """Raise MemoryError once the body has taken `extra_bytes` more than the process has now."""
+    before = memory_now()
+    if not before.allocated:
         yield
         return
     import resource
 
+    with contextlib.suppress(OSError):
+        _CLEAR_REFS.write_bytes(b"5")  # the peak counts from now
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     with contextlib.suppress(ValueError):  # the hard limit is lower already
         resource.setrlimit(resource.RLIMIT_DATA, (before.allocated + extra_bytes, hard))
     try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+    except Exception:
+        # A C library reports a failed allocation with an exception of its own, so the peak has to tell.
+        peak = _PEAK_KILOBYTES.search(_STATUS.read_bytes())
+        if peak and int(peak[1]) * 1024 > before.resident + _NEAR_LIMIT * extra_bytes:
+            raise MemoryError from None
+        raise

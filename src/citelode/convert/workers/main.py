@@ -4,10 +4,8 @@ import contextlib
 import gc
 import os
 import pickle
-import queue
 import signal
 import sys
-import threading
 from typing import BinaryIO
 
 from citelode.convert.workers import limits
@@ -21,7 +19,6 @@ _MAX_RESIDENT_BYTES = 400_000_000
 _MAX_RESULT_BYTES = 64_000_000
 # Converting makes many objects and few cycles, so the usual page should need no collection.
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
-_NEAR_LIMIT = 0.8  # not all that is allocated becomes resident
 
 
 def main() -> None:
@@ -30,14 +27,13 @@ def main() -> None:
     outcomes = _take_stdout()
     limits.widen_pipe(sys.stdin.fileno())
     limits.widen_pipe(outcomes.fileno())
-    jobs: queue.SimpleQueue[Job | JobOutcome] = queue.SimpleQueue()
     _warm_up()
-    threading.Thread(target=_receive, args=(jobs,), daemon=True).start()
     limits.lower_priority()
     outcomes.write(READY)
     outcomes.flush()
-    while True:
-        _send(outcomes, _run(jobs.get()))
+    while sys.stdin.buffer.peek():  # type: ignore[union-attr]
+        outcomes.write(_pickled(_run_next_job()))
+        outcomes.flush()
 
 
 def _take_stdout() -> BinaryIO:
@@ -63,49 +59,32 @@ def _warm_up() -> None:
     gc.enable()
 
 
-def _receive(jobs: "queue.SimpleQueue[Job | JobOutcome]") -> None:
-    """Read jobs on a thread of their own, so that the parent's death is noticed in the middle of one."""
+def _run_next_job() -> JobOutcome:
     try:
-        while True:
-            jobs.put(pickle.load(sys.stdin.buffer))
-    except (EOFError, pickle.UnpicklingError):
-        os._exit(0)
+        job: Job = pickle.load(sys.stdin.buffer)
     except Exception as error:  # the job's module could not be imported, so the rest of its pickle is left unread
-        jobs.put(JobOutcome(traceback=traceback_of(error), retire=True))
-
-
-def _run(job: Job | JobOutcome) -> JobOutcome:
-    if isinstance(job, JobOutcome):
-        return job
-    limits.reset_peak()
-    before = limits.memory_now()
+        return JobOutcome(traceback=traceback_of(error), retire=True)
+    outcome = JobOutcome()
     try:
-        with limits.memory_limit(before, job.memory_bytes):
-            result = job.function(*job.arguments)
-    except Exception as error:
-        return _failure(error, job, before)
-    return JobOutcome(result=result, retire=limits.memory_now().resident > _MAX_RESIDENT_BYTES)
-
-
-def _failure(error: Exception, job: Job, before: limits.Memory) -> JobOutcome:
-    retire = limits.memory_now().resident > _MAX_RESIDENT_BYTES
-    # A C library reports a failed allocation with an exception of its own, so the peak has to tell.
-    reached_limit = limits.peak_resident() > before.resident + _NEAR_LIMIT * job.memory_bytes
-    if isinstance(error, MemoryError) or reached_limit:
+        with limits.memory_limit(job.memory_bytes):
+            outcome.result = job.function(*job.arguments)
+    except MemoryError:
         cause = f"converting it takes more than the {job.memory_bytes / 1e6:.0f} MB of memory that it is allowed"
-        return JobOutcome(error=ReadError(cause, advice="Try another source", kind="too_large"), retire=retire)
-    if isinstance(error, ReadError):
-        return JobOutcome(error=error, retire=retire)
-    return JobOutcome(traceback=traceback_of(error), retire=retire)
+        outcome.error = ReadError(cause, advice="Try another source", kind="too_large")
+    except ReadError as error:
+        outcome.error = error
+    except Exception as error:
+        outcome.traceback = traceback_of(error)
+    outcome.retire = limits.memory_now().resident > _MAX_RESIDENT_BYTES
+    return outcome
 
 
-def _send(pipe: BinaryIO, outcome: JobOutcome) -> None:
+def _pickled(outcome: JobOutcome) -> bytes:
     message = pickle.dumps(outcome, pickle.HIGHEST_PROTOCOL)
-    if len(message) > _MAX_RESULT_BYTES:
-        error = ReadError(f"too large: it holds more than {_MAX_RESULT_BYTES / 1e6:g} MB of text", kind="too_large")
-        message = pickle.dumps(JobOutcome(error=error, retire=True))
-    pipe.write(message)
-    pipe.flush()
+    if len(message) <= _MAX_RESULT_BYTES:
+        return message
+    error = ReadError(f"too large: it holds more than {_MAX_RESULT_BYTES / 1e6:g} MB of text", kind="too_large")
+    return pickle.dumps(JobOutcome(error=error, retire=True))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ class Job:
     """How much memory the call may take, beyond what the worker holds already."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(kw_only=True)
 class JobOutcome:
     """How a job ended."""
 

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import math
 import os
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -47,10 +48,11 @@ class WorkerPool:
     """
 
     def __init__(self) -> None:
-        self.size = min(max(_usable_cores(), 2), _MAX_CORES)
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._size = min(max(cores, 2), _MAX_CORES)
         """How many light jobs one call can run at once."""
-        self._light = _slots_for(self.size)
-        self._heavy = _slots_for(min(self.size, _MAX_HEAVY_CORES))
+        self._light = _slots_for(self._size)
+        self._heavy = _slots_for(min(self._size, _MAX_HEAVY_CORES))
         self._overdue = FairSlots(_MAX_OVERDUE_JOBS)
         self._workers: set[Worker] = set()
         self._idle: list[Worker] = []
@@ -79,6 +81,8 @@ class WorkerPool:
         `size` is that of the input in bytes, and sets the memory limit. `heavy` is for input whose size says little of
         its cost, such as a PDF. `seconds` counts from when the job has its worker.
         """
+        if not self._shrinking:
+            self._shrink()
         memory_bytes = min(_BASE_MEMORY_BYTES + _MEMORY_FOR_EACH_BYTE * size, _MAX_MEMORY_BYTES)
         job = Job(function, arguments, _MAX_MEMORY_BYTES if heavy else memory_bytes)
         is_light = not heavy and size <= _MAX_LIGHT_BYTES
@@ -104,15 +108,20 @@ class WorkerPool:
         running = asyncio.wrap_future(worker.submit(job))
         self._busy[worker] = current_call()
         running.add_done_callback(functools.partial(self._job_ended, worker))
+
+        def end_if_busy() -> None:
+            if not running.done():
+                self._end(worker)
+
         try:
             async with asyncio.timeout(seconds):
                 await self._wait_for(running, light_slot)
         except TimeoutError:
-            self._abandon(worker, running, grace_seconds=0)
+            end_if_busy()
             cause = f"converting it timed out after {seconds:g} s"
             raise ReadError(cause, advice="Try another source", kind="timeout") from None
         except asyncio.CancelledError:
-            self._abandon(worker, running, grace_seconds=_GRACE_SECONDS if light_slot else 0)
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS if light_slot else 0, end_if_busy)
             raise
         return running.result()
 
@@ -129,13 +138,6 @@ class WorkerPool:
             if making_way:
                 making_way.cancel()
 
-    def _abandon(self, worker: Worker, running: asyncio.Future[JobOutcome], grace_seconds: float) -> None:
-        def end_if_busy() -> None:
-            if not running.done():
-                self._end(worker)
-
-        asyncio.get_running_loop().call_later(grace_seconds, end_if_busy)
-
     def _job_ended(self, worker: Worker, running: asyncio.Future[JobOutcome]) -> None:
         del self._busy[worker]
         if running.exception() or running.result().retire:
@@ -143,8 +145,6 @@ class WorkerPool:
         elif worker in self._workers:
             self._idle.append(worker)
             self._wake_takers()
-        if self._shrinking is None and len(self._workers) > 1:
-            self._shrink_later()
 
     async def _make_way(self, light_slot: Slot) -> None:
         """Trade a light slot for one of the overdue jobs', and hold that until cancelled."""
@@ -171,10 +171,10 @@ class WorkerPool:
         taker = loop.create_future()
         self._takers[taker] = cost
         waits_for_itself = all(call is current_call() for call in self._busy.values())
-        if waits_for_itself and len(self._workers) >= self.size and patience_seconds > 0:
+        if waits_for_itself and len(self._workers) >= self._size and patience_seconds > 0:
             loop.call_later(patience_seconds, self._wake_takers)
         # Starting a worker costs as much as some thirty pages, so a short burst of jobs should not start one each.
-        elif len(self._idle) < min(len(self._takers), self.size // 2):
+        elif len(self._idle) < min(len(self._takers), self._size // 2):
             self._start_worker()
 
         def wake_from_thread(_: object) -> None:
@@ -196,17 +196,12 @@ class WorkerPool:
         self._workers.add(worker)
         self._idle.insert(0, worker)
 
-    def _shrink_later(self) -> None:
-        self._shrinking = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._shrink)
-
     def _shrink(self) -> None:
-        """End the workers that have had no job for a while, but for one, which stays warm."""
-        self._shrinking = None
+        """From now on, end the workers that have had no job for a while, but for one, which stays warm."""
         for worker in self._idle[:-1]:
-            if worker.idle_seconds >= _IDLE_SECONDS:
+            if time.monotonic() - worker.last_used >= _IDLE_SECONDS:
                 self._end(worker)
-        if len(self._workers) > 1:
-            self._shrink_later()
+        self._shrinking = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._shrink)
 
     def _end(self, worker: Worker) -> None:
         if worker not in self._workers:
@@ -222,9 +217,3 @@ class WorkerPool:
 def _slots_for(cores: int) -> FairSlots:
     """One call can use `cores` slots. One more is kept for another call, and a last one for another client."""
     return FairSlots(cores + 2, reserved=2, reserved_for_clients=1)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

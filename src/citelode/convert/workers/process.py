@@ -32,7 +32,8 @@ class Worker:
         """Start the process, without waiting for it."""
         self._process: subprocess.Popen[bytes] | None = None
         self._ended = False
-        self._last_used = time.monotonic()
+        self.last_used = time.monotonic()
+        """When it was started, or last given a job."""
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="citelode-worker")
         self.started = self._thread.submit(self._start)
         """Done when the process is ready for a job, or has failed with a `ReadError`."""
@@ -41,14 +42,9 @@ class Worker:
     def is_alive(self) -> bool:
         return self._process is not None and self._process.poll() is None
 
-    @property
-    def idle_seconds(self) -> float:
-        """The time since it was last given a job."""
-        return time.monotonic() - self._last_used
-
     def submit(self, job: Job) -> Future[JobOutcome]:
         """The future fails with a `ReadError` if the process dies."""
-        self._last_used = time.monotonic()
+        self.last_used = time.monotonic()
         return self._thread.submit(self._exchange, job)
 
     def end(self) -> Future[None]:
