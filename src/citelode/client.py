@@ -127,7 +127,8 @@ class Client:
         """Load every stage now, and begin loading the models, so that the first call is as quick as the rest."""
         self._workers.warm()
         importlib.import_module("citelode.fetch.web")
-        importlib.import_module("citelode.operations.deep_search.run")
+        for module in ("run", "sources.search", "sources.site"):
+            importlib.import_module(f"citelode.operations.deep_search.{module}")
         importlib.import_module("citelode.operations.read_page.run")
         for loader in self._ranking_threads.models.loaders():
             loader.start()
@@ -184,12 +185,11 @@ class Client:
     async def _deep_search(self, request: DeepSearchRequest, deadline: float) -> "Evidence":
         self._workers.warm()
         ranking = self._ranking(request.query, request.more_queries)  # first, so that the model loads meanwhile
-        from citelode.operations.deep_search.run import DeepSearch
+        from citelode.operations.deep_search.run import deep_search, plan_for
+        from citelode.operations.deep_search.source import Call
 
-        run = DeepSearch(request, self.settings, self._reader, self._access, ranking, deadline)
-        if request.urls:
-            return await run.from_sources()
-        return await run.from_search(lambda: self._searcher)
+        call = Call(request, self.settings, self._reader, self._access, ranking, deadline)
+        return await deep_search(call, await plan_for(call, lambda: self._searcher))
 
     async def _search(self, request: SearchRequest, deadline: float) -> "SearchResults":
         from citelode.operations.search_web.run import search_web

@@ -7,7 +7,7 @@ import pytest
 
 from citelode.arguments.requests import DeepSearchRequest
 from citelode.core.meter import Meter
-from citelode.operations.deep_search.depths import find_candidates
+from citelode.operations.deep_search.sources.depths import find_candidates
 from citelode.search.searcher import Searcher
 from support.site import Reply
 from support.vendors import Doc, DuckDuckGo, Parallel, Searxng, docs, settings_for

@@ -5,7 +5,7 @@ import gzip
 import pytest
 
 from citelode.evidence.selection import Selection
-from citelode.operations.deep_search.folders import Needles, best_first, count_in_files
+from citelode.operations.deep_search.sources.folder import Needles, best_first, count_in_files
 
 
 def chosen(tmp_path, question, name, data):

@@ -8,7 +8,8 @@ import pytest
 
 from citelode import ReadError, SearchError
 from citelode.core.output import printed
-from citelode.operations.deep_search import downloads, run, waiting
+from citelode.operations.deep_search import batch, waiting
+from citelode.operations.deep_search.sources import search
 from support.documents import FACT, QUESTION, article, pdf, unrelated
 from support.listing import listing
 from support.site import Reply, redirect
@@ -19,15 +20,15 @@ pytestmark = pytest.mark.anyio
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """On a busy machine every page is slow. So nothing is given up or replaced by the clock, unless a test asks."""
-    monkeypatch.setattr(downloads, "FIRST_LOOK_SECONDS", 30)
+    monkeypatch.setattr(batch, "FIRST_LOOK_SECONDS", 30)
     monkeypatch.setattr(waiting, "_UNANSWERED_SECONDS", 30)
-    monkeypatch.setattr(run, "_MAX_WAIT_SECONDS", dict.fromkeys(run._MAX_WAIT_SECONDS, 30))
+    monkeypatch.setattr(search, "_MAX_WAIT_SECONDS", dict.fromkeys(search._MAX_WAIT_SECONDS, 30))
 
 
 @pytest.fixture
 def watchful(unhurried, monkeypatch):
     """The evidence is looked at early, but only a sure answer ends the wait."""
-    monkeypatch.setattr(downloads, "FIRST_LOOK_SECONDS", 0.2)
+    monkeypatch.setattr(batch, "FIRST_LOOK_SECONDS", 0.2)
 
 
 @pytest.fixture

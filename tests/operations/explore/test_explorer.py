@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from citelode import ReadError
-from citelode.operations.explore.allowance import ALLOWANCES
+from citelode.operations.explore.survey import ALLOWANCES
 from support.documents import PROSE
 from support.listing import listing
 from support.site import Reply, redirect

@@ -1,4 +1,4 @@
-"""When to stop waiting for the slow pages among a search's results: the surer the verdict, the sooner."""
+"""When to stop waiting for the slow pages of a batch: the surer the verdict, the sooner."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from citelode.evidence.selection import Assessment
 from citelode.evidence.terms import highlights
-from citelode.operations.deep_search.candidates import Candidate
+from citelode.operations.deep_search.source import Candidate
 
 FIRST_LOOK_SECONDS = 1.0
 """Most pages arrive sooner, so until then the evidence is not even looked at."""
@@ -47,6 +47,6 @@ def _most_words_shown(question: str, candidates: Sequence[Candidate]) -> int:
     """The most of the question's words that any of these search results showed."""
     counts = []
     for candidate in candidates:
-        shown = f"{candidate.title} {candidate.provider_text[:_SNIPPET_CHARS]}"
+        shown = f"{candidate.preview.title} {candidate.preview.markdown[:_SNIPPET_CHARS]}"
         counts.append(len({shown[start:end].casefold() for start, end in highlights(question, shown)}))
     return max(counts, default=0)

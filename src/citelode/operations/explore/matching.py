@@ -4,8 +4,10 @@ A large map is parsed and searched in a worker, and only these findings come bac
 """
 
 import bisect
+import heapq
 import itertools
 import re
+import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -64,28 +66,43 @@ class Label(NamedTuple):
     context: str
 
 
-@dataclass(slots=True)
-class PageFindings:
-    """What one map says of one page."""
+@dataclass(slots=True, eq=False)
+class KnownPage:
+    """What maps and links say of one page."""
 
     url: str
     title: str = ""
     title_terms: set[int] = field(default_factory=set)
     """In its title or its address."""
-    labels: list[Label] = field(default_factory=list)
+    labels: set[Label] = field(default_factory=set)
     label_count: int = 0
     """With those that hold no term."""
     text_terms: Counter[int] = field(default_factory=Counter)
     """How many of its sections hold each term. An inverted index knows only that one does."""
-    text_length: int = 0
-    """In any unit, since it is only compared with that of the map's other pages."""
+    text_length: float = 0
+    """Against the mean in its search index, or 0 if it is in none."""
     sections: set[frozenset[int]] = field(default_factory=set)
     """The terms that stand together in a section."""
+
+    @property
+    def terms(self) -> set[int]:
+        """In any field."""
+        return self.title_terms.union(self.text_terms, *(label.terms | label.context_terms for label in self.labels))
+
+    def update(self, other: Self) -> None:
+        """Add what another map says of the same page."""
+        self.title = self.title or other.title
+        self.title_terms |= other.title_terms
+        self.labels |= other.labels
+        self.label_count += other.label_count
+        self.text_terms |= other.text_terms
+        self.text_length = other.text_length or self.text_length
+        self.sections |= other.sections
 
 
 @dataclass(frozen=True, slots=True)
 class MapFindings:
-    pages: dict[str, PageFindings] = field(default_factory=dict)
+    pages: dict[str, KnownPage] = field(default_factory=dict)
     """By `page_key`."""
     further_maps: Sequence[MapAddress] = ()
     has_full_text: bool = False
@@ -110,11 +127,11 @@ def search_links(links: Sequence[Link], terms: Terms, sites: SiteFilter) -> MapF
 
 def findings_in(site_map: SiteMap, terms: Terms, sites: SiteFilter) -> MapFindings:
     """The map's pages inside `sites`, with the terms that it has for each."""
-    pages: dict[str, PageFindings] = {}
-    by_url: dict[str, PageFindings] = {}
+    pages: dict[str, KnownPage] = {}
+    by_url: dict[str, KnownPage] = {}
     for url in dict.fromkeys(entry.url for entry in site_map.entries):
         if is_worth_reading(url) and sites.admits(url):
-            by_url[url] = pages.setdefault(page_key(url), PageFindings(without_tracking(url)))
+            by_url[url] = pages.setdefault(page_key(url), KnownPage(without_tracking(url)))
     entries = [entry for entry in dict.fromkeys(site_map.entries) if entry.url in by_url]
 
     matcher = Matcher(terms.words, terms.language)
@@ -125,13 +142,14 @@ def findings_in(site_map: SiteMap, terms: Terms, sites: SiteFilter) -> MapFindin
     if site_map.index:
         _add_index(site_map.index, by_url, terms)
 
+    lengths = [page.text_length for page in pages.values() if page.text_length]
+    mean_length = statistics.fmean(lengths or [1])
     for page in pages.values():
-        page.labels.sort(key=lambda label: -len(label.terms | label.context_terms))
-        del page.labels[_MAX_LABELS:]
+        page.text_length /= mean_length
+        page.labels = set(heapq.nlargest(_MAX_LABELS, page.labels, key=_fullest))
     if len(pages) > MAX_PAGES:
-        pages = dict(sorted(pages.items(), key=lambda item: -_count_terms(item[1]))[:MAX_PAGES])
-    has_full_text = any(page.text_length for page in pages.values())
-    return MapFindings(pages, site_map.further_maps[:_MAX_FURTHER_MAPS], has_full_text)
+        pages = dict(heapq.nlargest(MAX_PAGES, pages.items(), key=lambda item: len(item[1].terms)))
+    return MapFindings(pages, site_map.further_maps[:_MAX_FURTHER_MAPS], has_full_text=bool(lengths))
 
 
 def _compounds(question: str, terms: Sequence[str]) -> list[str]:
@@ -141,7 +159,7 @@ def _compounds(question: str, terms: Sequence[str]) -> list[str]:
     return [word for word in dict.fromkeys(joined) if word.isalpha() and word not in terms][:_MAX_COMPOUNDS]
 
 
-def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, PageFindings], matcher: Matcher) -> None:
+def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, KnownPage], matcher: Matcher) -> None:
     in_labels = _terms_in((entry.label for entry in entries), matcher)
     in_contexts = _terms_in((entry.context for entry in entries), matcher)
     in_texts = _terms_in((entry.text for entry in entries), matcher)
@@ -155,7 +173,7 @@ def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, PageFindings], m
             page.label_count += 1
         if in_label or in_context:
             text, context = one_line(entry.label, _MAX_LABEL_CHARS), one_line(entry.context, _MAX_LABEL_CHARS)
-            page.labels.append(Label(text, in_label, in_context - in_label, context))
+            page.labels.add(Label(text, in_label, in_context - in_label, context))
         page.text_length += len(entry.text)
         if in_text:
             page.text_terms.update(in_text)
@@ -163,7 +181,7 @@ def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, PageFindings], m
                 page.sections.add(in_text | in_label)
 
 
-def _add_index(index: InvertedIndex, by_url: dict[str, PageFindings], terms: Terms) -> None:
+def _add_index(index: InvertedIndex, by_url: dict[str, KnownPage], terms: Terms) -> None:
     pages = {number: by_url[url] for number, url in enumerate(index.urls) if url in by_url}
     stem_counts = Counter(itertools.chain.from_iterable(index.postings.values()))
     for number, page in pages.items():
@@ -201,5 +219,5 @@ def _words_of_address(url: str) -> str:
     return unquote(f"{parts.path.removesuffix('.html')} {parts.query}")
 
 
-def _count_terms(page: PageFindings) -> int:
-    return len(page.title_terms.union(page.text_terms, *(label.terms | label.context_terms for label in page.labels)))
+def _fullest(label: Label) -> tuple[int, str, str]:
+    return len(label.terms | label.context_terms), label.text, label.context

@@ -4,10 +4,11 @@ import asyncio
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from citelode.convert.options import ConvertOptions
+from citelode.convert.sniff import suffix_of
 from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter, SitePart
@@ -19,10 +20,27 @@ from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress
 from citelode.operations.explore.addresses import is_worth_reading, page_key
-from citelode.operations.explore.allowance import MAP_SECONDS, MAX_PARTS, MAX_TOTAL_MAP_BYTES, Allowance
 from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.matching import MapFindings, Terms, generators_maps, search_links, search_map
 
+
+class Allowance(NamedTuple):
+    """How much one question may ask of all its sites together. robots.txt, start pages and redirects come on top."""
+
+    pages: int
+    maps: int
+    """Tries for llms.txt, search indexes, sitemaps and contents pages, those that turn out absent included."""
+
+
+ALLOWANCES = {
+    "quick": Allowance(pages=8, maps=6),
+    "normal": Allowance(pages=24, maps=10),
+    "wide": Allowance(pages=48, maps=20),
+}
+
+_MAX_PARTS = 5  # further entries of `sites` only filter a provider's results
+_MAX_TOTAL_MAP_BYTES = 40_000_000  # no further map is asked for once this many have come
+_MAP_SECONDS = 8  # a map is only a guide, so after this the pages are tried without it
 _MAPS_AT_ONCE = 4  # as many as the scheduler lets through to one host
 _FIRST_ROUNDS = 2  # an index page often only leads to the index
 _MAX_LINKS = 20_000  # of one page
@@ -35,25 +53,15 @@ _UNREACHABLE = ("refused", "address", "connection", "tls", "proxy", "timeout", "
 class Survey:
     """One question's knowledge of the parts of sites that it names. Nothing here raises for a site's fault."""
 
-    def __init__(
-        self,
-        terms: Terms,
-        sites: SiteFilter,
-        reader: Reader,
-        access: Access,
-        options: ReadOptions,
-        allowance: Allowance,
-        deadline: float,
-    ) -> None:
+    def __init__(self, terms: Terms, reader: Reader, access: Access, allowance: Allowance, deadline: float) -> None:
+        """The sites are those that `access` lies `within`."""
         self.frontier = Frontier(terms)
         self.notes: list[str] = []
         self.errors: list[ReadError] = []
         """Why start pages could not be read."""
-        conversion = replace(options.conversion, collect_links=True)
-        self._options = replace(options, conversion=conversion)
-        self._access = access.picking(within=sites)
+        self._access = access
         self._terms = terms
-        self._sites = sites
+        self._sites = access.within
         self._reader = reader
         self._deadline = deadline
         self._maps_left = allowance.maps
@@ -65,9 +73,9 @@ class Survey:
 
     async def start(self) -> list[Page]:
         """Read each part's start page and its maps. Returns the start pages that could be read."""
-        parts = self._sites.included[:MAX_PARTS]
-        if len(self._sites.included) > MAX_PARTS:
-            self.notes.append(f"Only the first {MAX_PARTS} sites were explored.")
+        parts = self._sites.included[:_MAX_PARTS]
+        if len(self._sites.included) > _MAX_PARTS:
+            self.notes.append(f"Only the first {_MAX_PARTS} sites were explored.")
         pages = await asyncio.gather(*map(self._start_part, parts))
         for _ in range(_FIRST_ROUNDS):
             await self.read_more_maps()
@@ -75,9 +83,11 @@ class Survey:
 
     async def read_page(self, url: str) -> Page:
         """Raises `ReadError`, also for an address that leads outside."""
-        page = await self._reader.read(url, self._access, self._options, self._deadline)
-        if not self._sites.admits(page.url):  # a copy that was cached for another call
-            raise OutsideError(page.url)
+        scope = "main" if suffix_of(url.partition("?")[0]) == "pdf" else "page"  # as for any page that is ranked
+        options = ReadOptions(conversion=ConvertOptions(scope=scope, collect_links=True), finish_in_background=True)
+        page = await self._reader.read(url, self._access, options, self._deadline)
+        self._access.check_site(page.url)  # it may be a copy that was cached for another call
+        self.frontier.mark_taken(page.url)
         return page
 
     async def learn_links(self, page: Page) -> None:
@@ -90,7 +100,7 @@ class Survey:
                 arguments = (links, self._terms, self._sites)
                 findings = await self._reader.workers.run(search_links, *arguments, size=len(links) * _BYTES_A_LINK)
         except (ReadError, TimeoutError):
-            self.notes.append(f"The links of {shown(page.url)} were not followed.")
+            self.notes.append(f"The links of {_shown(page.url)} were not followed.")
         else:
             self._learn(findings)
 
@@ -110,7 +120,7 @@ class Survey:
         start_url = _start_url(part)
         origin = urlsplit(start_url)
         folder_url = f"{origin.scheme}://{origin.netloc}{part.folder}/"
-        self.frontier.mark_taken(page_key(start_url), start_url)
+        self.frontier.mark_taken(start_url)
         start, listed = await asyncio.gather(
             self._read_start_page(start_url, folder_url), self._try_map(MapAddress("llms_txt", folder_url + "llms.txt"))
         )
@@ -119,7 +129,6 @@ class Survey:
         self._learn(listed)
         page = start if isinstance(start, Page) else None
         if page:
-            self.frontier.mark_taken(page_key(page.url), page.url)
             indexed, _ = await asyncio.gather(self._read_generators_maps(page), self.learn_links(page))
             self._learn(indexed)
             if indexed.has_full_text:
@@ -133,11 +142,11 @@ class Survey:
         try:
             return await self._read_page_or_folder(url, folder_url)
         except OutsideError as error:
-            cause = f"{shown(url)} leads to {shown(error.target)}, which is outside `sites`"
+            cause = f"{_shown(url)} leads to {_shown(error.target)}, which is outside `sites`"
             failure = ReadError(cause, advice="Give that address if it is the one that you mean.", kind=error.kind)
         except ReadError as error:
             advice = error.advice and error.advice.removesuffix(".") + "."
-            failure = ReadError(f"Could not read {shown(url)}: {error.cause}", advice=advice, kind=error.kind)
+            failure = ReadError(f"Could not read {_shown(url)}: {error.cause}", advice=advice, kind=error.kind)
         self.errors.append(failure)
         self.notes.append(str(failure).removesuffix(".") + ".")
         return failure
@@ -156,7 +165,7 @@ class Survey:
         if page.kind != "html":
             return MapFindings()
         # The start page's download is in the cache, unless a redirect led to it.
-        options = replace(self._options, conversion=ConvertOptions(scope="raw"), refresh=False, reuse_recent=True)
+        options = ReadOptions(conversion=ConvertOptions(scope="raw"), reuse_recent=True)
         try:
             source = (await self._reader.read(page.url, self._access, options, self._map_deadline())).markdown
             address, contents = await self._reader.workers.run(generators_maps, source, page.url, size=len(source))
@@ -179,7 +188,7 @@ class Survey:
     def _claim(self, address: MapAddress) -> bool:
         """Spend a part of the allowance on a map, unless it is spent or the map was tried."""
         key = page_key(address.url)
-        if key in self._tried or self._maps_left <= 0 or self._map_bytes >= MAX_TOTAL_MAP_BYTES:
+        if key in self._tried or self._maps_left <= 0 or self._map_bytes >= _MAX_TOTAL_MAP_BYTES:
             return False
         if address.kind == "sitemap":
             if self._sitemaps_left <= 0:
@@ -190,28 +199,22 @@ class Survey:
         return True
 
     async def _read_map(self, address: MapAddress) -> MapFindings:
-        deadline = self._map_deadline()
         try:
-            resource = await self._reader.site_file(
-                address.url,
-                self._access.picking(within=self._bounds(address)),
-                deadline,
-                max_bytes=MAX_MAP_BYTES,
-                refresh=self._options.refresh,
-            )
+            access = self._access.picking(self._bounds(address))
+            resource = await self._reader.site_file(address.url, access, self._map_deadline(), max_bytes=MAX_MAP_BYTES)
             self._map_bytes += len(resource.data)
             if resource.cut:
-                self.notes.append(f"{shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
+                self.notes.append(f"{_shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
             arguments = (address._replace(url=resource.url), resource.data, resource.content_type)
             async with asyncio.timeout(self._map_deadline() - time.monotonic()):
                 return await self._reader.workers.run(
                     search_map, *arguments, self._terms, self._sites, size=_unpacked_size(resource.data)
                 )
         except TimeoutError:
-            self.notes.append(f"{shown(address.url)} took too long to parse, so pages may be missed.")
+            self.notes.append(f"{_shown(address.url)} took too long to parse, so pages may be missed.")
         except ReadError as error:
             if error.kind not in _ABSENT and address.kind != "llms_txt":
-                self.notes.append(f"Could not use {shown(address.url)}: {error.cause}.")
+                self.notes.append(f"Could not use {_shown(address.url)}: {error.cause}.")
         return MapFindings()
 
     def _learn(self, findings: MapFindings) -> None:
@@ -242,10 +245,10 @@ class Survey:
         return SiteFilter((SitePart(site_of(address.url)),))
 
     def _map_deadline(self) -> float:
-        return min(self._deadline, time.monotonic() + MAP_SECONDS)
+        return min(self._deadline, time.monotonic() + _MAP_SECONDS)
 
 
-def shown(url: str) -> str:
+def _shown(url: str) -> str:
     return address_field(url, _MAX_SHOWN_CHARS)
 
 

@@ -1,17 +1,24 @@
 """`provider="site"`: the pages that the sites themselves lead to, as search results. No provider sees the query."""
 
+import asyncio
+
 from citelode.arguments.requests import SearchRequest
 from citelode.core.provider_names import SITE
-from citelode.errors import ArgumentError, ArgumentName, ReadError
+from citelode.core.text import one_line
+from citelode.errors import ArgumentError, ArgumentName
 from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
-from citelode.operations.explore.listing import list_pages
+from citelode.operations.explore.frontier import Frontier
+from citelode.operations.explore.matching import KnownPage, Terms
+from citelode.operations.explore.survey import ALLOWANCES, Survey
 from citelode.search.fields import as_link, as_text
 from citelode.search.query import Query
 from citelode.search.results import Hit, Search, SearchFailedError
 
 # A site's map is ranked, and nothing so far down its list bears on the query.
 _MAX_LISTED_PAGES = 500
+_SNIPPET_LABELS = 4
+_MAX_SNIPPET_CHARS = 300
 
 
 async def search_sites(request: SearchRequest, reader: Reader, access: Access, deadline: float) -> tuple[Search, ...]:
@@ -28,29 +35,32 @@ async def search_sites(request: SearchRequest, reader: Reader, access: Access, d
 
 
 async def _search(query: Query, request: SearchRequest, reader: Reader, access: Access, deadline: float) -> Search:
+    """The pages that exploring would read first, without reading them, and then the start pages."""
     end = min(request.offset + request.count, _MAX_LISTED_PAGES)
-    try:
-        listing = await list_pages(query.text, query.site_filter, reader, access, deadline, end)
-    except ReadError as error:
-        return Search(query=query.text, offset=request.offset, error=f"The site could not be explored: {error}")
-    pages = listing.pages[request.offset :]
-    has_more = bool(pages) and listing.has_more and end < _MAX_LISTED_PAGES
+    survey = Survey(Terms.of([query.text]), reader, access.picking(query.site_filter), ALLOWANCES["normal"], deadline)
+    start_pages = [KnownPage(page.url, page.title) for page in await survey.start()]
+    pages = [*await asyncio.to_thread(survey.frontier.take, end), *start_pages]
+    if not pages and survey.errors:
+        error = f"The site could not be explored: {survey.errors[0]}"
+        return Search(query=query.text, offset=request.offset, error=error)
+    hits = tuple(_hit(page, survey.frontier) for page in pages[request.offset : end])
+    has_more = hits and end < _MAX_LISTED_PAGES and (len(pages) > end or survey.frontier.has_waiting())
     return Search(
         query=query.text,
         provider=SITE,
-        hits=tuple(_hit(page.url, page.title, page.snippet) for page in pages),
+        hits=hits,
         offset=request.offset,
-        next_offset=request.offset + len(pages) if has_more else None,
-        notes=(*map(_sentence, listing.notes), *_notes_on_filters(query, request)),
+        next_offset=request.offset + len(hits) if has_more else None,
+        notes=(*dict.fromkeys(map(as_text, survey.notes)), *_notes_on_filters(query, request)),
     )
 
 
-def _hit(url: str, title: str, snippet: str) -> Hit:
-    return Hit(as_link(url), as_text(title), as_text(snippet), provider=SITE)
-
-
-def _sentence(note: str) -> str:
-    return as_text(note).removesuffix(".") + "."
+def _hit(page: KnownPage, frontier: Frontier) -> Hit:
+    """Its snippet is what the site's headings, index entries and links say of it, where they hold the query's words."""
+    phrases = dict.fromkeys(label.text if label.terms else label.context for label in frontier.best_labels(page))
+    phrases.pop(page.title, None)
+    snippet = one_line("; ".join(list(phrases)[:_SNIPPET_LABELS]), _MAX_SNIPPET_CHARS)
+    return Hit(as_link(page.url), as_text(page.title or page.url), as_text(snippet), provider=SITE)
 
 
 def _notes_on_filters(query: Query, request: SearchRequest) -> list[str]:

@@ -1,19 +1,26 @@
-"""Order the files of a large folder by a cheap pass over their bytes, so that only the promising ones are converted."""
+"""The files of the folders that the caller named. Of many, a cheap pass over their bytes picks those to convert."""
 
+import functools
 import gzip
 import re
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from citelode.core.page import Page
+from citelode.errors import ReadError
 from citelode.evidence.rank.lexical import Array, bm25, idf, matched_weight
 from citelode.evidence.selection import Selection
 from citelode.evidence.terms import fold
+from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
 
+_SMALL_FOLDER_FILES = 40  # all of which are converted
+_BATCH_FILES = {"quick": 12, "normal": 24, "wide": 60}  # files are cheaper to read than pages
+_MAX_BATCHES = 2
+_FILES_COUNTED_AT_ONCE = 100  # between which a call can be cancelled
 _MAX_BYTES = 5_000_000
 _SNIFFED_BYTES = 1024
 _CLOSE_LOOKS = 120
@@ -23,8 +30,55 @@ _PACKED = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"{\\rtf")
 _TAG = re.compile(rb"<[^<>]*+>")
 
 
-@dataclass(frozen=True, slots=True)
-class FileCounts:
+class FolderSource(Source):
+    """A small folder is read whole. Of a large one's text files, the most promising are read until one answers."""
+
+    def __init__(self, call: Call, paths: Sequence[Path]) -> None:
+        self._call = call
+        self._paths = paths
+        self._ordered: list[Path] = []
+        self._batches = 0
+        self._batch_files = _BATCH_FILES[call.request.depth]
+
+    async def more(self, progress: Progress) -> Batch | None:
+        paths = []
+        if not self._batches:
+            paths, self._ordered = await self._sort()
+        elif progress.answered or self._batches == _MAX_BATCHES:
+            return None
+        paths += self._ordered[self._batches * self._batch_files :][: self._batch_files]
+        self._batches += 1
+        return Batch([Candidate(path, functools.partial(self._read, path)) for path in paths]) if paths else None
+
+    def account(self, progress: Progress) -> Account:
+        taken = self._batches * self._batch_files
+        if self._batches < _MAX_BATCHES or taken >= len(self._ordered):
+            return Account()
+        return Account(notes=[f"Of {len(self._ordered):,} text files, only the {taken} likeliest were read"])
+
+    async def _sort(self) -> tuple[list[Path], list[Path]]:
+        """The files that are read in any case, and the others in order of promise."""
+        if len(self._paths) <= _SMALL_FOLDER_FILES:
+            return list(self._paths), []
+        ranking = self._call.ranking
+        needles = Needles.of(ranking.selection)
+        counted: list[FileCounts] = []
+        for first in range(0, len(self._paths), _FILES_COUNTED_AT_ONCE):
+            paths = self._paths[first : first + _FILES_COUNTED_AT_ONCE]
+            counted += await ranking.run(functools.partial(count_in_files, paths, needles))
+        ordered = await ranking.run(functools.partial(best_first, counted, needles))
+        return [file.path for file in counted if file.counts is None], ordered
+
+    async def _read(self, path: Path) -> Page | None:
+        try:
+            return await self._call.reading(path, self._call.access, ocr=False)()
+        except ReadError as error:
+            if error.kind == "unsupported":  # folders hold images
+                return None
+            raise
+
+
+class FileCounts(NamedTuple):
     path: Path
     size: int
     counts: list[int] | None

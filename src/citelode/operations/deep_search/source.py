@@ -1,0 +1,120 @@
+"""What a source of candidates is, and the values that pass between one and the loop in `gathering.py`."""
+
+import functools
+import math
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from citelode.arguments.requests import DeepSearchRequest
+from citelode.convert.options import ConvertOptions
+from citelode.convert.sniff import suffix_of
+from citelode.core.framing import address_field
+from citelode.core.page import Page
+from citelode.core.urls import without_possible_credentials
+from citelode.errors import CitelodeError, ReadError
+from citelode.fetch.access import Access
+from citelode.fetch.locations import Location
+from citelode.fetch.options import ReadOptions
+from citelode.fetch.reader import Reader
+from citelode.operations.ranking import Ranking
+from citelode.settings import Settings
+
+_MAX_NAME_CHARS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One call of `deep_search`: what was asked, and what its sources may use."""
+
+    request: DeepSearchRequest
+    settings: Settings
+    reader: Reader
+    access: Access
+    """That of the addresses which the caller names. For any other, narrow it with `picking`."""
+    ranking: Ranking
+    """A source may read its question and use its threads. Only the loop adds pages."""
+    deadline: float
+
+    def reading(self, location: Location, access: Access, *, ocr: bool = True) -> Callable[[], Awaitable[Page]]:
+        """A `Candidate.read` for an address or a file."""
+        # All that a PDF has beyond its main content is running heads, which would only interrupt its text.
+        scope = "main" if is_pdf(location) else "page"
+        conversion = ConvertOptions(scope=scope) if ocr else ConvertOptions(scope=scope, ocr_seconds=0)
+        options = ReadOptions(conversion=conversion, markdown_will_do=True, finish_in_background=True)
+        return functools.partial(self.reader.read, location, access, options, self.deadline)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidate:
+    """A page that may answer, and the way to get it."""
+
+    location: Location
+    """Names the page in notes. A later page of the same location takes an earlier one's place."""
+    read: Callable[[], Awaitable[Page | None]]
+    """A `ReadError` becomes a note. None says that there is no page, and that nothing is lost."""
+    rank: int = 0
+    """Its place in the source's own order, from 0. The ranking has a slight preference for the first."""
+    preview: Page = Page()  # noqa: RUF009 - it is frozen
+    """What is known of it unread. The title and date serve if the page has none, and the text if it never comes."""
+
+    @property
+    def name(self) -> str:
+        return address_field(without_possible_credentials(str(self.location)), _MAX_NAME_CHARS)
+
+
+class Batch(NamedTuple):
+    """Candidates to be read at the same time, best first."""
+
+    candidates: Sequence[Candidate]
+    spares: Sequence[Candidate] = ()
+    """One is read for each candidate that fails or is slow."""
+    wait_for_all: bool = True
+    """If not, the slow ones are given up when `waiting.py` says so."""
+    deadline: float = math.inf
+    """When all that are left are given up."""
+
+
+class Failure(NamedTuple):
+    """A candidate that could not be read."""
+
+    candidate: Candidate
+    error: ReadError
+
+
+class Progress(NamedTuple):
+    """How a call stands, over all of its sources."""
+
+    read: Sequence[Candidate] = ()
+    failures: Sequence[Failure] = ()
+    answered: bool = False
+
+
+class Account(NamedTuple):
+    """What a source has to tell when gathering is over."""
+
+    name: str = ""
+    """For the output's last line, as in "via searxng and site"."""
+    notes: Sequence[str] = ()
+    error: CitelodeError | None = None
+    """Why it had no page to give. The call fails with this if no other source had one."""
+
+
+class Source(Protocol):
+    """Where candidates come from. One object serves one call, and may keep what it learns between batches."""
+
+    activity: str = "Reading"
+    """What the user is told while the first batch is being found."""
+    grace_seconds: float = math.inf
+    """For how long from its start the source is waited for, once one beside it has ended with an answer."""
+
+    async def more(self, progress: Progress) -> Batch | None:
+        """The next candidates, or None if there are no more that are worth reading. An error fails the call."""
+
+    def account(self, progress: Progress) -> Account:
+        """Asked once, at the end, if `more` was ever called."""
+        return Account()
+
+
+def is_pdf(location: Location) -> bool:
+    return suffix_of(str(location).partition("?")[0]) == "pdf"
