@@ -1,9 +1,9 @@
 """Bytes of any kind of map in, a `SiteMap` out. The bytes are untrusted, so this runs in a worker."""
 
 import dataclasses
-import zlib
 
 from citelode.convert.decoding import decode
+from citelode.core.gunzip import gunzip
 from citelode.errors import ReadError
 from citelode.fetch.sitemaps.contents import parse_contents
 from citelode.fetch.sitemaps.llms_txt import parse_llms_txt
@@ -11,17 +11,13 @@ from citelode.fetch.sitemaps.search_indexes import parse_mdbook, parse_mkdocs, p
 from citelode.fetch.sitemaps.site_map import MAX_ENTRIES, MAX_MAP_BYTES, MapAddress, SiteMap
 from citelode.fetch.sitemaps.xml_sitemap import parse_sitemap
 
-_GZIP_MAGIC = b"\x1f\x8b"
-_GZIP_WINDOW = 16 + zlib.MAX_WBITS
-
 
 def parse_map(address: MapAddress, data: bytes, content_type: str | None = None) -> SiteMap:
     """Raises `ReadError` if the bytes are not that kind of map."""
+    data, _ = gunzip(data, MAX_MAP_BYTES)
     try:
-        if data.startswith(_GZIP_MAGIC):
-            data = zlib.decompressobj(_GZIP_WINDOW).decompress(data, MAX_MAP_BYTES)
         site_map = _parse(address, data, content_type)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, zlib.error):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         # Any JSON can stand where an index was expected, and these are the ways in which its shape can be wrong.
         raise ReadError("it is not in the expected format", kind="not_a_map") from None
     return dataclasses.replace(site_map, entries=site_map.entries[:MAX_ENTRIES])

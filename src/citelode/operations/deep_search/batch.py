@@ -11,13 +11,14 @@ from collections.abc import Awaitable, Callable
 from citelode.core.page import Page
 from citelode.errors import ReadError
 from citelode.evidence.verdict import ANSWERED_CONFIDENCE
-from citelode.operations.deep_search.source import Batch, Call, Candidate, Failure, is_pdf
+from citelode.operations.deep_search.source import Batch, Call, Candidate, Failure
 from citelode.operations.deep_search.waiting import (
     FIRST_LOOK_SECONDS,
     LULL_SECONDS,
     confidence_in_hand,
     seconds_to_wait,
 )
+from citelode.operations.explore.addresses import scope_for
 
 _log = logging.getLogger(__name__)
 
@@ -92,7 +93,7 @@ class BatchReader:
             self._replace(candidate)
 
     async def _rank(self, candidate: Candidate, page: Page) -> bool:
-        whole_page = page.kind != "snippet" and not is_pdf(candidate.location)
+        whole_page = page.kind != "snippet" and scope_for(str(candidate.location)) == "page"
         try:
             await self._call.ranking.add(page, candidate.rank, key=str(candidate.location), whole_page=whole_page)
         except Exception:

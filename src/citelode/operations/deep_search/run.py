@@ -76,5 +76,4 @@ async def deep_search(call: Call, plan: Plan) -> Evidence:
 def _note_on(failure: Failure) -> str:
     """The advice is left out, unless it names a setting or a call that would get the page."""
     candidate, error = failure
-    is_actionable = "CITELODE_" in error.advice or "read_page" in error.advice
-    return f"Not read: {candidate.name} ({error if is_actionable else error.cause})"
+    return f"Not read: {candidate.name} ({error if error.has_remedy else error.cause})"

@@ -8,7 +8,6 @@ from typing import NamedTuple, Protocol
 
 from citelode.arguments.requests import DeepSearchRequest
 from citelode.convert.options import ConvertOptions
-from citelode.convert.sniff import suffix_of
 from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.urls import without_possible_credentials
@@ -17,6 +16,7 @@ from citelode.fetch.access import Access
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
+from citelode.operations.explore.addresses import scope_for
 from citelode.operations.ranking import Ranking
 from citelode.settings import Settings
 
@@ -38,8 +38,7 @@ class Call:
 
     def reading(self, location: Location, access: Access, *, ocr: bool = True) -> Callable[[], Awaitable[Page]]:
         """A `Candidate.read` for an address or a file."""
-        # All that a PDF has beyond its main content is running heads, which would only interrupt its text.
-        scope = "main" if is_pdf(location) else "page"
+        scope = scope_for(str(location))
         conversion = ConvertOptions(scope=scope) if ocr else ConvertOptions(scope=scope, ocr_seconds=0)
         options = ReadOptions(conversion=conversion, markdown_will_do=True, finish_in_background=True)
         return functools.partial(self.reader.read, location, access, options, self.deadline)
@@ -114,7 +113,3 @@ class Source(Protocol):
     def account(self, progress: Progress) -> Account:
         """Asked once, at the end, if `more` was ever called."""
         return Account()
-
-
-def is_pdf(location: Location) -> bool:
-    return suffix_of(str(location).partition("?")[0]) == "pdf"

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from urllib.parse import urlsplit
 
+from citelode.convert.options import Scope
+from citelode.convert.sniff import suffix_of
 from citelode.core.urls import canonical
 
 MAX_PATH_DEPTH = 12
@@ -42,6 +44,11 @@ def is_worth_reading(url: str) -> bool:
         return False
     folders = [folder for folder in parts.path.split("/") if folder]
     return len(folders) <= MAX_PATH_DEPTH and max(Counter(folders).values(), default=0) <= _MAX_REPEATS_OF_A_FOLDER
+
+
+def scope_for(address: str) -> Scope:
+    """A page is ranked whole. But all that a PDF has beyond its main content is running heads, which interrupt it."""
+    return "main" if suffix_of(address.partition("?")[0]) == "pdf" else "page"
 
 
 def page_key(url: str) -> str:

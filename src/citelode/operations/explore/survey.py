@@ -8,8 +8,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from citelode.convert.options import ConvertOptions
-from citelode.convert.sniff import suffix_of
 from citelode.core.framing import address_field
+from citelode.core.gunzip import GZIP_MAGIC
 from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter, SitePart
 from citelode.core.urls import site_of
@@ -19,7 +19,7 @@ from citelode.fetch.locations import location_of
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress
-from citelode.operations.explore.addresses import is_worth_reading, page_key
+from citelode.operations.explore.addresses import is_worth_reading, page_key, scope_for
 from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.matching import MapFindings, Terms, generators_maps, search_links, search_map
 
@@ -83,8 +83,8 @@ class Survey:
 
     async def read_page(self, url: str) -> Page:
         """Raises `ReadError`, also for an address that leads outside."""
-        scope = "main" if suffix_of(url.partition("?")[0]) == "pdf" else "page"  # as for any page that is ranked
-        options = ReadOptions(conversion=ConvertOptions(scope=scope, collect_links=True), finish_in_background=True)
+        conversion = ConvertOptions(scope=scope_for(url), collect_links=True)
+        options = ReadOptions(conversion=conversion, finish_in_background=True)
         page = await self._reader.read(url, self._access, options, self._deadline)
         self._access.check_site(page.url)  # it may be a copy that was cached for another call
         self.frontier.mark_taken(page.url)
@@ -206,10 +206,9 @@ class Survey:
             if resource.cut:
                 self.notes.append(f"{_shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
             arguments = (address._replace(url=resource.url), resource.data, resource.content_type)
+            size = MAX_MAP_BYTES if resource.data.startswith(GZIP_MAGIC) else len(resource.data)
             async with asyncio.timeout(self._map_deadline() - time.monotonic()):
-                return await self._reader.workers.run(
-                    search_map, *arguments, self._terms, self._sites, size=_unpacked_size(resource.data)
-                )
+                return await self._reader.workers.run(search_map, *arguments, self._terms, self._sites, size=size)
         except TimeoutError:
             self.notes.append(f"{_shown(address.url)} took too long to parse, so pages may be missed.")
         except ReadError as error:
@@ -258,10 +257,6 @@ def _start_url(part: SitePart) -> str:
         return part.start_url
     located = str(location_of(part.start_url.removeprefix("https://"), Access()))
     return located if "://" in located else part.start_url
-
-
-def _unpacked_size(data: bytes) -> int:
-    return MAX_MAP_BYTES if data.startswith(b"\x1f\x8b") else len(data)
 
 
 def _words(path: str) -> set[str]:

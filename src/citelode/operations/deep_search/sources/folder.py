@@ -41,7 +41,7 @@ class FolderSource(Source):
         self._batch_files = _BATCH_FILES[call.request.depth]
 
     async def more(self, progress: Progress) -> Batch | None:
-        paths = []
+        paths: list[Path] = []
         if not self._batches:
             paths, self._ordered = await self._sort()
         elif progress.answered or self._batches == _MAX_BATCHES:

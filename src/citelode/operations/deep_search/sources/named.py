@@ -10,7 +10,7 @@ from citelode.core.framing import address_field
 from citelode.errors import ReadError, UsageError
 from citelode.fetch.access import Access
 from citelode.fetch.local.files import list_folder
-from citelode.fetch.locations import location_of
+from citelode.fetch.locations import Location, location_of
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
 
 _MAX_ADDRESSES = 50
@@ -59,7 +59,7 @@ class NamedSource(Source):
     def __init__(self, call: Call, named: Named) -> None:
         self._call = call
         self._named = named
-        self._unread = [*named.addresses, *named.files]  # the web first, since it has a deadline
+        self._unread: list[Location] = [*named.addresses, *named.files]  # the web first, since it has a deadline
 
     async def more(self, progress: Progress) -> Batch | None:
         call = self._call
@@ -88,4 +88,4 @@ class NamedSource(Source):
             return ReadError(" ".join([f"No document was found in {names}.", *self._named.notes]), kind="empty")
         lines = [f"Could not read {candidate.name}: {str(error).removesuffix('.')}." for candidate, error in failures]
         kinds = {failure.error.kind for failure in failures}
-        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else "")
+        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else None)
