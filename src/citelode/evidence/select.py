@@ -17,6 +17,8 @@ from citelode.inference.loader import ModelLoader
 from citelode.inference.models import Models
 from citelode.settings import Settings
 
+_NOT_PAGES = "pages must be a list of Page objects, such as citelode.extract returns."
+
 
 def select(
     question: str,
@@ -94,12 +96,12 @@ def _check_arguments(question: object, max_chars: object, order: object) -> None
 
 
 def _checked_pages(pages: object) -> list[Page]:
-    is_list = isinstance(pages, Iterable) and not isinstance(pages, str)
-    listed = list(pages) if is_list and isinstance(pages, Iterable) else [None]
+    if isinstance(pages, str) or not isinstance(pages, Iterable):
+        raise UsageError(_NOT_PAGES)
     checked = []
-    for number, page in enumerate(listed):
+    for number, page in enumerate(pages):
         if not isinstance(page, Page):
-            raise UsageError("pages must be a list of Page objects, such as citelode.extract returns.")
+            raise UsageError(_NOT_PAGES)
         checked.append(_checked_page(page, f"pages[{number}]"))
     return checked
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import datetime
-import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
@@ -83,7 +82,6 @@ class Selection:
 
         self._pages_lock = threading.Lock()
         self._entries: dict[Hashable, _Entry] = {}
-        self._new_keys = itertools.count()
         self._chars_ranked = 0
 
         self._ranking_lock = threading.Lock()
@@ -118,7 +116,7 @@ class Selection:
         with self._pages_lock:
             # A provider's text may come second, since threads finish in any order.
             if page.kind != "snippet" or key not in self._entries:
-                self._entries[key or next(self._new_keys)] = _Entry(chars, terms, notice, cost > allowed)
+                self._entries[key or object()] = _Entry(chars, terms, notice, cost > allowed)
 
     def assess(self, scorers: Scorers, max_chars: int | None = None) -> Assessment:
         """Rank the pages so far, and judge them. No model reads a passage twice, however often this is called."""
@@ -202,14 +200,8 @@ class Selection:
 def _notes_by_importance(entries: Sequence[_Entry], pieces: ScoredPieces, call_notes: Sequence[str]) -> list[str]:
     """Not all may fit. What is said of a page that will be quoted, such as that it was read by OCR, comes first."""
     likely = {document for (document, _), probability in pieces.items() if probability >= _QUOTED_PROBABILITY}
-    first: list[str] = []
-    last: list[str] = []
-    for entry in entries:
-        if entry.terms and entry.terms.document in likely:
-            first.append(entry.notice)
-        else:
-            last.append(entry.notice)
+    first = [entry.notice for entry in entries if entry.terms and entry.terms.document in likely]
     screened = sum(entry.is_screened for entry in entries)
     if screened:
         first.append(f"of {count_of(screened, 'long page')}, only the parts with the question's words were ranked")
-    return [*sorted(first), *call_notes, *sorted(last)]
+    return [*sorted(first), *call_notes, *sorted(entry.notice for entry in entries)]  # repeats are dropped in fitting

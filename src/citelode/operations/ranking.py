@@ -107,7 +107,7 @@ class Ranking:
 
     async def pack(self, options: PackOptions, deadline: float, write: Callable[[Evidence], str] = str) -> Evidence:
         """The evidence in the pages so far, such that `write` prints it within the budget."""
-        await self._models_loaded(deadline)
+        await self._models_loaded(deadline)  # which the meter does not count as ranking
         with self._meter.timing("rank"):
             assessment = await self.assess(deadline, options.max_chars)
             notes = [*model_notes(assessment, self._loaders), *options.notes]

@@ -19,6 +19,7 @@ _STEP_COST = 150  # a reader's effort for one more stretch of text, which keeps 
 _NEW_SOURCE_COST = 70  # and for turning to one more page
 _MAX_TITLE_COST = 90
 _MAX_HEADING_COST = 60
+_MAX_MEASURED_CHARS = 20_000  # a longer segment is mostly the gap between two units, which is never paid
 
 
 class AnswerHypothesis(NamedTuple):
@@ -53,20 +54,30 @@ class Knapsack:
         self._piece_of_candidate = np.array([candidate.piece for candidate in candidates])
         self._probabilities = np.array([candidate.probability for candidate in candidates])
         self._units = list(numbers)
+        by_section: dict[tuple[ChunkedPage, Section], dict[int, Unit]] = defaultdict(dict)
+        for number, (document, section, unit) in enumerate(self._units):
+            by_section[document, section][number] = unit
 
-        self._segment_costs: list[int] = []
-        self._segments_of_unit: list[list[int]] = [[] for _ in self._units]
+        # A page's source line is a segment of all its units, and so is a section's heading.
+        documents = list(dict.fromkeys(document for document, _ in by_section))
+        costs = [source_cost(document) + _NEW_SOURCE_COST for document in documents]
+        self._segments: dict[int, set[int]] = {}
         containments: list[tuple[int, int]] = []
-        for (document, section), members in self._units_by_section().items():
-            self._divide_into_segments(document, section, members)
-            containments += self._containments(members)
-        self._add_source_segments()
+        for (document, section), units in by_section.items():
+            edges = sorted({edge for unit in units.values() for span in unit for edge in span})
+            segment_at = {edge: position for position, edge in enumerate(edges, len(costs))}
+            costs += [_text_cost(document, span) for span in itertools.pairwise(edges)]
+            for number, unit in units.items():
+                texts = [segment for start, end in unit for segment in range(segment_at[start], segment_at[end])]
+                self._segments[number] = {documents.index(document), len(costs), *texts}
+            costs.append(_heading_cost(document, section))
+            pairs = itertools.product(units, repeat=2)
+            containments += [(outer, inner) for outer, inner in pairs if self._segments[inner] <= self._segments[outer]]
         self._outer, self._inner = np.array(containments).T
 
-        sizes = [len(segments) for segments in self._segments_of_unit]
-        self._unit_of_entry = np.repeat(np.arange(len(sizes)), sizes)
-        self._segment_of_entry = np.concatenate(self._segments_of_unit)
-        self._remaining_costs = np.array(self._segment_costs, float)
+        entries = [(number, segment) for number, segments in self._segments.items() for segment in segments]
+        self._unit_of_entry, self._segment_of_entry = np.array(entries).T
+        self._remaining_costs = np.array(costs, float)
         self._available = np.ones(len(self._units), bool)
 
     def best(self, room: int, novelty: Array) -> Choice | None:
@@ -85,41 +96,10 @@ class Knapsack:
         return Choice(number, document, unit, float(rates[number]))
 
     def take(self, choice: Choice) -> None:
-        self._remaining_costs[self._segments_of_unit[choice.number]] = 0
+        self._remaining_costs[list(self._segments[choice.number])] = 0
 
     def reject(self, choice: Choice) -> None:
         self._available[choice.number] = False
-
-    def _units_by_section(self) -> dict[tuple[ChunkedPage, Section], list[int]]:
-        groups = defaultdict(list)
-        for number, (document, section, _) in enumerate(self._units):
-            groups[document, section].append(number)
-        return groups
-
-    def _divide_into_segments(self, document: ChunkedPage, section: Section, members: Sequence[int]) -> None:
-        edges = sorted({edge for number in members for span in self._units[number][2] for edge in span})
-        segment_at = {edge: len(self._segment_costs) + position for position, edge in enumerate(edges)}
-        self._segment_costs += [_text_cost(document, span) for span in itertools.pairwise(edges)]
-        heading_segment = len(self._segment_costs)
-        self._segment_costs.append(_heading_cost(document, section))
-        for number in members:
-            segments = self._segments_of_unit[number]
-            for start, end in self._units[number][2]:
-                segments += range(segment_at[start], segment_at[end])
-            segments.append(heading_segment)
-
-    def _containments(self, members: Sequence[int]) -> list[tuple[int, int]]:
-        """The pairs of a unit and one that it contains, itself included."""
-        masks = {number: sum(1 << segment for segment in self._segments_of_unit[number]) for number in members}
-        return [(outer, inner) for outer in members for inner in members if not masks[inner] & ~masks[outer]]
-
-    def _add_source_segments(self) -> None:
-        segment_of: dict[ChunkedPage, int] = {}
-        for segments, (document, _, _) in zip(self._segments_of_unit, self._units, strict=True):
-            if document not in segment_of:
-                segment_of[document] = len(self._segment_costs)
-                self._segment_costs.append(source_cost(document) + _NEW_SOURCE_COST)
-            segments.append(segment_of[document])
 
 
 def source_cost(document: ChunkedPage) -> int:
@@ -133,6 +113,6 @@ def _heading_cost(document: ChunkedPage, section: Section) -> int:
 def _text_cost(document: ChunkedPage, span: Span) -> int:
     """At most what a span prints as: its blank lines and runs of spaces may go."""
     start, end = span
-    if end - start > 20_000:  # mostly the gap between two units, which is never paid
+    if end - start > _MAX_MEASURED_CHARS:
         return end - start
     return len(" ".join(document.text[start:end].split()))

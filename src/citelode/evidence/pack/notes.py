@@ -1,5 +1,6 @@
 """Fit the notes into their share of the budget."""
 
+import functools
 from collections.abc import Sequence
 
 from citelode.core.budget import largest_fitting
@@ -20,19 +21,16 @@ def fitted_notes(notes: Sequence[str], max_chars: int) -> list[str]:
     if not lines:
         return []
 
-    def first(count: int, length: int) -> list[str]:
+    def first(count: int, length: int = _MIN_NOTE_CHARS) -> list[str]:
         kept = [one_line(line, length) for line in lines[:count]]
         if count < len(lines):
             kept.append(f"and {len(lines) - count} more")
         return kept
 
-    count = largest_fitting(int, len(lines), room, write=lambda count: _written(first(count, _MIN_NOTE_CHARS)))
+    count = largest_fitting(int, len(lines), room, write=lambda count: _written(first(count)))
     if count is None:
         return [one_line(lines[0], max(room - len(_written([""])), _MIN_LONE_NOTE_CHARS))]
-    longest = largest_fitting(
-        lambda length: first(count, length), _MAX_NOTE_CHARS, room, least=_MIN_NOTE_CHARS, write=_written
-    )
-    return longest or []
+    return largest_fitting(functools.partial(first, count), _MAX_NOTE_CHARS, room, write=_written) or []
 
 
 def _written(notes: Sequence[str]) -> str:

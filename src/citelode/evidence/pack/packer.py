@@ -1,8 +1,9 @@
 """From scored pieces to the sources that are printed."""
 
+import functools
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from citelode.core.urls import site_of
 from citelode.evidence.chunks.document import ChunkedPage
@@ -72,13 +73,15 @@ def _candidates(
     wants_all_steps = limits.fill or query.intent in ("list", "method")
     max_steps_chars = limits.chars if wants_all_steps else _MAX_UNASKED_STEPS_CHARS
     uncut_chars = 0 if limits.fill else _UNCUT_PARAGRAPH_CHARS
-    units_of: dict[ChunkedPage, Units] = {}
+
+    @functools.cache
+    def units_of(document: ChunkedPage) -> Units:
+        room = limits.chars - source_cost(document) - _UNIT_OVERHEAD_CHARS
+        return Units(document, room, max_steps_chars=max_steps_chars, uncut_chars=uncut_chars)
+
     candidates = []
     for number, (document, piece) in enumerate(best_pieces):
-        if document not in units_of:
-            room = limits.chars - source_cost(document) - _UNIT_OVERHEAD_CHARS
-            units_of[document] = Units(document, room, max_steps_chars=max_steps_chars, uncut_chars=uncut_chars)
-        for extent, unit in units_of[document].around(piece).items():
+        for extent, unit in units_of(document).around(piece).items():
             probability = probabilities[document, piece] * extents[extent]
             candidates.append(AnswerHypothesis(document, piece.leaf.section, unit, number, probability))
     return candidates
@@ -102,7 +105,7 @@ class _Output:
     def try_to_add(self, document: ChunkedPage, unit: Unit) -> bool:
         """Add a unit unless that breaks a limit."""
         spans = merged([*self._spans.get(document, ()), *unit])
-        source = self._quoters[document].draft(spans, self._probabilities[document])
+        source = self._quoters[document].source(spans, self._probabilities[document])
         sources = self.sources | {document: source}
         # Sources are numbered last, so each is measured with the widest number so far.
         size = len(source.printed(len(sources), offsets=self._limits.offsets)) + len("\n\n")
@@ -116,12 +119,14 @@ class _Output:
         return True
 
     def finished(self) -> list[Source]:
-        best_scores = {document: source.passages[0].score for document, source in self.sources.items()}
-        best_score = max(best_scores.values(), default=1)
-        return [
-            self._quoters[document].finished(self._spans[document], self._probabilities[document], best_score)
-            for document in sorted(best_scores, key=lambda document: -best_scores[document])
-        ]
+        """The sources, best first, with their passages scored against the best of all."""
+        sources = sorted(self.sources.values(), key=lambda source: -source.passages[0].score)
+        finished = []
+        for source in sources:
+            best_score = sources[0].passages[0].score
+            passages = tuple(replace(each, score=round(each.score / best_score, 3)) for each in source.passages)
+            finished.append(replace(source, passages=passages))
+        return finished
 
     def _within_counts(self, sources: Mapping[ChunkedPage, Source], added: ChunkedPage) -> bool:
         limits = self._limits

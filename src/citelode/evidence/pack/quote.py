@@ -30,19 +30,17 @@ class Quoter:
         self._address = one_line(address_without_credentials(document.page.url))
         self._passages: dict[tuple[LeafQuote, ...], Passage] = {}
 
-    def draft(self, spans: Sequence[Span], probabilities: Mapping[Span, float]) -> Source:
+    def source(self, spans: Sequence[Span], probabilities: Mapping[Span, float]) -> Source:
         """The page with `spans` as its passages, each scored by the sum of the `probabilities` of its pieces."""
-        return self._source([passage for passage, _ in self._scored(spans, probabilities)])
-
-    def finished(self, spans: Sequence[Span], probabilities: Mapping[Span, float], best_score: float) -> Source:
-        """As `draft`, with links, and with scores against the best of all sources."""
         passages = []
-        for passage, excerpts in self._scored(spans, probabilities):
-            link = link_to(self._address, self._document.text, excerpts)
-            passages.append(dataclasses.replace(passage, link=link, score=round(passage.score / best_score, 3)))
-        return self._source(passages)
+        for excerpts in _grouped(self._excerpts(spans), wants_list=self._wants_list):
+            first, last = excerpts[0].spans[0][0], excerpts[-1].spans[-1][1]
+            score = sum(share for (start, end), share in probabilities.items() if start < last and first < end)
+            if excerpts not in self._passages:
+                self._passages[excerpts] = self._passage(excerpts)
+            passages.append(dataclasses.replace(self._passages[excerpts], score=score))
+        passages.sort(key=lambda passage: -passage.score)
 
-    def _source(self, passages: Sequence[Passage]) -> Source:
         page = self._document.page
         best = passages[0]
         is_snippet = page.kind == "snippet"
@@ -55,18 +53,6 @@ class Quoter:
             provider_copy=is_snippet and len(page.markdown) >= _MIN_COPY_CHARS,
             opens_at_top=not page.url or (not best.headings and best.spans[-1][1] <= _ONE_READ_CHARS),
         )
-
-    def _scored(
-        self, spans: Sequence[Span], probabilities: Mapping[Span, float]
-    ) -> list[tuple[Passage, tuple[LeafQuote, ...]]]:
-        scored = []
-        for excerpts in _grouped(self._excerpts(spans), wants_list=self._wants_list):
-            if excerpts not in self._passages:
-                self._passages[excerpts] = self._passage(excerpts)
-            first, last = excerpts[0].spans[0][0], excerpts[-1].spans[-1][1]
-            score = sum(share for (start, end), share in probabilities.items() if start < last and first < end)
-            scored.append((dataclasses.replace(self._passages[excerpts], score=score), excerpts))
-        return sorted(scored, key=lambda pair: -pair[0].score)
 
     def _excerpts(self, spans: Sequence[Span]) -> list[LeafQuote]:
         text = self._document.text
@@ -92,6 +78,7 @@ class Quoter:
             text=rendered(document, excerpts),
             headings=document.headings(section),
             pdf_page=section.pdf_page,
+            link=link_to(self._address, document.text, excerpts),
             section=self._section_name(excerpts, scope),
             omitted=omissions(document.text, excerpts, wants_list=self._wants_list),
         )

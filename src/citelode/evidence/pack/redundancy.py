@@ -1,7 +1,7 @@
 """How much of each piece is said already by text that has been chosen."""
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,34 +30,23 @@ class Redundancy:
         self.novelty = np.ones(len(pieces))
         """For each piece, from 1 if it is all new to 0 if it is a repeat."""
         self._pieces = pieces
-        self._texts = [document.text[piece.start : piece.end] for document, piece in pieces]
-        self._words = [words_of(text) for text in self._texts]
-        self._holders: dict[str, list[int]] = defaultdict(list)
-        for row, words in enumerate(self._words):
-            for word in words:
-                self._holders[word].append(row)
-        self._weights = {word: self._weight(word) for word in self._holders}
-        self._totals = [math.fsum(self._weights[word] for word in words) for words in self._words]
+        self._words = [words_of(document.text[piece.start : piece.end]) for document, piece in pieces]
+        self._holders = Counter(word for words in self._words for word in words)
 
     def note_text(self, source: ChunkedPage, start: int, end: int) -> None:
         """Take account of a paragraph, a row or a listing that has been chosen."""
         text = source.text[start:end]
         said = words_of(text)
-        shared: dict[int, float] = defaultdict(float)
-        for word in sorted(said & self._holders.keys()):
-            for row in self._holders[word]:
-                shared[row] += self._weights[word]
-
-        for row, weight in shared.items():
-            document, piece = self._pieces[row]
-            if len(self._words[row]) < _MIN_WORDS:
+        for row, ((document, piece), words) in enumerate(zip(self._pieces, self._words, strict=True)):
+            if len(words) < _MIN_WORDS or words.isdisjoint(said):
                 continue
             if document is source:
                 is_elsewhere = piece.end <= start or end <= piece.start
-                if is_elsewhere and not piece.leaf.lead_ins and self._texts[row] in text:
+                if is_elsewhere and not piece.leaf.lead_ins and source.text[piece.start : piece.end] in text:
                     self.novelty[row] = 0
-            elif not _disagrees(self._words[row], said):
-                novelty = (_REPEAT_SHARE - weight / self._totals[row]) / (_REPEAT_SHARE - _MIN_SHARE)
+            elif not _disagrees(words, said):
+                shared = self._weight(words & said) / self._weight(words)
+                novelty = (_REPEAT_SHARE - shared) / (_REPEAT_SHARE - _MIN_SHARE)
                 self.novelty[row] = min(self.novelty[row], max(novelty, 0))
 
     def note_source(self, source: ChunkedPage, question_language: str) -> None:
@@ -67,9 +56,11 @@ class Redundancy:
             if document.language not in (source.language, question_language) and site_of(document.page.url) == site:
                 self.novelty[row] = 0
 
-    def _weight(self, word: str) -> float:
-        idf = math.log1p(len(self._pieces) / len(self._holders[word]))
-        return idf * _FIGURE_WEIGHT if word[0].isdigit() else idf
+    def _weight(self, words: frozenset[str]) -> float:
+        return math.fsum(
+            math.log1p(len(self._pieces) / self._holders[word]) * (_FIGURE_WEIGHT if word[0].isdigit() else 1)
+            for word in words
+        )
 
 
 def _disagrees(words: frozenset[str], said: frozenset[str]) -> bool:
