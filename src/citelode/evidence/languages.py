@@ -1,8 +1,15 @@
-"""Tell a text's language well enough to choose a stemmer, and know the words that carry no subject."""
+"""Tell a text's language, and know each language's name, its stemmer and the words that carry no subject."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
+from collections.abc import Callable
+
+if sys.version_info < (3, 15):
+    from Stemmer import Stemmer
+else:  # PyStemmer has no wheel, so Snowball runs in pure Python
+    from snowballstemmer import stemmer as Stemmer
 
 _COMMON = {
     "en": "a about after all also am an and any are as at be been being but by can could did do does for from had has "
@@ -47,22 +54,14 @@ _SCRIPTS = {
     "TAMIL": "ta",
     "THAI": "th",
 }
-_NAMES = {
-    "ar": "Arabic",
-    "de": "German",
-    "en": "English",
-    "es": "Spanish",
-    "fr": "French",
-    "it": "Italian",
-    "ja": "Japanese",
-    "ko": "Korean",
-    "nl": "Dutch",
-    "pl": "Polish",
-    "pt": "Portuguese",
-    "ru": "Russian",
-    "tr": "Turkish",
-    "zh": "Chinese",
-}
+# In lower case, these are also Snowball's names. Its pure Python package knows no codes.
+_CODES_AND_NAMES = """
+ar:Arabic ca:Catalan cs:Czech da:Danish de:German el:Greek en:English eo:Esperanto es:Spanish et:Estonian eu:Basque
+fa:Persian fi:Finnish fr:French ga:Irish he:Hebrew hi:Hindi hu:Hungarian hy:Armenian id:Indonesian it:Italian
+ja:Japanese ko:Korean lt:Lithuanian ne:Nepali nl:Dutch no:Norwegian pl:Polish pt:Portuguese ro:Romanian ru:Russian
+sr:Serbian sv:Swedish ta:Tamil th:Thai tr:Turkish yi:Yiddish zh:Chinese
+"""
+_NAMES = dict(pair.split(":") for pair in _CODES_AND_NAMES.split())
 _SAMPLE_CHARS = 1200
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _KEYWORDS_MARGIN = 2
@@ -98,6 +97,15 @@ def language_of_question(question: str) -> str:
 def name_of(language: str) -> str:
     """A language's English name, or else its code."""
     return _NAMES.get(language, language)
+
+
+def stemmer_for(language: str) -> Callable[[str], str]:
+    """A new stemmer, since one must not be shared between threads. Where Snowball has none, words stay as they are."""
+    try:
+        stem: Callable[[str], str] = Stemmer(_NAMES[language].lower()).stemWord
+    except KeyError:
+        return str
+    return stem
 
 
 def _language_of_words(words: Counter[str], margin: int = 1) -> str:

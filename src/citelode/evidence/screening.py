@@ -1,14 +1,14 @@
 """Keep the text that one call ranks under a ceiling, by passing over the parts of long pages with the fewest terms."""
 
-import itertools
 import re
 from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
 
+from citelode.evidence.bm25 import bm25, idf, window_counts
 from citelode.evidence.chunks.text import Span, merged
-from citelode.evidence.rank.lexical import bm25, idf
+from citelode.evidence.terms import fold
 
 MAX_CALL_CHARS = 6_000_000
 MAX_PAGE_CHARS = 1_500_000
@@ -33,28 +33,25 @@ def allowance(chars_ranked: int) -> int:
 
 def screened(markdown: str, needles: Sequence[str], max_chars: int) -> str:
     """`markdown` with all but its best `max_chars` blanked out, so that every offset stays the same."""
-    windows = _windows(markdown)
-    counts = np.zeros((len(windows), len(needles)))
-    for row, (start, end) in enumerate(windows):
-        text = markdown[start:end].lower()
-        counts[row] = [text.count(needle) for needle in needles]
-    lengths = np.array([end - start for start, end in windows], float)
+    edges = _window_edges(markdown)
+    counts = window_counts(fold(markdown), needles, edges)
+    lengths = np.diff(edges)
     best_first = np.argsort(-bm25(counts, lengths, idf(counts)), kind="stable")
     fitting = best_first[np.cumsum(lengths[best_first]) <= max_chars]
 
-    kept = merged(windows[row] for row in fitting)
+    kept = merged((edges[row], edges[row + 1]) for row in fitting)
     return _blanked_but(markdown, merged([*kept, *_structure_lines(markdown, kept)]))
 
 
-def _windows(markdown: str) -> list[Span]:
-    """Stretches that end at a blank line where there is one, or else at a line's end or a space."""
+def _window_edges(markdown: str) -> list[int]:
+    """A window ends at a blank line where there is one, or else at a line's end or a space."""
     edges = [0]
     while len(markdown) - edges[-1] > 2 * _WINDOW_CHARS:
         earliest = edges[-1] + _WINDOW_CHARS
         latest = earliest + _WINDOW_CHARS
         breaks = (markdown.find(mark, earliest, latest) for mark in ("\n\n", "\n", " "))
         edges.append(next((at + 1 for at in breaks if at >= 0), latest))
-    return list(itertools.pairwise([*edges, len(markdown)]))
+    return [*edges, len(markdown)]
 
 
 def _structure_lines(markdown: str, kept: Sequence[Span]) -> list[Span]:

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from citelode.core.text import inert
-from citelode.evidence.languages import COMMON_WORDS, language_of, language_of_question
-from citelode.evidence.stemming import stemmer_for
+from citelode.evidence.chunks.text import Span, merged
+from citelode.evidence.languages import COMMON_WORDS, language_of, language_of_question, stemmer_for
 
 MAX_TERMS = 64
 
@@ -36,6 +36,11 @@ _TOKEN = re.compile(r"(?<![\w-])-{0,2}+[^\W_]++(?:(?:[_.-]|::)[^\W_]++)*+")
 _IDENTIFIER = re.compile(r"^-+[a-zA-Z]|_|::|[a-zA-Z]{2}\.[a-zA-Z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-zA-Z](?:\d{3}|v\d)")
 _PERIOD = re.compile(r"[a-zA-Z]{1,3}\d?(?:19|20)\d\d")  # such as FY2022, which documents spell in many ways
 _ACCENTED = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
+_RELEASE_NOTES = re.compile(
+    r"\b(change ?logs?|release ?(notes|history|log)|(version|revision|change) history|what.?s ?new)\b"
+    r"|^changes( in| since|$)|^(version|release|v) ?\d+\.\d",
+    re.IGNORECASE,
+)
 _INSIDE_A_WORD = 0.4  # the weight of `date` in `datefmt`
 _MIN_INNER_STEM = 4  # shorter stems are inside too many words by accident
 
@@ -86,18 +91,15 @@ def words_of(text: str) -> frozenset[str]:
     return frozenset(words - COMMON_WORDS["en"])
 
 
-def highlights(question: str, text: str) -> list[tuple[int, int]]:
+def is_release_notes(name: str) -> bool:
+    """Whether a title, a heading or a folder's name is that of release notes, which name every feature in passing."""
+    return bool(_RELEASE_NOTES.search(name))
+
+
+def highlights(question: str, text: str) -> list[Span]:
     """The spans of the words in `text` that match `question`, in order and not overlapping."""
     matcher = Matcher(terms_of(question), language_of(text))
-    spans: list[tuple[int, int]] = []
-    for start, end, _, weight in sorted(matcher.matches(text)):
-        if weight < 1:
-            continue
-        if spans and start <= spans[-1][1]:
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
-    return spans
+    return list(merged((match.start, match.end) for match in matcher.matches(text) if match.weight == 1))
 
 
 def search_prefixes(terms: Sequence[str], language: str) -> list[str]:
@@ -117,7 +119,7 @@ class Matcher:
             _common_start(term, stem) if is_word else term
             for term, stem, is_word in zip(self._terms, self._stems, self._is_word, strict=True)
         ]
-        self._known_words: dict[tuple[int, str], tuple[int, int, float]] = {}
+        self._find_in_word = functools.cache(self._compare)
 
     def matches(self, text: str) -> Iterator[Match]:
         """Every match, term by term."""
@@ -150,14 +152,9 @@ class Matcher:
             if weight:
                 yield Match(found.start() + first, found.start() + last, number, weight)
 
-    def _find_in_word(self, number: int, word: str) -> tuple[int, int, float]:
+    def _compare(self, number: int, word: str) -> tuple[int, int, float]:
         """Which part of `word` is the term, and how surely."""
-        key = number, word
-        if key not in self._known_words:
-            self._known_words[key] = self._compare(self._terms[number], self._stems[number], word)
-        return self._known_words[key]
-
-    def _compare(self, term: str, stem: str, word: str) -> tuple[int, int, float]:
+        term, stem = self._terms[number], self._stems[number]
         for part in (word, *_CAMEL_CASE_BREAK.split(word)):
             if fold(part) == term or self._stem(part) == stem:
                 start = word.index(part)
@@ -167,8 +164,6 @@ class Matcher:
         return 0, 0, 0.0
 
     def _stem(self, word: str) -> str:
-        if self._stemmer is None:
-            return fold(word)
         return fold(self._stemmer(word.lower()))
 
 

@@ -47,7 +47,7 @@ def judge(
     missing = {query: missing_terms(query, pages, word_rank) for query in queries}
     confidences = dict.fromkeys(queries, 0.0)
     bearing = [ranked for ranked in rankings if relevant(ranked).any()]
-    chunk_count = sum(len(page.starts) for page in pages)
+    chunk_count = sum(len(page.body) for page in pages)
     for ranked in bearing:
         probability = confidence(ranked, missing[ranked.query], chunk_count, weights)
         if has_plain_answer(ranked) and not missing[ranked.query]:

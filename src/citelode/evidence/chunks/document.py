@@ -4,7 +4,7 @@ import bisect
 import math
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TypeVar
 
 from citelode.core.page import Page
 from citelode.core.text import one_line
@@ -13,6 +13,8 @@ from citelode.evidence.chunks.pieces import Piece, pieces_of
 from citelode.evidence.chunks.sentences import sentences
 from citelode.evidence.chunks.text import Span, normalized
 from citelode.evidence.languages import language_of
+
+Stretch = TypeVar("Stretch", Leaf, Piece)
 
 CHUNK_CHARS = 400
 _TABLE_CHUNK_CHARS = 200  # rows have little to do with each other
@@ -24,17 +26,8 @@ _SENTENCE_SEARCH_CHARS = 800
 _NOT_LETTERS = re.compile(r"\W+")
 
 
-class Chunk(NamedTuple):
-    start: int
-    end: int
-    leaf: Leaf
-    """The leaf that it starts in."""
-    head: Span | None = None
-    """As `Piece.head`, for its first piece."""
-
-    @property
-    def span(self) -> Span:
-        return self.start, self.end
+Chunk = Piece
+"""A run of pieces. It has the leaf and the head of its first."""
 
 
 class ChunkedPage:
@@ -55,15 +48,11 @@ class ChunkedPage:
 
     def leaves_in(self, start: int, end: int) -> list[Leaf]:
         """The leaves that overlap a span."""
-        first = bisect.bisect_right(self.leaves, start, key=lambda leaf: leaf.end)
-        after_last = bisect.bisect_left(self.leaves, end, key=lambda leaf: leaf.start)
-        return self.leaves[first:after_last]
+        return _overlapping(self.leaves, start, end)
 
     def chunks_in(self, start: int, end: int) -> list[Chunk]:
         """The chunks that overlap a span."""
-        first = bisect.bisect_right(self.chunks, start, key=lambda chunk: chunk.end)
-        after_last = bisect.bisect_left(self.chunks, end, key=lambda chunk: chunk.start)
-        return self.chunks[first:after_last]
+        return _overlapping(self.chunks, start, end)
 
     def neighbour(self, leaf: Leaf, step: int) -> Leaf | None:
         """The leaf `step` places on, if it is in the same section."""
@@ -84,7 +73,7 @@ class ChunkedPage:
             for leaf in self.leaves_in(*chunk.span):
                 part = max(leaf.start, chunk.start), min(leaf.end, chunk.end)
                 pieces += pieces_of(self.text, leaf, part, self.language)
-            if pieces and chunk.head:
+            if chunk.head:
                 pieces = [
                     piece._replace(head=chunk.head) if self._hangs_from(piece, chunk) else piece for piece in pieces
                 ]
@@ -177,8 +166,14 @@ class ChunkedPage:
             if parts and middle - parts[-1].start <= size:
                 parts[-1] = parts[-1]._replace(end=piece.end)
             else:
-                parts.append(Chunk(piece.start, piece.end, leaf, piece.head))
+                parts.append(piece)
         return parts or [Chunk(leaf.start, leaf.start + 1, leaf)]
+
+
+def _overlapping(in_order: list[Stretch], start: int, end: int) -> list[Stretch]:
+    first = bisect.bisect_right(in_order, start, key=lambda each: each.end)
+    after_last = bisect.bisect_left(in_order, end, key=lambda each: each.start)
+    return in_order[first:after_last]
 
 
 def _letters(text: str) -> str:

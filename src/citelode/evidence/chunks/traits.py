@@ -4,59 +4,63 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import Section
 from citelode.evidence.chunks.lists import is_numbered_list
+from citelode.evidence.terms import is_release_notes
 
 # A colon counts only at the end of a line, since menus have them too: "Next: Usage, Up: Top".
 _SENTENCE_END = re.compile(r"""[.!](?<![\d.]\.)(?:[\s"”*)]|$)|:\**$|[。！؟।]""", re.MULTILINE)
-_CHANGELOG = re.compile(
-    r"\b(change ?logs?|release (notes|history)|(version|revision|change) history|what.s new)\b"
-    r"|^changes( in| since|$)|^(version|release|v) ?\d+\.\d",
-    re.IGNORECASE,
-)
 
 
-class Traits(NamedTuple):
-    """Each has a value for every chunk of a page."""
-
-    opens_entry: NDArray[np.float64]
+class _Traits(NamedTuple):
+    start: int
+    chars: int
+    opens_entry: bool
     """It is the first of a section or of a definition."""
-    has_code: NDArray[np.float64]
-    has_steps: NDArray[np.float64]
-    no_sentence: NDArray[np.float64]
+    has_code: bool
+    has_steps: bool
+    no_sentence: bool
     """It is only labels, as in a menu or a table of contents, which name an answer but do not give it."""
-    content: NDArray[np.float64]
+    content: float
     """The mean of the content model's probability and the share of it that `scope=main` keeps."""
-    in_changelog: NDArray[np.float64]
-    standing: NDArray[np.float64]
+    in_release_notes: bool
+    standing: int
     """In a thread: 1 in an accepted answer or a maintainer's post, and -1 where a post asks."""
 
 
-def traits_of(document: ChunkedPage) -> Traits:
+def traits_of(document: ChunkedPage) -> dict[str, Array]:
+    """A column for each trait, with a row for each chunk."""
     text = document.text
     content_map = document.page.content_map
     rows = []
     previous_section = None
-    in_changelog = False
+    in_release_notes = False
     for start, end, leaf, _ in document.chunks:
-        if leaf.section is not previous_section:
-            in_changelog = any(map(_CHANGELOG.search, (document.title, *leaf.section.path)))
-        opens_entry = leaf.section is not previous_section or leaf.opens_entry
+        opens_section = leaf.section is not previous_section
+        if opens_section:
+            in_release_notes = any(map(is_release_notes, (document.title, *leaf.section.path)))
         has_code = leaf.kind == "code" or text.find("```", start, end) >= 0
-        has_steps = any(map(is_numbered_list, leaf.parents)) or text.find("\n1. ", start, end) >= 0
-        has_sentence = has_code or leaf.kind in ("term", "table") or _SENTENCE_END.search(text, start, end)
         content = (content_map.probability(start, end) + content_map.kept_share(start, end)) / 2 if content_map else 1
-        asks = not has_code and text.find("?", start, end) >= 0
-        standing = _standing(leaf.section, asks)
-        rows.append((opens_entry, has_code, has_steps, not has_sentence, content, in_changelog, standing))
+        traits = _Traits(
+            start=start,
+            chars=end - start,
+            opens_entry=opens_section or leaf.opens_entry,
+            has_code=has_code,
+            has_steps=any(map(is_numbered_list, leaf.parents)) or text.find("\n1. ", start, end) >= 0,
+            no_sentence=not (has_code or leaf.kind in ("term", "table") or _SENTENCE_END.search(text, start, end)),
+            content=content,
+            in_release_notes=in_release_notes,
+            standing=_standing(leaf.section, asks=not has_code and text.find("?", start, end) >= 0),
+        )
+        rows.append(traits)
         previous_section = leaf.section
-    return Traits(*np.array(rows, float).reshape(-1, len(Traits._fields)).T)
+    return dict(zip(_Traits._fields, np.array(rows, float).T, strict=True))
 
 
-def _standing(section: Section, asks: bool) -> int:
+def _standing(section: Section, *, asks: bool) -> int:
     """The readers of threads put each post under a heading such as "Answer by kim · 2024-05-06 · accepted"."""
     if not section.path:
         return 0

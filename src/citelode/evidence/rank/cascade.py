@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import Chunk, ChunkedPage
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank import model_text
-from citelode.evidence.rank.features import Features, chunk_features, piece_features, term_weights, weighted_sum
-from citelode.evidence.rank.lexical import Array, PageTerms
+from citelode.evidence.rank.features import Features, chunk_features, joined, piece_features, weighted_sum
+from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.rank.weights import Mode, Weights
 
@@ -71,7 +72,7 @@ def rank(
     """None if no chunk is worth a look."""
     reranker = scorers.reranker_for(query)
     embedder = scorers.embedder_for(query)
-    all_chunks = chunk_features(pages, query)
+    all_chunks, term_weights = chunk_features(pages, query)
     all_chunks["keywords"] = weighted_sum(all_chunks, weights.pool)
     size = sizes.embedded_alone if embedder and not reranker else sizes.reranked
     # A model may find an answer that shares no word with the question, which keywords cannot.
@@ -81,7 +82,7 @@ def rank(
 
     rows = [pooled.row for pooled in pool]
     by_chunk = {name: column[rows] for name, column in all_chunks.items()}
-    by_piece = _piece_features(pages, pool, query)
+    by_piece = joined([piece_features(page, page.document.pieces(chunk), query, term_weights) for page, chunk, _ in pool])
     mode: Mode = "keywords"
     if reranker:
         mode = "reranker"
@@ -98,7 +99,7 @@ def rank(
             so_far = by_chunk["logit"] + _KEYWORD_WEIGHT * (by_chunk["keywords"] + by_chunk["prior"])
             chosen = np.argsort(-so_far, kind="stable")[: sizes.embedded]
         texts = [model_text.passage_for_embedder(pool[index].page, pool[index].chunk) for index in chosen]
-        cosines = cache.cosines(embedder, query, model_text.question_for_embedder(query.text), texts)
+        cosines = cache.cosines(embedder, query.text[: model_text.MAX_QUESTION_CHARS], texts)
         by_chunk["cosine"] = np.full(len(pool), cosines.min())  # the chunks not read count as the worst that were
         by_chunk["cosine"][chosen] = cosines
 
@@ -111,17 +112,15 @@ def rank(
 
 def _pool(pages: Sequence[PageTerms], features: Features, size: int, *, needs_terms: bool) -> list[_Pooled]:
     """The best chunks by keywords, less spam. Of the copies of a text, only the best is taken."""
-    first_rows = np.cumsum([0, *(len(page.starts) for page in pages)])
+    places = [(page, row_in_page) for page in pages for row_in_page in range(len(page.body))]
     order = np.argsort(-features["keywords"] - features["prior"], kind="stable")
     if needs_terms:
         order = order[features["bm25_far"][order] > 0]
-    page_numbers = np.searchsorted(first_rows, order, "right") - 1
 
     pool: dict[object, _Pooled] = {}
     variants: Counter[tuple[PageTerms, str]] = Counter()
-    for row, page_number in zip(order.tolist(), page_numbers.tolist(), strict=True):
-        page = pages[page_number]
-        row_in_page = row - first_rows[page_number]
+    for row in order.tolist():
+        page, row_in_page = places[row]
         chunk = page.document.chunks[row_in_page]
         key = _identity(page.document, chunk)
         if key in pool or page.is_keyword_spam(row_in_page):
@@ -154,9 +153,3 @@ def _identity(document: ChunkedPage, chunk: Chunk) -> object:
     if len(text) > _MIN_COPY_CHARS:
         return lead_ins, text
     return document.title, chunk.leaf.section.path, lead_ins, text
-
-
-def _piece_features(pages: Sequence[PageTerms], pool: Sequence[_Pooled], query: RankingQuery) -> Features:
-    weights = term_weights(pages, query)
-    parts = [piece_features(page, page.document.pieces(chunk), query, weights) for page, chunk, _ in pool]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

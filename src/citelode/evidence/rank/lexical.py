@@ -1,19 +1,19 @@
-"""Count a question's terms throughout a page, and weigh the counts by BM25."""
+"""Count a question's terms throughout a page."""
 
+import itertools
 from collections.abc import Sequence
 from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import Chunk, ChunkedPage
 from citelode.evidence.chunks.leaves import LeadIn, Section, is_label
 from citelode.evidence.chunks.text import Span
 from citelode.evidence.chunks.traits import traits_of
 from citelode.evidence.rank.synonyms import synonyms_of
 from citelode.evidence.terms import Matcher
-
-Array = NDArray[np.float64]
 
 _MATCH = np.dtype([("start", int), ("end", int), ("term", int), ("weight", float)])
 _LEAD_IN_CHARS = 200  # about a sentence; finding the real one for every chunk would cost more than all the counting
@@ -39,10 +39,9 @@ class PageTerms:
         self._term_of_synonym = np.array([number for _, number in synonyms], int)
         self._matches = self._find(document.text)
 
-        self.starts = np.array([chunk.start for chunk in chunks])
-        self.lengths = np.array([chunk.end for chunk in chunks]) - self.starts
+        self._spans = [chunk.span for chunk in chunks]
 
-        self.body = self.within([chunk.span for chunk in chunks])
+        self.body = self.within(self._spans)
         self.headings = self._in_headings(chunks)
         self.in_context = self.body + self.headings + self._in_lead_ins(chunks)
         self.defined = self._in_terms(chunks) + self.headings
@@ -61,7 +60,7 @@ class PageTerms:
 
     def within(self, spans: Sequence[Span]) -> Array:
         """The count of each term in each of some spans of the page."""
-        return _counts_by_span(self._matches, np.array(spans).reshape(-1, 2), len(self.terms))
+        return self._count(self._matches, spans)
 
     def is_keyword_spam(self, row: int) -> bool:
         """Whether a chunk is prose that consists largely of one term, again and again."""
@@ -69,7 +68,7 @@ class PageTerms:
         if chunk.leaf.kind != "prose" or "`" in self.document.text[chunk.start : chunk.end]:
             return False
         return any(
-            count >= _SPAM_COUNT and count * len(term) > _SPAM_SHARE * self.lengths[row]
+            count >= _SPAM_COUNT and count * len(term) > _SPAM_SHARE * (chunk.end - chunk.start)
             for term, count in zip(self.terms, self.body[row].tolist(), strict=True)
         )
 
@@ -82,8 +81,7 @@ class PageTerms:
         in_phrase = np.zeros(len(matches), bool)
         in_phrase[1:] |= paired
         in_phrase[:-1] |= paired
-        spans = np.column_stack([self.starts, self.starts + self.lengths])
-        return _counts_by_span(matches[in_phrase], spans, len(self.terms))
+        return self._count(matches[in_phrase], self._spans)
 
     def _in_headings(self, chunks: Sequence[Chunk]) -> Array:
         numbers: dict[Section, int] = {}
@@ -95,18 +93,12 @@ class PageTerms:
         rows, spans = [], []
         for row, chunk in enumerate(chunks):
             leaf = chunk.leaf
-            for lead_in in leaf.lead_ins:
+            table_header = (leaf.block.start, leaf.start) if leaf.kind == "table" else None
+            for span in filter(None, [*map(_rough_span, leaf.lead_ins), table_header, chunk.head]):
                 rows.append(row)
-                spans.append(_rough_span(lead_in))
-            if leaf.kind == "table":
-                rows.append(row)
-                spans.append((leaf.block.start, leaf.start))
-            if chunk.head:
-                rows.append(row)
-                spans.append(chunk.head)
+                spans.append(span)
         counts = np.zeros_like(self.body)
-        if rows:
-            np.add.at(counts, rows, self.within(spans))
+        np.add.at(counts, np.array(rows, int), self.within(spans))
         return counts
 
     def _in_terms(self, chunks: Sequence[Chunk]) -> Array:
@@ -120,9 +112,19 @@ class PageTerms:
         return self.within(spans)
 
     def _in_texts(self, texts: Sequence[str]) -> Array:
-        edges = np.cumsum([0, *(len(text) + 1 for text in texts)])
-        spans = np.column_stack([edges[:-1], edges[1:]])
-        return _counts_by_span(self._find("\n".join(texts)), spans, len(self.terms))
+        edges = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
+        return self._count(self._find("\n".join(texts)), list(itertools.pairwise(edges)))
+
+    def _count(self, matches: NDArray[np.void], spans: Sequence[Span]) -> Array:
+        """Sum the weights of sorted matches by span and term. Spans may overlap."""
+        first, after_last = np.searchsorted(matches["start"], np.reshape(spans, (-1, 2)).T)
+        sizes = after_last - first
+        rows = np.repeat(np.arange(len(spans)), sizes)
+        # The numbers from `first` to `after_last` of every span, one run after the other.
+        chosen = matches[np.arange(sizes.sum()) + np.repeat(after_last - np.cumsum(sizes), sizes)]
+        counts = np.zeros((len(spans), len(self.terms)))
+        np.add.at(counts, (rows, chosen["term"]), chosen["weight"])
+        return counts
 
     def _find(self, text: str) -> NDArray[np.void]:
         synonyms = np.fromiter(self._synonym_matcher.matches(text), _MATCH)
@@ -133,36 +135,8 @@ class PageTerms:
         return matches[np.argsort(matches["start"], kind="stable")]
 
 
-def idf(counts: Array) -> Array:
-    """Each term's inverse document frequency, where the documents are the rows of `counts`."""
-    holding = np.minimum(counts, 1).sum(axis=0)
-    return np.asarray(np.log(1 + (len(counts) - holding + 0.5) / (holding + 0.5)))
-
-
-def matched_weight(counts: Array, weights: Array) -> Array:
-    """The weight of the terms that each row holds. It is no matrix product, because BLAS's threads spin afterwards."""
-    return np.asarray((np.minimum(counts, 1) * weights).sum(axis=-1))
-
-
-def bm25(counts: Array, lengths: Array, weights: Array, k1: float = 0.9, b: float = 0.4) -> Array:
-    """The defaults are those usual for short passages."""
-    length_norm = k1 * (1 - b + b * lengths / max(lengths.mean(), 1))
-    return np.asarray((counts * (k1 + 1) / (counts + length_norm[:, None]) * weights).sum(axis=1))
-
-
 def _rough_span(lead_in: LeadIn) -> Span:
     start, end = lead_in.leaf.span
     if lead_in.sentence == "first":
         return start, min(end, start + _LEAD_IN_CHARS)
     return max(start, end - _LEAD_IN_CHARS), end
-
-
-def _counts_by_span(matches: NDArray[np.void], spans: NDArray[np.int_], term_count: int) -> Array:
-    """Sum the weights of sorted matches by span and term. Spans may overlap."""
-    first, after_last = np.searchsorted(matches["start"], spans.T)
-    sizes = after_last - first
-    rows = np.repeat(np.arange(len(spans)), sizes)
-    place_in_span = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    chosen = matches[np.repeat(first, sizes) + place_in_span]
-    sums = np.bincount(rows * term_count + chosen["term"], chosen["weight"], len(spans) * term_count)
-    return sums.reshape(len(spans), term_count).astype(float)

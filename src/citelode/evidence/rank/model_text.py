@@ -7,7 +7,7 @@ from citelode.evidence.chunks.document import Chunk
 from citelode.evidence.chunks.text import without_markup
 from citelode.evidence.rank.lexical import PageTerms
 
-_MAX_QUESTION_CHARS = 400
+MAX_QUESTION_CHARS = 400
 _MAX_NAME_CHARS = 70
 _MAX_LEAD_IN_CHARS = 140
 _MAX_HEADER_CHARS = 80
@@ -22,11 +22,7 @@ _FILLER = re.compile(r"(?<!\d),|[“”‘!@&|^]|\B'|'\B|(?<=[a-zA-Z])[-./:](?=[
 
 
 def question_for_reranker(question: str) -> str:
-    return _CODE_MARKS.sub(" ", question)[:_MAX_QUESTION_CHARS]
-
-
-def question_for_embedder(question: str) -> str:
-    return question[:_MAX_QUESTION_CHARS]
+    return _CODE_MARKS.sub(" ", question)[:MAX_QUESTION_CHARS]
 
 
 def passage_for_reranker(page: PageTerms, chunk: Chunk) -> tuple[str, ...]:

@@ -1,12 +1,13 @@
 """The models that ranking is handed, and the memory that keeps them from reading anything twice."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.question import RankingQuery
-from citelode.evidence.rank.lexical import Array
 from citelode.inference.scorers import Embedder, PassageScore, Reranker
 
 
@@ -32,20 +33,17 @@ class ScoreCache:
     """The scores of one question's passages. It is for one thread at a time."""
 
     def __init__(self) -> None:
-        self._scores: dict[tuple[str, tuple[str, ...]], PassageScore] = {}
-        self._vectors: dict[tuple[bool, str], Array] = {}
+        self._results: dict[tuple[Hashable, Hashable], Any] = {}
 
     def rerank(self, reranker: Reranker, question: str, passages: Sequence[tuple[str, ...]]) -> list[PassageScore]:
-        new = [passage for passage in dict.fromkeys(passages) if (question, passage) not in self._scores]
-        for passage, score in zip(new, reranker.score(question, new), strict=True):
-            self._scores[question, passage] = score
-        return [self._scores[question, passage] for passage in passages]
+        return self._remembered(question, passages, lambda new: reranker.score(question, new))
 
-    def cosines(self, embedder: Embedder, query: RankingQuery, question: str, passages: Sequence[str]) -> Array:
-        english = query.language == "en"
-        new = [text for text in dict.fromkeys([question, *passages]) if (english, text) not in self._vectors]
-        if new:
-            for text, vector in zip(new, embedder.embed(new), strict=True):
-                self._vectors[english, text] = vector
-        vectors = np.array([self._vectors[english, passage] for passage in passages], float)
-        return np.asarray((vectors * self._vectors[english, question]).sum(axis=1))
+    def cosines(self, embedder: Embedder, question: str, passages: Sequence[str]) -> Array:
+        vectors = np.array(self._remembered(embedder.session, [question, *passages], embedder.embed), float)
+        return np.asarray((vectors[1:] * vectors[0]).sum(axis=1))
+
+    def _remembered(self, owner: Hashable, inputs: Sequence[Hashable], compute: Callable[..., Any]) -> list[Any]:
+        new = [each for each in dict.fromkeys(inputs) if (owner, each) not in self._results]
+        for each, result in zip(new, compute(new), strict=True):
+            self._results[owner, each] = result
+        return [self._results[owner, each] for each in inputs]

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from importlib import resources
 
-from citelode.evidence.stemming import stemmer_for
+from citelode.evidence.languages import stemmer_for
 
 _MAX_SYNONYMS = 40  # each is one more pass over every page
 
 
 def synonyms_of(terms: Sequence[str]) -> list[tuple[str, int]]:
     """Each synonym that is no term itself, with the number of the term that it stands for."""
-    stem = stemmer_for("en") or str
+    stem = stemmer_for("en")
     own_stems = set(map(stem, terms))
     found = []
     for number, term in enumerate(terms):
@@ -22,7 +22,7 @@ def synonyms_of(terms: Sequence[str]) -> list[tuple[str, int]]:
 
 @functools.cache
 def _by_stem() -> dict[str, list[str]]:
-    stem = stemmer_for("en") or str
+    stem = stemmer_for("en")
     groups: dict[str, dict[str, str]] = defaultdict(dict)
     for line in resources.files(__package__).joinpath("synonyms.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):

@@ -1,0 +1,43 @@
+"""BM25 over tables of term counts. A row is a document, such as a chunk, a window or a file, and a column is a term."""
+
+from collections.abc import Sequence
+from typing import AnyStr
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+
+
+def idf(counts: Array) -> Array:
+    """Each term's inverse document frequency."""
+    holding = np.minimum(counts, 1).sum(axis=0)
+    return np.asarray(np.log(1 + (len(counts) - holding + 0.5) / (holding + 0.5)))
+
+
+def matched_weight(counts: Array, weights: Array) -> Array:
+    """The weight of the terms that each row holds. It is no matrix product, because BLAS's threads spin afterwards."""
+    return np.asarray((np.minimum(counts, 1) * weights).sum(axis=-1))
+
+
+def bm25(counts: Array, lengths: Array, weights: Array, k1: float = 0.9, b: float = 0.4) -> Array:
+    """Each row's score. The defaults are those usual for short passages."""
+    length_norm = k1 * (1 - b + b * lengths / max(lengths.mean(), 1))
+    return np.asarray((counts * (k1 + 1) / (counts + length_norm[:, None]) * weights).sum(axis=1))
+
+
+def shares_of_best(scores: Array) -> Array:
+    """Scores from 0 to 1, so that they can be weighed against others."""
+    return np.asarray(scores / (scores.max() or 1))
+
+
+def window_counts(text: AnyStr, needles: Sequence[AnyStr], edges: ArrayLike) -> Array:
+    """How often each needle ends between each offset of `edges` and the next.
+
+    This is the prefilter for text that is too long, or in too many files, to be parsed. It runs at the speed of `find`.
+    """
+    columns = []
+    for needle in needles:
+        gaps = np.fromiter(map(len, text.split(needle)), int)[:-1]
+        columns.append(np.histogram(np.cumsum(gaps + len(needle)), edges)[0])
+    return np.array(columns, float).reshape(-1, np.size(edges) - 1).T
