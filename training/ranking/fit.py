@@ -74,7 +74,7 @@ class Example:
     def chunk_listing(self) -> Listing:
         texts = [page.document.text[slice(*chunk.span)] for page in self.pages for chunk in page.document.chunks]
         labels = np.array([self.question.is_answered_in(text) for text in texts])
-        return Listing(chunk_features(self.pages, self.query), labels, self.question.weight, self.question.group)
+        return Listing(chunk_features(self.pages, self.query)[0], labels, self.question.weight, self.question.group)
 
     def piece_listing(self, ranked: RankedPieces) -> Listing:
         """A piece is right if the least that is quoted for it holds part of an answer."""

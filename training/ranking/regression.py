@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.rank.features import Features, weighted_sum
-from citelode.evidence.rank.lexical import Array
 
 _RIDGE = 0.003  # on standardized features
 

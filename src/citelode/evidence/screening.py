@@ -35,7 +35,7 @@ def screened(markdown: str, needles: Sequence[str], max_chars: int) -> str:
     """`markdown` with all but its best `max_chars` blanked out, so that every offset stays the same."""
     edges = _window_edges(markdown)
     counts = window_counts(fold(markdown), needles, edges)
-    lengths = np.diff(edges)
+    lengths = np.diff(edges).astype(float)
     best_first = np.argsort(-bm25(counts, lengths, idf(counts)), kind="stable")
     fitting = best_first[np.cumsum(lengths[best_first]) <= max_chars]
 

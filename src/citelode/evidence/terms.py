@@ -37,8 +37,9 @@ _IDENTIFIER = re.compile(r"^-+[a-zA-Z]|_|::|[a-zA-Z]{2}\.[a-zA-Z]|[a-z][A-Z]|[A-
 _PERIOD = re.compile(r"[a-zA-Z]{1,3}\d?(?:19|20)\d\d")  # such as FY2022, which documents spell in many ways
 _ACCENTED = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
 _RELEASE_NOTES = re.compile(
-    r"\b(change ?logs?|release ?(notes|history|log)|(version|revision|change) history|what.?s ?new)\b"
-    r"|^changes( in| since|$)|^(version|release|v) ?\d+\.\d",
+    r"\b(change ?logs?|release.?(notes|history|log)|(version|revision|change) history|what.?s.?new)\b"
+    r"|^changes( in| since|$)|^(version|release|v) ?\d+\.\d"
+    r"|(^|/)(changes|news|releases?)(/|\.\w)",  # in an address
     re.IGNORECASE,
 )
 _INSIDE_A_WORD = 0.4  # the weight of `date` in `datefmt`
@@ -92,7 +93,7 @@ def words_of(text: str) -> frozenset[str]:
 
 
 def is_release_notes(name: str) -> bool:
-    """Whether a title, a heading or a folder's name is that of release notes, which name every feature in passing."""
+    """Whether a title, a heading or an address's path is that of release notes, which name every feature in passing."""
     return bool(_RELEASE_NOTES.search(name))
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import Section
 from citelode.evidence.chunks.text import Span
 from citelode.evidence.chunks.units import Unit
-from citelode.evidence.rank.lexical import Array
 
 # Costs in characters, beyond the quoted text.
 _SOURCE_COST = 50  # the marks of the source line, and the line that tells how to read on

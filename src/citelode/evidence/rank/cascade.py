@@ -82,7 +82,9 @@ def rank(
 
     rows = [pooled.row for pooled in pool]
     by_chunk = {name: column[rows] for name, column in all_chunks.items()}
-    by_piece = joined([piece_features(page, page.document.pieces(chunk), query, term_weights) for page, chunk, _ in pool])
+    by_piece = joined(
+        [piece_features(page, page.document.pieces(chunk), query, term_weights) for page, chunk, _ in pool]
+    )
     mode: Mode = "keywords"
     if reranker:
         mode = "reranker"

@@ -117,7 +117,7 @@ def _wants_code(query: RankingQuery) -> bool:
 
 def _chunk_priors(page: PageTerms, query: RankingQuery) -> Array:
     names = [name.lower() for name in (*query.identifiers, *_CONSTANT.findall(query.text))]
-    defines_name = matched_weight(page.defined, np.isin(page.terms, names))
+    defines_name = matched_weight(page.defined, np.isin(page.terms, names).astype(float))
     return np.asarray(
         _DEFINITION_PRIOR * np.minimum(defines_name, 1)
         + _STANDING_PRIOR * page.traits["standing"]

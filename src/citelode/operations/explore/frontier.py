@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from citelode.evidence.rank.lexical import Array, bm25, idf, matched_weight
+from citelode.evidence.bm25 import Array, bm25, idf, matched_weight
+from citelode.evidence.terms import is_release_notes
 from citelode.operations.explore.addresses import page_key, series_of
 from citelode.operations.explore.matching import KnownPage, Label, MapFindings, Terms
 
@@ -27,7 +28,6 @@ _RELEASE_NOTES = 0.7  # what is left of their score, since they mention every fe
 _SAME_SERIES = 0.7  # what is left for each page already picked that has the same terms and an address of the same form
 
 _FAQ_NAME = re.compile(r"faq|frequently asked|troubleshoot|pitfalls|common (?:problems|errors|issues)", re.IGNORECASE)
-_RELEASE_NOTES_NAME = re.compile(r"release|changelog|changes\b|what.?s.?new|\bnews\b", re.IGNORECASE)
 
 
 class Frontier:
@@ -104,7 +104,7 @@ class Frontier:
             + [self._score_of_closeness(page) for page in pages]
             + [_FAQ if _FAQ_NAME.search(name) else 0 for name in names]
         )
-        return np.asarray(scores * [_RELEASE_NOTES if _RELEASE_NOTES_NAME.search(name) else 1 for name in names])
+        return np.asarray(scores * [_RELEASE_NOTES if is_release_notes(name) else 1 for name in names])
 
     def _score_of_closeness(self, page: KnownPage) -> float:
         best_label = max(map(self._label_weight, page.labels), default=0)

@@ -18,9 +18,8 @@ from citelode.core.page import Link
 from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
 from citelode.core.urls import without_tracking
-from citelode.evidence.languages import language_of
+from citelode.evidence.languages import language_of, stemmer_for
 from citelode.evidence.rank.synonyms import synonyms_of
-from citelode.evidence.stemming import stemmer_for
 from citelode.evidence.terms import Matcher, terms_of
 from citelode.fetch.sitemaps.contents import map_of_links, unlinked_contents_of
 from citelode.fetch.sitemaps.parse import parse_map
@@ -186,7 +185,7 @@ def _add_index(index: InvertedIndex, by_url: dict[str, KnownPage], terms: Terms)
     stem_counts = Counter(itertools.chain.from_iterable(index.postings.values()))
     for number, page in pages.items():
         page.text_length = stem_counts[number]
-    stem = stemmer_for(terms.language) or str.lower
+    stem = stemmer_for(terms.language)
     for term, word in enumerate(terms.words):
         holders = {number for key in _index_keys(word, stem(word), index) for number in index.postings[key]}
         for number in holders & pages.keys():

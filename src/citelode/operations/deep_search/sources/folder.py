@@ -12,7 +12,7 @@ import numpy as np
 
 from citelode.core.page import Page
 from citelode.errors import ReadError
-from citelode.evidence.rank.lexical import Array, bm25, idf, matched_weight
+from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best, window_counts
 from citelode.evidence.selection import Selection
 from citelode.evidence.terms import fold
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
@@ -116,14 +116,14 @@ def best_first(files: Sequence[FileCounts], needles: Needles) -> list[Path]:
     weights = idf(counts)
     whole = bm25(counts, np.array([file.size for file in texts], float), weights, k1=1.2, b=0.75)
     # BM25 counts its length against a long reference page, which may still have the one right entry.
-    promise = _shares(whole) + _shares(matched_weight(counts, weights))
+    promise = shares_of_best(whole) + shares_of_best(matched_weight(counts, weights))
     looked_at = np.argsort(-promise, kind="stable")[:_CLOSE_LOOKS]
 
     windows = [_window_counts(texts[row].path, needles) for row in looked_at]
     window_weights = idf(np.concatenate(windows))
     best_windows = np.zeros(len(texts))
     best_windows[looked_at] = [bm25(each, np.ones(len(each)), window_weights).max() for each in windows]
-    scores = _shares(best_windows) + _WHOLE_FILE_WEIGHT * _shares(whole)
+    scores = shares_of_best(best_windows) + _WHOLE_FILE_WEIGHT * shares_of_best(whole)
     return [texts[row].path for row in np.argsort(-scores, kind="stable")]
 
 
@@ -131,11 +131,7 @@ def _window_counts(path: Path, needles: Needles) -> Array:
     """The count of each needle in each stretch of a file. Stretches overlap by half."""
     text = _TAG.sub(b"", _folded_text(path, needles) or b"")
     step = _WINDOW_BYTES // 2
-    halves = np.zeros((len(text) // step + 2, len(needles.texts)))
-    for column, needle in enumerate(needles.texts):
-        gaps = np.fromiter(map(len, text.split(needle)), int)[:-1]
-        ends = np.cumsum(gaps + len(needle))
-        halves[:, column] = np.bincount(ends // step, minlength=len(halves))
+    halves = window_counts(text, needles.texts, step * np.arange(len(text) // step + 3))
     return np.asarray(halves[:-1] + halves[1:])
 
 
@@ -149,7 +145,3 @@ def _folded_text(path: Path, needles: Needles) -> bytes | None:
         return data.lower() if needles.ascii_will_do else fold(data.decode()).encode()
     except (OSError, EOFError, zlib.error, UnicodeDecodeError):  # conversion will read it, or say why not
         return None
-
-
-def _shares(scores: Array) -> Array:
-    return np.asarray(scores / (scores.max() or 1))
