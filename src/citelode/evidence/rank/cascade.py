@@ -1,7 +1,5 @@
 """Rank for one query, in a cascade: keywords choose a pool, the reranker reads it, and the embedder reads its best."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,8 +17,6 @@ from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.rank.weights import Mode, Weights
 
 _MIN_COPY_CHARS = 200  # a shorter text is a copy only under the same title and headings
-_MAX_VARIANTS = 3  # of prose that differs only in its figures, as a thread's "same here, on 2.4" does
-_DIGITS = re.compile(r"\d+")
 _SUPPORT_REACH_CHARS = 1500
 _SUPPORT_SHARPNESS = 0.4  # about the weight that the fusion gives these scores
 _MIN_SUPPORT = 0.03
@@ -82,9 +78,8 @@ def rank(
 
     rows = [pooled.row for pooled in pool]
     by_chunk = {name: column[rows] for name, column in all_chunks.items()}
-    by_piece = joined(
-        [piece_features(page, page.document.pieces(chunk), query, term_weights) for page, chunk, _ in pool]
-    )
+    pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
+    by_piece = joined([piece_features(page, pieces, query, term_weights) for page, pieces in pieces_of])
     mode: Mode = "keywords"
     if reranker:
         mode = "reranker"
@@ -105,8 +100,8 @@ def rank(
         by_chunk["cosine"] = np.full(len(pool), cosines.min())  # the chunks not read count as the worst that were
         by_chunk["cosine"][chosen] = cosines
 
-    pieces = [(page.document, piece) for page, chunk, _ in pool for piece in page.document.pieces(chunk)]
-    piece_counts = [len(page.document.pieces(chunk)) for page, chunk, _ in pool]
+    pieces = [(page.document, piece) for page, pieces in pieces_of for piece in pieces]
+    piece_counts = [len(pieces) for _, pieces in pieces_of]
     features = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
     by_piece["prior"] += features["prior"]
     return RankedPieces(query, mode, pieces, features | by_piece)
@@ -120,19 +115,11 @@ def _pool(pages: Sequence[PageTerms], features: Features, size: int, *, needs_te
         order = order[features["bm25_far"][order] > 0]
 
     pool: dict[object, _Pooled] = {}
-    variants: Counter[tuple[PageTerms, str]] = Counter()
     for row in order.tolist():
         page, row_in_page = places[row]
         chunk = page.document.chunks[row_in_page]
         key = _identity(page.document, chunk)
-        if key in pool or page.is_keyword_spam(row_in_page):
-            continue
-        if chunk.leaf.kind == "prose" and not chunk.leaf.lead_ins:
-            template = page, _DIGITS.sub("", page.document.text[chunk.start : chunk.end])
-            variants[template] += 1
-            if variants[template] > _MAX_VARIANTS:
-                continue
-        if page.document.pieces(chunk):
+        if key not in pool and not page.is_keyword_spam(row_in_page) and page.document.pieces(chunk):
             pool[key] = _Pooled(page, chunk, row)
         if len(pool) == size:
             break
