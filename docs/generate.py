@@ -14,7 +14,7 @@ from citelode.cli.commands import citelode
 from citelode.search.breaker import COOLDOWNS
 from citelode.search.offer import NAMES, provider_named
 from citelode.search.provider import Provider
-from citelode.search.results import duration_in_words
+from citelode.upstream.limits import duration_in_words
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 _REQUESTS = {

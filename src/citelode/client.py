@@ -139,15 +139,15 @@ class Client:
         await self.storage.shared.clear()
         if self.storage.problem:
             raise CitelodeError(f"The cache could not be cleared ({self.storage.problem}).")
-        if searcher := vars(self).pop("_searcher", None):  # it keeps some results in memory
-            await searcher.aclose()
+        vars(self).pop("_searcher", None)  # it keeps some results in memory
 
     async def aclose(self) -> None:
         """End the workers, the browser and every connection."""
         self._affinity.check()
-        for stage in ("_searcher", "_reader", "_workers", "_ranking_threads", "network"):
+        for stage in ("_reader", "_workers", "_ranking_threads", "network"):
             if stage in vars(self):
                 await vars(self).pop(stage).aclose()
+        vars(self).pop("_searcher", None)  # it holds the network that was just closed
         await self.storage.aclose()
         self._affinity.release()
 
@@ -199,7 +199,7 @@ class Client:
     async def _status(self, request: StatusRequest) -> "Status":
         from citelode.operations.search_status.run import search_status
 
-        return await search_status(request, self._searcher, self.settings, self.storage)
+        return await search_status(request, self._searcher, self.settings, self.network, self.storage)
 
     async def _read(self, request: ReadRequest, deadline: float) -> "Reading":
         self._workers.warm()  # first, so that a worker starts during the imports

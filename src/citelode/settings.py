@@ -292,6 +292,11 @@ class Settings(BaseModel):
         "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
     )
 
+    def secret(self, name: str) -> str:
+        """The value of a secret setting, or "" if it is unset or there is no such setting."""
+        secret = getattr(self, name, None)
+        return secret.get_secret_value() if secret else ""
+
     @classmethod
     def variables(cls, name: str) -> list[str]:
         """The environment variables of a setting, the one that wins first."""

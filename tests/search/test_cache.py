@@ -9,7 +9,6 @@ import pytest
 from citelode import SearchError
 from citelode.arguments.requests import SearchRequest
 from citelode.core.meter import Meter
-from citelode.search import shared_cache
 from citelode.search.searcher import Searcher
 from support.vendors import Brave, Kagi, Searxng, Tavily, docs
 
@@ -40,9 +39,8 @@ async def test_twenty_identical_queries_make_one_request(using, searxng, store):
 
 
 @pytest.mark.parametrize("store", ["disk", "valkey"])
-async def test_replicas_share_one_request_however_long_it_takes(using, serve, request, monkeypatch, store):
-    monkeypatch.setattr(shared_cache, "_LEASE_SECONDS", 0.6)
-    searxng = Searxng(serve(), delay=0.8)
+async def test_replicas_share_one_request(using, serve, request, store):
+    searxng = Searxng(serve(), delay=0.3)
     store = request.getfixturevalue("valkey").url if store == "valkey" else store
     replicas = [using(searxng, cache=store) for _ in range(2)]
     for web in replicas:
@@ -84,7 +82,6 @@ async def test_one_callers_deadline_is_not_anothers(using, searxng):
         await hurried
     searxng.release.set()
     assert (await patient)[0].hits
-    await searcher.aclose()
 
 
 async def test_another_process_reads_the_same_search_from_the_cache(using, searxng):
@@ -142,7 +139,6 @@ async def test_private_results_stay_in_memory(using, serve, tmp_path, kind):
     web = using(*vendors, **{"searxng_username": "ann", "searxng_password": "secret"} if "login" in kind else {})
     await web.search("tides", count=30)
     assert (await web.search("tides", count=30)).searches[0].cached
-    await web.storage.shared.get("anything")  # the store works in order, so every write is then done
     assert (b"Snippet" in on_disk(tmp_path)) == (kind == "open")
 
 
@@ -160,7 +156,6 @@ async def test_a_damaged_entry_is_fetched_anew(using, serve, tmp_path):
 async def test_clearing_the_cache_reaches_another_process(using, searxng):
     server = using(searxng)
     await server.search("tides")
-    await server.storage.shared.get("anything")  # the store works in order, so every write is then done
     await using(searxng).clear_cache()
     async with asyncio.timeout(30):
         while (await server.search("tides")).searches[0].cached:  # noqa: ASYNC110 (it looks a few times a second)

@@ -5,7 +5,7 @@ import datetime
 import pytest
 
 from citelode import SearchError
-from citelode.search.fields import Fields
+from citelode.upstream.fields import Fields
 from support.vendors import Doc, DuckDuckGo, Kagi, Searxng, Tavily, docs
 
 pytestmark = pytest.mark.anyio

@@ -202,7 +202,6 @@ async def test_the_deadline_ends_a_search_and_names_the_cause(using, serve):
     searcher = Searcher(web.settings, web.network, web.storage, Meter())
     with pytest.raises(SearchError, match=r"kagi: timed out.*\n- tavily: no time was left"):
         await searcher.search(SearchRequest("tides"), time.monotonic() + 0.3)
-    await searcher.aclose()
     assert not (await web.status()).providers[0].kind
 
 

@@ -1,28 +1,31 @@
 """The web side of the reader: its parts joined together, and the choice between a site's API and its pages."""
 
 import dataclasses
+import functools
+from typing import TYPE_CHECKING
 
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.urls import host_of, without_credentials
-from citelode.errors import ReadError
 from citelode.fetch.access import Access
-from citelode.fetch.api_cache import ApiPages
 from citelode.fetch.background import BackgroundReads
 from citelode.fetch.browser.launcher import Browser
 from citelode.fetch.cache.changes import ChangeLog
 from citelode.fetch.cache.entries import HttpCache
-from citelode.fetch.converter import Converter, with_notice
+from citelode.fetch.converter import Converter
 from citelode.fetch.http.addresses import download_address, parse_address
 from citelode.fetch.http.resources import Resources
 from citelode.fetch.http.retrieval import Retriever
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.pages import WebPages
-from citelode.fetch.results import PageCopy, UseHtml
-from citelode.fetch.sites.site_apis import SiteApis
+from citelode.fetch.results import PageCopy
+from citelode.fetch.sites import is_known_site
 from citelode.net.network import Network
 from citelode.settings import Settings
 from citelode.store.storage import Storage
+
+if TYPE_CHECKING:
+    from citelode.fetch.sites.pages import SitePages
 
 
 class Web:
@@ -37,7 +40,14 @@ class Web:
         self._retriever = Retriever(settings, network.pages, storage, cache, workers, meter)
         self._browser = Browser(settings, network.pages, self._retriever.scheduler)
         self._pages = WebPages(cache, changes, self._retriever, converter, self._browser, workers, meter)
-        self._apis = ApiPages(SiteApis(settings, network, storage, workers), cache, changes, meter)
+
+        @functools.cache
+        def site_pages() -> "SitePages":
+            from citelode.fetch.sites.pages import SitePages
+
+            return SitePages(settings, network, storage, workers, cache, meter)
+
+        self._site_pages = site_pages
         self._background = BackgroundReads(settings.page_timeout)
         self.resources = Resources(cache, self._retriever)
 
@@ -54,16 +64,10 @@ class Web:
         await self._browser.aclose()
 
     async def _by_api_or_download(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
-        answer = await self._apis.fetch(url, access, options, deadline)
-        if not isinstance(answer, UseHtml):
-            return answer
-        if not answer.note:
-            return await self._download(url, access, options, deadline)
-        try:
-            fetched = await self._download(url, access, options, deadline)
-        except ReadError as error:  # why the API was not used may be what the user can mend
-            raise ReadError(f"{error.cause} ({answer.note})", advice=error.advice, kind=error.kind) from None
-        return dataclasses.replace(fetched, page=with_notice(fetched.page, answer.note))
+        download = functools.partial(self._download, url, access, options, deadline)
+        if is_known_site(url):
+            return await self._site_pages().fetch(url, access, options, deadline, download)
+        return await download()
 
     async def _download(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         address = download_address(url)

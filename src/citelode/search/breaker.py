@@ -3,13 +3,13 @@
 A failure opens the breaker for a cooldown, during which the endpoint is not asked. An answer closes it.
 """
 
-import json
 import time
 from typing import NamedTuple
 
 from citelode.search.provider import Endpoint, Provider
 from citelode.search.results import Failure, FailureKind
-from citelode.store.base import Store
+from citelode.upstream.account import Account
+from citelode.upstream.limits import MAX_WAIT_SECONDS
 
 
 class Cooldown(NamedTuple):
@@ -37,8 +37,6 @@ COOLDOWNS: dict[FailureKind, Cooldown] = {
 BRIEF_WAIT_SECONDS = 2.0
 # Providers count requests by the second, so a shorter wait says nothing of the limit.
 _MIN_LEARNED_INTERVAL = 1.0
-# No quota runs for longer than a month.
-_MAX_WAIT_SECONDS = 31 * 86_400
 # By then every cooldown has reached its ceiling.
 _MAX_DOUBLINGS = 10
 # How long a failure counts as "in a row" after its cooldown, and how long a learned rate limit is kept.
@@ -70,58 +68,38 @@ class BreakerState(NamedTuple):
         return Failure(endpoint.provider.name, kind, self.cause, self.advice, endpoint.replica, self.seconds_left)
 
 
-class CircuitBreakers:
-    """Reads and writes each endpoint's `BreakerState`."""
+class CircuitBreaker:
+    """Reads and writes one endpoint's `BreakerState`."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        # States on their way to the store, which this process must already obey.
-        self._unwritten: dict[Endpoint, BreakerState] = {}
+    def __init__(self, account: Account) -> None:
+        self._account = account
 
-    async def state(self, endpoint: Endpoint) -> BreakerState:
-        stored = await self._read(endpoint)
-        return self._unwritten.get(endpoint, stored)
+    async def state(self) -> BreakerState:
+        return await self._account.recall("breaker", BreakerState) or BreakerState()
 
-    async def open(
-        self, endpoint: Endpoint, before: BreakerState, failure: Failure, wait: float | None = None
-    ) -> BreakerState:
+    async def open(self, before: BreakerState, failure: Failure, wait: float | None = None) -> BreakerState:
         """Start a cooldown. `before` is the state when the request set out, and `wait` what the provider asked for."""
         state = _after_failure(before, failure, wait)
-        self._unwritten[endpoint] = state
-        try:
-            current = await self._read(endpoint)
-            outlasts_current = state.strict and state.open_until > current.open_until
-            if outlasts_current or not current.strictly_open:
-                await self._write(endpoint, state)
-        finally:
-            if self._unwritten.get(endpoint) is state:
-                del self._unwritten[endpoint]
+        current = await self.state()
+        outlasts_current = state.strict and state.open_until > current.open_until
+        if outlasts_current or not current.strictly_open:
+            await self._write(state)
         return state
 
-    async def close(self, endpoint: Endpoint, interval: float | None) -> None:
+    async def close(self, interval: float | None) -> None:
         """Forget the endpoint's failures, unless another request has been told to wait meanwhile."""
-        state = await self.state(endpoint)
+        state = await self.state()
         if not state.strictly_open:
-            await self._write(endpoint, BreakerState(interval=interval))
+            await self._write(BreakerState(interval=interval))
 
-    async def reset(self, endpoint: Endpoint) -> None:
+    async def reset(self, provider: Provider) -> None:
         """End a cooldown whose cause the user may have mended."""
-        state = await self.state(endpoint)
-        if state.kind and can_reset(endpoint.provider, state.kind):
-            await self._write(endpoint, BreakerState(interval=state.interval))
+        state = await self.state()
+        if state.kind and can_reset(provider, state.kind):
+            await self._write(BreakerState(interval=state.interval))
 
-    async def _read(self, endpoint: Endpoint) -> BreakerState:
-        stored = await self._store.get(_key(endpoint))
-        if not stored:
-            return BreakerState()
-        try:
-            return BreakerState(*json.loads(stored))
-        except (ValueError, TypeError):
-            return BreakerState()
-
-    async def _write(self, endpoint: Endpoint, state: BreakerState) -> None:
-        lifetime = state.seconds_left + _REMEMBERED_SECONDS
-        await self._store.set(_key(endpoint), json.dumps(state).encode(), lifetime)
+    async def _write(self, state: BreakerState) -> None:
+        await self._account.remember("breaker", state, state.seconds_left + _REMEMBERED_SECONDS)
 
 
 def can_reset(provider: Provider, kind: FailureKind | None) -> bool:
@@ -137,7 +115,7 @@ def _after_failure(before: BreakerState, failure: Failure, wait: float | None) -
         doublings = min(in_a_row - 1, _MAX_DOUBLINGS)
         seconds = min(cooldown.first_seconds * 2**doublings, cooldown.max_seconds)
     else:
-        seconds = min(wait, _MAX_WAIT_SECONDS)
+        seconds = min(wait, MAX_WAIT_SECONDS)
     interval = before.interval
     if failure.kind == "slow_down" and seconds <= BRIEF_WAIT_SECONDS:
         interval = max(seconds, _MIN_LEARNED_INTERVAL)
@@ -150,7 +128,3 @@ def _after_failure(before: BreakerState, failure: Failure, wait: float | None) -
         failures_in_a_row=in_a_row,
         interval=interval,
     )
-
-
-def _key(endpoint: Endpoint) -> str:
-    return f"{endpoint.store_key}:breaker"

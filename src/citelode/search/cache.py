@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
 from citelode.core.fairness import current_client
+from citelode.core.lru import LruCache
 from citelode.core.meter import Meter
 from citelode.core.single_flight import SingleFlight
 from citelode.search.hedge import HedgeOutcome
-from citelode.search.shared_cache import SharedCache, StoredPage
+from citelode.search.provider import ResultPage
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 
@@ -18,147 +20,120 @@ AskProviders = Callable[[], Awaitable[HedgeOutcome]]
 
 # A request that runs into its deadline needs a moment more to say why it failed.
 _GRACE_SECONDS = 0.1
+# Whoever asks for a page puts this in its entry, so that other processes wait for it. A miss is then one round trip.
+_LEASE = b"fetching"
+# Long enough for a provider to stall and the next to answer. A process that dies holds the others up no longer.
+_LEASE_SECONDS = 6.0
+_POLL_SECONDS = 0.025
+_NO_PAGE = HedgeOutcome(page=None)
 
 
-class _Caller(NamedTuple):
-    deadline: float
+class _StoredPage(NamedTuple):
+    """An entry of the shared store."""
 
-
-class _Entry(NamedTuple):
     expires: float
-    outcome: HedgeOutcome
+    """On the wall clock, which all processes share."""
+    outcome_id: str
+    page: ResultPage
+
+
+_CODEC = TypeAdapter(_StoredPage, config=ConfigDict(defer_build=True))
 
 
 class ResultCache:
-    """An LRU cache in memory, in front of the shared store."""
+    """Result pages in memory, in front of the store that processes and replicas share."""
 
     def __init__(self, settings: Settings, storage: Storage, meter: Meter) -> None:
         self._storage = storage
         self._meter = meter
-        self._max_entries = settings.search_cache_entries
-        self._lifetime = 0.0
-        if storage.caching and self._max_entries:
-            self._lifetime = settings.search_cache_ttl_ms / 1000
-        self._shared = None
-        if self._lifetime and storage.shared is not storage.private:
-            self._shared = SharedCache(storage.shared, self._lifetime)
-        self._memory: OrderedDict[str, _Entry] = OrderedDict()
+        is_on = storage.caching and settings.search_cache_entries
+        self._lifetime = settings.search_cache_ttl_ms / 1000 if is_on else 0
+        self._is_shared = self._lifetime and storage.shared is not storage.private
+        self._memory: LruCache[HedgeOutcome] = LruCache(settings.search_cache_entries)
         self._generation = 0
-        self._flights: SingleFlight[tuple[HedgeOutcome, _Caller]] = SingleFlight()
+        self._flights: SingleFlight[tuple[HedgeOutcome, AskProviders, float]] = SingleFlight()
 
     async def get(self, key: str, ask: AskProviders, deadline: float, *, private: bool) -> HedgeOutcome:
         """The page under `key`, or an outcome without one if the deadline comes first.
 
         A page that is likely to be `private` takes no lease, since those who waited could not be given it.
         """
-        await self._follow_clearing()
-        outcome = self._recall(key)
-        if outcome is None:
+        generation = await self._storage.generation()
+        if generation != self._generation:  # some process has cleared the shared store
+            self._generation = generation
+            self._memory.clear()
+        outcome = self._memory.get(key)
+        if not (outcome and _may_be_reused(outcome)):
             outcome = await self._load_once(key, ask, deadline, private=private)
         if self._lifetime:
             self._meter.cache_asked("search", hit=outcome.cached)
         return outcome
 
-    async def aclose(self) -> None:
-        if self._shared:
-            await self._shared.aclose()
-
-    async def _follow_clearing(self) -> None:
-        """Forget everything if any process has cleared the shared store since the last call."""
-        generation = await self._storage.generation()
-        if generation != self._generation:
-            self._generation = generation
-            self._memory.clear()
-
     async def _load_once(self, key: str, ask: AskProviders, deadline: float, *, private: bool) -> HedgeOutcome:
         """Share one load among all who want the page at the same time."""
-        caller = _Caller(deadline)
 
-        async def load() -> tuple[HedgeOutcome, _Caller]:
-            return await self._load(key, ask, private=private), caller
+        async def load() -> tuple[HedgeOutcome, AskProviders, float]:
+            return await self._load(key, ask, private=private), ask, deadline
 
         try:
             async with asyncio.timeout(deadline - time.monotonic() + _GRACE_SECONDS):
                 while True:
-                    outcome, starter = await self._flights.run(key, load)
-                    if starter is caller:
-                        return outcome
-                    if not _caller_may_have(outcome):
+                    outcome, asked_by, their_deadline = await self._flights.run(key, load)
+                    if asked_by is not ask and not _may_be_reused(outcome):
                         return await ask()
-                    only_their_time_ran_out = starter.deadline <= time.monotonic() < deadline - _GRACE_SECONDS
+                    only_their_time_ran_out = their_deadline <= time.monotonic() < deadline - _GRACE_SECONDS
                     if outcome.page or not only_their_time_ran_out:
                         return outcome
         except TimeoutError:
-            return HedgeOutcome(page=None)
+            return _NO_PAGE
 
     async def _load(self, key: str, ask: AskProviders, *, private: bool) -> HedgeOutcome:
-        shared = self._shared
-        if shared is None:
-            return await self._ask_and_keep(key, ask)
-        stored = await shared.get(key) if private else await shared.get_or_lease(key)
+        stored = await self._stored(key, lease=not private) if self._is_shared else None
         if stored:
-            return self._remember(key, HedgeOutcome(stored.page, id=stored.outcome_id), stored.expires)
-        if private:
-            return await self._ask_and_keep(key, ask)
-        outcome = HedgeOutcome(page=None)
+            outcome = HedgeOutcome(stored.page, id=stored.outcome_id, cached=True)
+            self._memory.set(key, outcome, stored.expires - time.time())
+            return outcome
+        outcome = _NO_PAGE
         try:
-            with shared.renewing_lease(key):
-                outcome = await self._ask_and_keep(key, ask)
+            outcome = await ask()
         finally:
-            if not _is_storable(outcome):  # otherwise the page has taken the lease's place
-                shared.release(key)
+            await self._keep(key, outcome)
         return outcome
 
-    async def _ask_and_keep(self, key: str, ask: AskProviders) -> HedgeOutcome:
-        outcome = await ask()
-        expires = time.time() + self._lifetime
-        if self._lifetime and _is_reusable(outcome) and _caller_may_have(outcome):
-            self._remember(key, outcome, expires)
-        if self._shared and outcome.page and _is_storable(outcome):
-            self._shared.put(key, StoredPage(expires, outcome.id, outcome.page))
-        return outcome
+    async def _stored(self, key: str, *, lease: bool) -> _StoredPage | None:
+        """The shared entry. With `lease`, whoever holds that is waited for, and after a miss it is ours."""
+        store = self._storage.shared
+        while not (lease and await store.add(key, _LEASE, _LEASE_SECONDS)):
+            value = await store.get(key) or _LEASE
+            if value != _LEASE or not lease:
+                try:
+                    return _CODEC.validate_json(value)
+                except ValidationError:  # there is none, or it is damaged, or another version wrote it
+                    return None
+            await asyncio.sleep(_POLL_SECONDS)
+        return None
 
-    def _recall(self, key: str) -> HedgeOutcome | None:
-        entry = self._memory.get(key)
-        if entry is None or entry.expires <= time.time() or not _caller_may_have(entry.outcome):
-            return None
-        self._memory.move_to_end(key)
-        return entry.outcome
-
-    def _remember(self, key: str, outcome: HedgeOutcome, expires: float) -> HedgeOutcome:
-        """Returns the outcome as later callers get it."""
-        cached = outcome._replace(failures=(), cached=True)
-        self._memory[key] = _Entry(expires, cached)
-        self._memory.move_to_end(key)
-        self._evict()
-        return cached
-
-    def _evict(self) -> None:
-        now = time.time()
-        while self._memory:
-            oldest = next(iter(self._memory.values()))
-            if len(self._memory) <= self._max_entries and oldest.expires > now:
-                return
-            self._memory.popitem(last=False)
+    async def _keep(self, key: str, outcome: HedgeOutcome) -> None:
+        """Keep the page wherever it may be kept, and end the lease."""
+        page = outcome.page
+        # An empty page is not kept if a provider that failed might have had results.
+        if page and not page.has_results and any(failure.kind != "empty" for failure in outcome.failures):
+            page = None
+        if page and _may_be_reused(outcome):
+            self._memory.set(key, outcome._replace(failures=(), cached=True), self._lifetime)
+        if not self._is_shared:
+            return
+        if page and not outcome.private:
+            entry = _StoredPage(time.time() + self._lifetime, outcome.id, page)
+            await self._storage.shared.set(key, _CODEC.dump_json(entry), self._lifetime)
+        else:
+            await self._storage.shared.delete(key)
 
 
-def _caller_may_have(outcome: HedgeOutcome) -> bool:
-    """Whether the current caller may be given a page that was asked for in another call.
+def _may_be_reused(outcome: HedgeOutcome) -> bool:
+    """Whether the current caller may share a page with another call.
 
     A reserved page is reused only for the process's own user. A server's client may stand for many people, as a chat
     application with one token does.
     """
-    if outcome.reserved_for is None:
-        return True
-    return not outcome.reserved_for and not current_client()
-
-
-def _is_reusable(outcome: HedgeOutcome) -> bool:
-    """An empty page is not, if a provider that failed might have had results."""
-    if outcome.page is None:
-        return False
-    return outcome.page.has_results or all(failure.kind == "empty" for failure in outcome.failures)
-
-
-def _is_storable(outcome: HedgeOutcome) -> bool:
-    return _is_reusable(outcome) and not outcome.private and outcome.reserved_for is None
+    return outcome.reserved_for is None or not (outcome.reserved_for or current_client())

@@ -2,12 +2,12 @@
 
 from citelode.core.urls import canonical, host_of, without_tracking
 from citelode.search.fusion import add_hit
-from citelode.search.messages import HttpRequest
-from citelode.search.provider import Endpoint
+from citelode.search.provider import Endpoint, ResultPage
 from citelode.search.query import Filter, Query
 from citelode.search.refusals import broken_contract
-from citelode.search.result_page import ResultPage
 from citelode.search.results import Hit
+from citelode.upstream.fields import non_empty
+from citelode.upstream.messages import HttpRequest
 
 _DATE_FILTERS = {"freshness", "dates"}
 # What we can check on the hits ourselves.
@@ -27,29 +27,28 @@ def filtered(page: ResultPage, query: Query, endpoint: Endpoint, request: HttpRe
     if query.sites:
         sites = query.site_filter
         kept = [hit for hit in kept if sites.admits(hit.url)]
-    if request.loose_dates or _DATE_FILTERS.intersection(unapplied):
+    if (provider.loose_dates and query.has_date_range) or _DATE_FILTERS.intersection(unapplied):
         kept = _within_dates(kept, query)
     if query.min_score is not None:
         kept = [hit for hit in kept if hit.score is None or hit.score >= query.min_score]
 
     hits: dict[str, Hit] = {}
     for hit in kept:
-        add_hit(hits, _duplicate_key(hit, query), _tidied(hit, provider.name))
+        url = without_tracking(hit.url)
+        tidied = hit._replace(url=url, title=hit.title or host_of(url), provider=provider.name)
+        add_hit(hits, _duplicate_key(hit, query), tidied)
     return page._replace(
         hits=tuple(hits.values()),
         keys=tuple(hits),
+        answers=tuple(answer for answer in page.answers if answer.text),
+        infoboxes=tuple(infobox for infobox in page.infoboxes if infobox.title),
+        corrections=non_empty(*page.corrections),
+        suggestions=non_empty(*page.suggestions),
         notes=(*page.notes, *_notes(provider.name, query, unapplied, kept)),
         provider=provider.name,
         replica=endpoint.replica,
         dropped=len(usable) - len(kept),
     )
-
-
-def _tidied(hit: Hit, provider: str) -> Hit:
-    url = without_tracking(hit.url)
-    if url == hit.url and hit.title and hit.provider == provider:
-        return hit  # copying its many fields would take longer than all the rest
-    return hit._replace(url=url, title=hit.title or host_of(url), provider=provider)
 
 
 def _within_dates(hits: list[Hit], query: Query) -> list[Hit]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from citelode.search.result_page import ResultPage
+from citelode.search.provider import ResultPage
 from citelode.search.results import Hit
 
 T = TypeVar("T")

@@ -5,20 +5,19 @@ import functools
 import secrets
 import time
 from collections import deque
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from citelode.core.fairness import current_client
 from citelode.search import fusion
 from citelode.search.filtering import filtered
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint
+from citelode.search.provider import Cursor, Endpoint, ResultPage
 from citelode.search.query import Query
 from citelode.search.query_text import shortened_for
 from citelode.search.refusals import ProviderError
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Failure
-from citelode.search.sender import PassedOverError, Sender
+from citelode.search.sender import PassedOverError, Senders
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _MAX_RETRIES = 2
 
@@ -54,8 +53,8 @@ class HedgedRequest:
     that answer within their timeout are merged.
     """
 
-    def __init__(self, sender: Sender, query: Query, attempts: Sequence[Attempt], deadline: float) -> None:
-        self._sender = sender
+    def __init__(self, senders: Senders, query: Query, attempts: Sequence[Attempt], deadline: float) -> None:
+        self._senders = senders
         self._query = query
         self._deadline = deadline
         self._order = [attempt.endpoint for attempt in attempts]
@@ -69,19 +68,6 @@ class HedgedRequest:
         self._failures: dict[Endpoint, Failure] = {}
 
     async def run(self) -> HedgeOutcome:
-        if len(self._order) == 1:
-            await self._run_alone()
-        else:
-            await self._run_hedged()
-        return self._outcome()
-
-    async def _run_alone(self) -> None:
-        """With no other endpoint to start, a stall changes nothing, and no task is needed."""
-        while self._waiting and time.monotonic() < self._deadline:
-            attempt = self._waiting.popleft()
-            await self._record_result(attempt, self._ask(attempt))
-
-    async def _run_hedged(self) -> None:
         try:
             self._start_next()
             while self._worth_waiting():
@@ -90,12 +76,8 @@ class HedgedRequest:
         finally:
             for task in self._running.values():
                 task.cancel()
-            if self._running:
-                await asyncio.gather(*self._running.values(), return_exceptions=True)
-
-    @property
-    def _on_time(self) -> set[Attempt]:
-        return self._running.keys() - self._stalled
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+        return self._outcome()
 
     def _worth_waiting(self) -> bool:
         if not self._good_pages:
@@ -106,7 +88,8 @@ class HedgedRequest:
         """Start the next attempt, with its fellow replicas, if it is due."""
         if self._empty_pages:  # that is an answer too, so no last resort is needed
             self._waiting = deque(attempt for attempt in self._waiting if not attempt.retries)
-        if self._good_pages or self._on_time or not self._waiting or time.monotonic() >= self._deadline:
+        on_time = self._running.keys() - self._stalled
+        if self._good_pages or on_time or not self._waiting or time.monotonic() >= self._deadline:
             return
         first = self._waiting.popleft()
         self._start(first)
@@ -114,22 +97,20 @@ class HedgedRequest:
             self._start(self._waiting.popleft())
 
     def _start(self, attempt: Attempt) -> None:
-        on_stall = functools.partial(self._events.put_nowait, attempt)
-        task = asyncio.create_task(self._ask(attempt, on_stall))
+        task = asyncio.create_task(self._ask(attempt))
         task.add_done_callback(lambda _: self._events.put_nowait(attempt))
         self._running[attempt] = task
 
-    async def _ask(self, attempt: Attempt, on_stall: Callable[[], None] | None = None) -> ResultPage:
+    async def _ask(self, attempt: Attempt) -> ResultPage:
         endpoint = attempt.endpoint
         query = self._query._replace(text=shortened_for(endpoint.provider, self._query.text))
-        return await self._sender.ask(
-            endpoint,
+        return await self._senders[endpoint].ask(
             endpoint.provider.build(endpoint, query, attempt.cursor),
             functools.partial(self._read, attempt, query),
             self._deadline,
             last_resort=attempt.retries > 0 or len(self._order) == 1,
             is_search=True,
-            on_stall=on_stall,
+            on_stall=lambda: self._events.put_nowait(attempt),
         )
 
     def _read(self, attempt: Attempt, query: Query, reply: HttpReply) -> ResultPage | HttpRequest:
@@ -150,15 +131,15 @@ class HedgedRequest:
             return
         if task.done():
             del self._running[attempt]
-            await self._record_result(attempt, task)
-        else:
+            self._record_result(attempt, task)
+        elif len(self._order) > 1:  # with no other endpoint to start, a stall changes nothing
             self._stalled.add(attempt)
-            self._failures[attempt.endpoint] = await self._sender.record_stall(attempt.endpoint)
+            self._failures[attempt.endpoint] = await self._senders[attempt.endpoint].record_stall()
 
-    async def _record_result(self, attempt: Attempt, result: Awaitable[ResultPage]) -> None:
+    def _record_result(self, attempt: Attempt, task: asyncio.Task[ResultPage]) -> None:
         endpoint = attempt.endpoint
         try:
-            page = await result
+            page = task.result()
         except PassedOverError as error:
             self._failures[endpoint] = error.failure
             if error.last_resort and attempt.retries < _MAX_RETRIES:

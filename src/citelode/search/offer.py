@@ -6,9 +6,9 @@ from typing import get_args
 
 from citelode.arguments.requests import SEARCH_TYPE, SearchRequest
 from citelode.core.provider_names import ProviderName
+from citelode.core.urls import split_login
 from citelode.errors import SettingsError
 from citelode.net.auth import basic_token
-from citelode.search.login import split_login
 from citelode.search.provider import Endpoint, Provider
 from citelode.settings import Settings
 
@@ -83,7 +83,7 @@ def endpoints(settings: Settings) -> tuple[Endpoint, ...]:
 
 def has_key(name: str, settings: Settings) -> bool:
     """Whether a query to this provider counts against the user's plan."""
-    return bool(_secret(settings, f"{name}_key"))
+    return bool(settings.secret(f"{name}_key"))
 
 
 def how_to_enable(name: str, settings: Settings) -> str:
@@ -114,7 +114,7 @@ def _missing_variables(name: str, settings: Settings) -> str:
 
 
 def _hosted_endpoint(provider: Provider, settings: Settings) -> Endpoint:
-    key = _secret(settings, f"{provider.name}_key")
+    key = settings.secret(f"{provider.name}_key")
     default_url = provider.keyless_url if provider.keyless_url and not key else provider.url
     url, user, password = split_login(getattr(settings, f"{provider.name}_url") or default_url)
     return Endpoint(
@@ -123,11 +123,6 @@ def _hosted_endpoint(provider: Provider, settings: Settings) -> Endpoint:
         settings,
         key=key,
         login=basic_token(user, password),
-        secrets=(*(_secret(settings, setting) for setting in provider.needs), password),
+        secrets=(*(settings.secret(setting) for setting in provider.needs), password),
         private=not provider.storable,
     )
-
-
-def _secret(settings: Settings, name: str) -> str:
-    secret = getattr(settings, name, None)
-    return secret.get_secret_value() if secret else ""

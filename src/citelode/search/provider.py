@@ -5,20 +5,51 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from citelode.search.messages import HttpReply, HttpRequest
 from citelode.search.query import Filter, Query
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.search.results import Answer, Hit, Infobox
 from citelode.settings import Settings
 from citelode.store.base import key_for
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 
-class RateLimit(NamedTuple):
-    """Seconds between requests, and how many may go at once after a pause."""
+class Cursor(NamedTuple):
+    """Which result page to ask for."""
 
-    interval: float
-    burst: int = 1
-    published: bool = False
-    """The vendor states it, so a brief wait that a reply asks for tells nothing new."""
+    page: int = 1
+    form: tuple[tuple[str, str], ...] = ()
+    """What the page before said to send back."""
+
+    def next_if(self, more: bool) -> "Cursor | None":
+        """The cursor of the next numbered page, or None if there is no `more`."""
+        return Cursor(self.page + 1) if more else None
+
+
+class ResultPage(NamedTuple):
+    """One reply's results. A provider may leave empty entries in its lists, which `filtering` drops."""
+
+    hits: tuple[Hit, ...] = ()
+    next: Cursor | None = None
+    maybe_last: bool = False
+    """It looks like the last page, so the next is asked for only when `offset` is past this one."""
+    answers: tuple[Answer, ...] = ()
+    infoboxes: tuple[Infobox, ...] = ()
+    corrections: tuple[str, ...] = ()
+    suggestions: tuple[str, ...] = ()
+    unresponsive_engines: tuple[tuple[str, str], ...] = ()
+    html_fallback: bool = False
+    notes: tuple[str, ...] = ()
+    # A provider leaves the rest to `filtering`.
+    provider: str = ""
+    replica: str = ""
+    keys: tuple[str, ...] = ()
+    """What each hit has in common with its duplicates."""
+    dropped: int = 0
+    """How many hits our own filtering removed."""
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.hits or self.answers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +114,8 @@ class Provider:
     """Whether it prefers English pages, whatever the query's language, unless it is told another."""
     site_paths: bool = False
     """Whether its `site:` operator takes a path after the domain."""
+    loose_dates: bool = False
+    """Whether it is sent a date range that is a little wider than the query's, so dated hits must be checked."""
     only_site: str = ""
     """The one domain that all its results come from."""
     storable: bool = True

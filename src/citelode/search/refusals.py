@@ -4,10 +4,10 @@ from urllib.parse import quote, quote_plus
 
 from citelode.core.text import one_line
 from citelode.errors import SearchError
-from citelode.search.messages import HttpReply
 from citelode.search.provider import Endpoint
 from citelode.search.results import Failure, FailureKind
 from citelode.settings import Settings
+from citelode.upstream.messages import HttpReply
 
 _MAX_DETAIL_CHARS = 160
 _ACCESS_DENIED = (401, 403, 407, 451)
@@ -63,6 +63,15 @@ def broken_contract(what: str = "the reply is not a list of results", detail: st
     return ProviderError("contract", cause, advice="Update Citelode, or report this", detail=detail)
 
 
+def by_account(endpoint: Endpoint, reply: HttpReply, detail: str = "") -> ProviderError:
+    """`by_status` for a hosted provider, where two statuses speak of the user's account."""
+    if reply.status == 401 and endpoint.key:
+        return bad_key(endpoint, detail)
+    if reply.status == 402:
+        return spent_quota(detail)
+    return by_status(reply, detail)
+
+
 def by_status(reply: HttpReply, detail: str = "") -> ProviderError:
     """The refusal that a status means when the provider's own error codes say no more."""
     status = reply.status
@@ -74,7 +83,7 @@ def by_status(reply: HttpReply, detail: str = "") -> ProviderError:
         return ProviderError("setup", f"no search API is at this address: HTTP {status}", detail=detail)
     if 400 <= status < 500 and status != _REQUEST_TIMEOUT:
         return ProviderError("rejected", f"the request was rejected with HTTP {status}", detail=detail)
-    if status < 300 and reply.json().value is not None:
+    if status < 300 and reply.json.value is not None:
         return broken_contract(detail=detail)
     if status < 300:  # no API answers with a page, but a captive portal or a login screen does
         advice = "A proxy may have replaced it"

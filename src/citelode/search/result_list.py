@@ -6,11 +6,10 @@ from citelode.core.text import one_line
 from citelode.search.cache import ResultCache
 from citelode.search.fusion import distinct
 from citelode.search.hedge import Attempt, HedgedRequest
-from citelode.search.provider import Endpoint
+from citelode.search.provider import Cursor, Endpoint, ResultPage
 from citelode.search.query import Query
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Failure, Hit, Search, latest_failures
-from citelode.search.sender import Sender
+from citelode.search.sender import Senders
 from citelode.store.base import key_for
 
 _MAX_PAGES = 30
@@ -25,13 +24,13 @@ class ResultList:
     """Each page is cached under the id of the outcome before it, so every caller walks the same chain of pages."""
 
     def __init__(
-        self, sender: Sender, cache: ResultCache, query: Query, route: Sequence[Endpoint], first_page: int = 1
+        self, senders: Senders, cache: ResultCache, query: Query, route: Sequence[Endpoint], first_page: int = 1
     ) -> None:
         self.query = query
         self.hits: dict[str, Hit] = {}
         """By the key that duplicates share."""
         self.pages: list[ResultPage] = []
-        self._sender = sender
+        self._senders = senders
         self._cache = cache
         self._route = route
         self._failures: list[Failure] = []
@@ -59,7 +58,7 @@ class ResultList:
             return False
         outcome = await self._cache.get(
             self._next_key,
-            lambda: HedgedRequest(self._sender, self.query, attempts, deadline).run(),
+            lambda: HedgedRequest(self._senders, self.query, attempts, deadline).run(),
             deadline,
             private=attempts[0].endpoint.private,
         )

@@ -2,12 +2,12 @@
 
 import dataclasses
 import datetime
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from citelode.errors import SearchError
+from citelode.upstream.limits import duration_in_words
 
 FailureKind = Literal[
     "key",
@@ -209,14 +209,3 @@ def latest_failures(failures: Iterable[Failure]) -> tuple[Failure, ...]:
 
 def endpoint_name(provider: str, replica: str) -> str:
     return f"{provider} ({replica})" if replica else provider
-
-
-def duration_in_words(seconds: float) -> str:
-    """In the largest unit that still gives a number above two."""
-    if seconds <= 2 * 60:
-        return f"{math.ceil(seconds)} s"
-    if seconds <= 2 * 3600:
-        return f"{round(seconds / 60)} min"
-    if seconds <= 2 * 86_400:
-        return f"{round(seconds / 3600)} h"
-    return f"{round(seconds / 86_400)} days"

@@ -35,9 +35,9 @@ class Searcher:
         self._settings = settings
         self._meter = meter
         self._router = Router(settings)
-        self._sender = Sender(network, storage.shared, meter)
+        self._senders = {each: Sender(each, network, storage.shared, meter) for each in self._router.endpoints}
         self._cache = ResultCache(settings, storage, meter)
-        self.searxng = Instances(self._sender, self._router.endpoints)
+        self.searxng = Instances(self._senders)
         """SearXNG alone can describe itself, which lets a search be checked against what it offers."""
 
     async def search(self, request: SearchRequest, deadline: float) -> tuple[Search, ...]:
@@ -67,25 +67,21 @@ class Searcher:
         return lists
 
     async def statuses(self) -> tuple[ProviderStatus, ...]:
-        return tuple([await status_of(endpoint, self._sender) for endpoint in self._router.endpoints])
+        return tuple([await status_of(sender) for sender in self._senders.values()])
 
     async def reset_breakers(self) -> None:
         """End every cooldown whose cause the user may have mended."""
-        for endpoint in self._router.endpoints:
-            await self._sender.breakers.reset(endpoint)
+        for endpoint, sender in self._senders.items():
+            await sender.breaker.reset(endpoint.provider)
 
     async def suggest(self, query: str, language: str = "") -> tuple[str, ...]:
         """SearXNG's completions of a query."""
         return await self.searxng.suggest(self._router.endpoints_of("searxng"), query, language)
 
-    async def aclose(self) -> None:
-        await self.searxng.aclose()
-        await self._cache.aclose()
-
     def _new_list(self, query: Query, route: Sequence[Endpoint], first_page: int = 1) -> ResultList:
         if not query.language and any(endpoint.provider.assumes_english for endpoint in route):
             query = query._replace(likely_language=self._guess_language(query.text))
-        return ResultList(self._sender, self._cache, query, route, first_page)
+        return ResultList(self._senders, self._cache, query, route, first_page)
 
     async def _for_each(self, lists: Sequence[ResultList], work: Callable[[ResultList], Awaitable[object]]) -> None:
         """Work on up to `max_parallel` lists at once."""
@@ -96,9 +92,6 @@ class Searcher:
                 await work(results)
 
         with self._meter.timing("search"):
-            if len(lists) == 1:
-                await worker()
-                return
             try:
                 async with asyncio.TaskGroup() as group:
                     for _ in range(min(len(lists), self._settings.max_parallel)):

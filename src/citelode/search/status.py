@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 
 from citelode.search.breaker import can_reset
-from citelode.search.provider import Endpoint
-from citelode.search.rate_limit import rate_limit_of
 from citelode.search.results import endpoint_name
 from citelode.search.sender import Sender
 
@@ -42,10 +40,11 @@ class ProviderStatus:
         return f"{endpoint_name(self.provider, self.replica)} [{', '.join(self.types)}] {state}"
 
 
-async def status_of(endpoint: Endpoint, sender: Sender) -> ProviderStatus:
-    state = await sender.breakers.state(endpoint)
-    limit = rate_limit_of(endpoint, state)
-    quota = await sender.quotas.of(endpoint)
+async def status_of(sender: Sender) -> ProviderStatus:
+    endpoint = sender.endpoint
+    state = await sender.breaker.state()
+    limit = sender.rate_limit(state)
+    quota = await sender.account.quota()
     is_open = state.kind is not None and state.seconds_left > 0
     return ProviderStatus(
         provider=endpoint.provider.name,

@@ -3,8 +3,14 @@
 import httpx2
 
 from citelode.convert.options import ConvertOptions
-from citelode.fetch.sites.account import APIS
 from citelode.fetch.sites.render import render
+from citelode.fetch.sites.sender import APIS
+from citelode.upstream.fields import Fields
+from citelode.upstream.messages import HttpReply
+
+
+def reply_of(body, status=200, headers=None):
+    return HttpReply(None, status, httpx2.Headers(headers), b"", Fields(body))
 
 
 def reader_for(url):

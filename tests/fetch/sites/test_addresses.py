@@ -4,8 +4,7 @@ import pytest
 from fetch.sites.offline import reader_for
 
 from citelode import ReadError
-from citelode.core.urls import host_of, in_domain
-from citelode.fetch.sites.site_apis import DOMAINS
+from citelode.fetch.sites import is_known_site
 
 REPOSITORY = "/repos/acme/pump"
 
@@ -36,8 +35,8 @@ REPOSITORY = "/repos/acme/pump"
 )
 def test_the_first_request(url, path):
     _, steps = reader_for(url)
-    assert next(steps).path == path
-    assert any(in_domain(host_of(url), domain) for domain in DOMAINS)
+    assert next(steps).url == path
+    assert is_known_site(url)
 
 
 @pytest.mark.parametrize(

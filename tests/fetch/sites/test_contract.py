@@ -6,7 +6,7 @@ import pytest
 from fetch.sites.stand_ins import CLIENT_IP, StandIn, github_post, news_item, stack_post
 
 from citelode import ReadError
-from citelode.fetch.sites.status import probe_site_apis, site_api_statuses
+from citelode.fetch.sites.sender import api_senders
 from support.programs import free_port
 from support.site import Reply
 
@@ -95,7 +95,7 @@ async def test_a_refusal_pauses_the_api_for_every_process(case, connect_sites, s
         assert CLIENT_IP not in text
         assert ("The first comments are in the HTML" in text) == (case.name != "stackexchange")
     assert bool(site_html.requests) == (case.name != "stackexchange")
-    waits = {status.name: status.wait_seconds for status in await site_api_statuses(second.settings, second.storage)}
+    waits = {status.name: status.wait_seconds for status in (await second.status()).site_apis}
     assert waits.pop(case.name) > 500
     assert set(waits.values()) == {0}
 
@@ -113,18 +113,22 @@ async def test_a_failure_is_named_and_costs_that_read_alone(case, web):
 
 
 async def test_the_probe_tells_a_changed_contract_from_a_dead_api(case, connect_sites):
-    async def probed(**settings):
+    def sender(**settings):
         web = connect_sites(site_apis=case.name, cache="memory", **settings)
-        (status,) = await probe_site_apis(web.settings, web.network, web.storage)
-        return status
+        return api_senders(web.settings, web.network, web.storage)[0]
 
-    status = await probed()
-    assert status.error is None
-    quotas = {"github": (59, 60), "stackexchange": (299, 300), "hackernews": (None, None)}
-    assert (status.remaining, status.limit) == quotas[case.name]
+    sound = sender()
+    await sound.probe()
+    quota = (await sound.status()).quota
+    assert (quota and quota[:2]) == {"github": (59, 60), "stackexchange": (299, 300), "hackernews": None}[case.name]
     case.api.failure = Reply({"items": [{"heading": "renamed"}], "id": 1})
-    assert (await probed()).error.kind == "contract"
-    assert (await probed(**{f"{case.name}_url": f"http://127.0.0.1:{free_port()}"})).error.kind == "connection"
+    for kind, settings in {
+        "contract": {},
+        "connection": {f"{case.name}_url": f"http://127.0.0.1:{free_port()}"},
+    }.items():
+        with pytest.raises(ReadError) as failure:
+            await sender(**settings).probe()
+        assert failure.value.kind == kind
 
 
 async def test_an_api_that_is_switched_off_is_sent_nothing(case, connect_sites):

@@ -2,19 +2,16 @@
 
 import time
 
-import httpx2
 import pytest
-from fetch.sites.offline import read_offline
+from fetch.sites.offline import read_offline, reply_of
 from fetch.sites.stand_ins import news_item
-
-from citelode.fetch.sites.api import Reply
 
 URL = "https://news.ycombinator.com/item?id=8"
 
 
 def page_of(*comments, **fields):
     story = news_item(8, "ada", None, *comments, **{"type": "story", "title": "The pump stalls"} | fields)
-    return read_offline(URL, [Reply(200, httpx2.Headers(), story)])
+    return read_offline(URL, [reply_of(story)])
 
 
 def test_replies_follow_their_comment_even_if_that_was_deleted():

@@ -5,13 +5,12 @@ import os
 import re
 from pathlib import Path
 
-import httpx2
 import pytest
-from fetch.sites.offline import read_offline
+from fetch.sites.offline import read_offline, reply_of
 
 from citelode import ReadError
-from citelode.fetch.sites.account import APIS
-from citelode.fetch.sites.api import Reply
+from citelode.fetch.sites.sender import api_senders
+from support.site import Reply
 
 REPOSITORY = "https://github.com/owner/repository"
 QUESTION = "https://quant.stackexchange.com/questions/17870"
@@ -26,7 +25,7 @@ def replay():
 
     def replay(name):
         recording = json.loads((folder / f"{name}.json").read_bytes())
-        return Reply(recording["status"], httpx2.Headers(recording["headers"]), recording["body"])
+        return reply_of(recording["body"], recording["status"], recording["headers"])
 
     return replay
 
@@ -63,15 +62,16 @@ def test_every_post_has_its_author_and_date(replay, url, service, names, posts):
 
 def test_line_comments_and_a_readme(replay):
     pull, on_lines = replay("github/pull"), replay("github/pull-review-comments")
-    pull.json["review_comments"] = len(on_lines.json)
+    pull.json.value["review_comments"] = len(on_lines.json.value)
     page = read_offline(f"{REPOSITORY}/pull/1", [pull, replay("github/pull-timeline"), on_lines])
-    assert {f"discussion_r{comment['id']}" for comment in on_lines.json} <= page.anchors.keys()
+    assert {f"discussion_r{comment['id']}" for comment in on_lines.json.value} <= page.anchors.keys()
 
-    listing = Reply(200, httpx2.Headers(), [{"name": "README.md", "type": "file"}])
+    listing = reply_of([{"name": "README.md", "type": "file"}])
     page = read_offline(f"{REPOSITORY}/tree/main", [listing, replay("github/readme")])
     assert page.markdown.partition("## README.md\n\n")[2]
 
 
+@pytest.mark.anyio
 @pytest.mark.parametrize(
     "name, kind, pause",
     [
@@ -82,11 +82,18 @@ def test_line_comments_and_a_readme(replay):
         ("stackexchange/bad-site", "not_found", 0),
     ],
 )
-def test_a_refusal_is_classified(replay, name, kind, pause):
-    (api,) = [api for api in APIS if name.startswith(api.name)]
-    error = api.error_in(replay(name))
-    assert (error.kind, api.limits_in(replay(name)).pause) == (kind, pause)
-    assert "203.0.113.7" not in str(error)
+async def test_a_refusal_is_classified(replay, connect, site, name, kind, pause):
+    recording = replay(name)
+    limits = {key: value for key, value in recording.headers.items() if "ratelimit" in key or key == "retry-after"}
+    site.add("*", Reply(recording.json.value, recording.status, headers=limits))
+    api = name.partition("/")[0]
+    web = connect(site_apis=api, **{f"{api}_url": site.url})
+    (sender,) = api_senders(web.settings, web.network, web.storage)
+    with pytest.raises(ReadError) as refusal:
+        await sender.probe()
+    assert refusal.value.kind == kind
+    assert pause - 10 < (await sender.status()).wait_seconds <= pause
+    assert "203.0.113.7" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -31,12 +31,7 @@ def titles(search):
 
 async def candidates(web, query="tides", **arguments):
     searcher = Searcher(web.settings, web.network, web.storage, Meter())
-    try:
-        return await find_candidates(
-            searcher, DeepSearchRequest(query, **arguments), web.settings, time.monotonic() + 30
-        )
-    finally:
-        await searcher.aclose()
+    return await find_candidates(searcher, DeepSearchRequest(query, **arguments), web.settings, time.monotonic() + 30)
 
 
 @pytest.mark.parametrize("depth", ["quick", "normal"])

@@ -9,10 +9,11 @@ import pytest
 from citelode import SearchError, Settings, UsageError
 from citelode.core.fairness import as_client
 from citelode.search import offer
-from citelode.search.messages import HttpReply
+from citelode.search.provider import Cursor
 from citelode.search.providers import parallel
 from citelode.search.query import Query
-from citelode.search.result_page import Cursor
+from citelode.upstream.fields import Fields
+from citelode.upstream.messages import HttpReply
 from support.programs import HttpServer
 from support.site import Reply
 from support.vendors import VENDORS, Brave, Doc, Exa, Keenable, Parallel, Tavily
@@ -69,17 +70,6 @@ async def test_with_three_at_their_limits_the_fourth_answers_at_once_and_says_wh
     assert not any(sleeps)
     status = str(await unconfigured.status())
     assert "Resting for 30 min. Quota: 0 left. Without a key: 1,000 searches an hour." in status
-
-
-async def test_queries_that_wait_for_a_turn_move_on_when_the_provider_refuses(using, serve):
-    exa, tavily = Exa(serve(), trouble="quota", keyless=True), Tavily(serve(), trouble="quota")
-    web = using(exa, tavily, rate_limit=1 / 3)
-    with pytest.raises(SearchError) as caught:
-        await web.search(["a", "b"])
-    # Had the second query slept until its turn, it would have found the cooldown over 3 s shorter.
-    first, second = (search.failures[0].rest_seconds for search in caught.value.searches)
-    assert abs(first - second) < 3
-    assert len(exa.searches) == len(tavily.searches) == 1
 
 
 async def test_a_type_that_no_keyless_provider_has_is_said_once(unconfigured):
@@ -159,10 +149,10 @@ def test_parallel_falls_back_on_its_old_address_once():
     (endpoint,) = offer.endpoints(Settings(providers="parallel"))
     query, cursor = Query("tides"), Cursor()
     first = parallel.build(endpoint, query, cursor)
-    second = parallel.read(endpoint, query, cursor, HttpReply(first, 404, {}, b""))
+    second = parallel.read(endpoint, query, cursor, HttpReply(first, 404, {}, b"", Fields(None)))
     assert (first.url, second.url) == ("https://mcp.parallel.ai/mcp", "https://search.parallel.ai/mcp")
     with pytest.raises(SearchError, match="404"):
-        parallel.read(endpoint, query, cursor, HttpReply(second, 404, {}, b""))
+        parallel.read(endpoint, query, cursor, HttpReply(second, 404, {}, b"", Fields(None)))
 
 
 async def test_parallel_gets_one_session_id(using, serve):

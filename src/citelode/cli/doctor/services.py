@@ -10,11 +10,10 @@ import click
 
 from citelode.cli.doctor.finding import Finding, Level, sentence
 from citelode.client import Client
-from citelode.errors import CitelodeError, SettingsError
-from citelode.fetch.sites.status import SiteApiStatus, probe_site_apis
+from citelode.errors import CitelodeError, ReadError, SettingsError
+from citelode.fetch.sites.sender import ApiSender, api_senders
 from citelode.search import offer
 from citelode.search.providers.searxng.capabilities import Capabilities
-from citelode.search.quota import quota_in_words
 from citelode.search.results import Failure, Search, SearchFailedError
 from citelode.search.status import ProviderStatus
 
@@ -55,10 +54,10 @@ async def check_providers(client: Client, names: Sequence[str], *, paid: bool) -
 
 async def check_site_apis(client: Client) -> list[Finding]:
     try:
-        statuses = await probe_site_apis(client.settings, client.network, client.storage)
+        senders = api_senders(client.settings, client.network, client.storage)
+        return await asyncio.gather(*map(_site_api_finding, senders))
     except SettingsError:  # the certificates' check has reported it
         return []
-    return [_site_api_finding(status) for status in statuses]
 
 
 async def check_issuer(client: Client) -> Finding:
@@ -148,13 +147,15 @@ def _limiter_findings(searxng: Capabilities) -> list[Finding]:
     return findings
 
 
-def _site_api_finding(status: SiteApiStatus) -> Finding:
-    if status.error:
-        level: Level = "FAIL" if status.error.kind in _SITE_API_FAULTS else "warn"
-        return Finding(status.name, level, sentence(status.error))
+async def _site_api_finding(sender: ApiSender) -> Finding:
+    try:
+        await sender.probe()
+    except ReadError as error:
+        return Finding(sender.api.name, "FAIL" if error.kind in _SITE_API_FAULTS else "warn", sentence(error))
+    status = await sender.status()
     sentences = ["its API answered."]
-    if status.remaining is not None:
-        sentences.append(f"Quota: {quota_in_words(status.remaining, status.limit, status.resets_in)}.")
-    if status.variable and not status.authenticated:
-        sentences.append(f"{status.variable} would raise it.")
+    if status.quota:
+        sentences.append(f"Quota: {status.quota}.")
+    if status.unset_variable:
+        sentences.append(f"{status.unset_variable} would raise it.")
     return Finding(status.name, "ok", " ".join(sentences))

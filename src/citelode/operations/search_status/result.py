@@ -6,11 +6,10 @@ from typing import Any
 
 from citelode.arguments.requests import MOST_CHARS
 from citelode.core.budget import shorten
-from citelode.fetch.sites.status import SiteApiStatus
+from citelode.fetch.sites.sender import SiteApiStatus
 from citelode.search.providers.searxng.capabilities import Capabilities
-from citelode.search.quota import quota_in_words
-from citelode.search.results import duration_in_words
 from citelode.search.status import ProviderStatus
+from citelode.upstream.limits import duration_in_words
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +44,19 @@ class Status:
 def _site_api_line(api: SiteApiStatus) -> str:
     state = f"resting for {duration_in_words(api.wait_seconds)}" if api.wait_seconds else "ready"
     line = f"- {api.label}: {state}."
-    if api.remaining is not None:
-        line += f" Quota: {quota_in_words(api.remaining, api.limit, api.resets_in)}."
-    if api.variable and not api.authenticated:
-        line += f" For a larger quota, set {api.variable}."
+    if api.quota:
+        line += f" Quota: {api.quota}."
+    if api.unset_variable:
+        line += f" For a larger quota, set {api.unset_variable}."
     return line
 
 
 def _site_api_dict(api: SiteApiStatus) -> dict[str, Any]:
-    names = ("name", "authenticated", "remaining", "limit", "resets_in", "wait_seconds")
-    return {name: getattr(api, name) for name in names}
+    return {
+        "name": api.name,
+        "authenticated": api.authenticated,
+        "remaining": api.quota and api.quota.remaining,
+        "limit": api.quota and api.quota.limit,
+        "resets_in": api.quota and api.quota.renews_in,
+        "wait_seconds": api.wait_seconds,
+    }

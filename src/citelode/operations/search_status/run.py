@@ -1,7 +1,8 @@
 """`search_status`: no search is made and no site is asked, so it spends no quota."""
 
 from citelode.arguments.requests import StatusRequest
-from citelode.fetch.sites.status import site_api_statuses
+from citelode.fetch.sites.sender import api_senders
+from citelode.net.network import Network
 from citelode.operations.search_status.result import Status
 from citelode.search import offer
 from citelode.search.routing import HOW_TO_RESET
@@ -10,12 +11,14 @@ from citelode.settings import Settings
 from citelode.store.storage import Storage
 
 
-async def search_status(request: StatusRequest, searcher: Searcher, settings: Settings, storage: Storage) -> Status:
+async def search_status(
+    request: StatusRequest, searcher: Searcher, settings: Settings, network: Network, storage: Storage
+) -> Status:
     if request.refresh:
         await searcher.reset_breakers()
     searxng = await searcher.searxng.capabilities(request)
     providers = await searcher.statuses()
-    site_apis = await site_api_statuses(settings, storage)
+    site_apis = [await sender.status() for sender in api_senders(settings, network, storage)]
 
     notes = []
     if not searxng and (request.engines or request.category or request.disabled):

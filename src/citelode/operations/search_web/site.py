@@ -11,9 +11,9 @@ from citelode.fetch.reader import Reader
 from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.matching import KnownPage, Terms
 from citelode.operations.explore.survey import ALLOWANCES, Survey
-from citelode.search.fields import as_link, as_text
 from citelode.search.query import Query
 from citelode.search.results import Hit, Search, SearchFailedError
+from citelode.upstream.fields import as_link, as_text
 
 # A site's map is ranked, and nothing so far down its list bears on the query.
 _MAX_LISTED_PAGES = 500

@@ -4,15 +4,15 @@ import dataclasses
 import re
 from typing import NamedTuple
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.page_text import joined
-from citelode.search.query import Filter, Query, locale_of, today
+from citelode.search.query import Query, locale_of, today
 from citelode.search.query_text import with_site_operators
-from citelode.search.refusals import ProviderError, bad_key, by_status, slow_down, spent_quota
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.search.refusals import ProviderError, bad_key, by_account, slow_down, spent_quota
 from citelode.search.results import Hit, Infobox
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 
 class _Vertical(NamedTuple):
@@ -80,7 +80,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
         near = _NEAR.search(query.text)
         params["q"] = query.text
         params["location"] = near[1] if near else None
-    unapplied: dict[Filter, bool] = {
+    unapplied = {
         "language": not language,
         "region": not country,
         "freshness": not vertical.paged,
@@ -91,7 +91,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    body = reply.json()
+    body = reply.json
     if body.text("error", "code") in _OPTION_REFUSED and reply.request.params.get("extra_snippets"):
         return dataclasses.replace(reply.request, params={**reply.request.params, "extra_snippets": None})
     if reply.status != 200 or body.get("error") or not body.has_any(*_REPLY_FIELDS):
@@ -105,12 +105,11 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     more = body.get("query", "more_results_available")
     if more is None:  # only web search tells
         more = len(items) >= vertical.page_size
-    infoboxes = map(_infobox, body.each("infobox", "results"))
     return ResultPage(
         tuple(_hit(item, query) for item in items),
         cursor.next_if(more and vertical.paged),
-        infoboxes=tuple(infobox for infobox in infoboxes if infobox.title),
-        corrections=non_empty(body.text("query", "altered")),
+        infoboxes=tuple(map(_infobox, body.each("infobox", "results"))),
+        corrections=(body.text("query", "altered"),),
     )
 
 
@@ -147,16 +146,16 @@ def _freshness(query: Query) -> str | None:
 def _refusal(endpoint: Endpoint, reply: HttpReply, error: Fields) -> ProviderError:
     code = error.text("code")
     detail = error.text("detail")
-    if code == "SUBSCRIPTION_TOKEN_INVALID" or reply.status == 401:
+    if code == "SUBSCRIPTION_TOKEN_INVALID":
         return bad_key(endpoint, detail)
-    if code in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED") or reply.status == 402:
+    if code in ("QUOTA_LIMITED", "USAGE_LIMIT_EXCEEDED"):
         return spent_quota(detail)
     if code == "RATE_LIMITED":
         reset = _rate_header(reply, "Reset").number(0) or 0
         return slow_down(detail, wait=max(reset, 1))
     if code == "OPTION_NOT_IN_PLAN":
         return ProviderError("rejected", "the key's plan does not include this kind of search", detail=detail)
-    return by_status(reply, detail)
+    return by_account(endpoint, reply, detail)
 
 
 def _hit(item: Fields, query: Query) -> Hit:

@@ -2,12 +2,12 @@
 
 import re
 
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
-from citelode.search.query import Filter, Query
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
+from citelode.search.query import Query
 from citelode.search.query_text import shortened_for, with_site_operators
 from citelode.search.refusals import ProviderError, broken_contract, by_status
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _SAFESEARCH = {"strict": "1", "moderate": "-1", "off": "-2"}
 _WINDOWS = {"day": "d", "week": "w", "month": "m", "year": "y"}
@@ -55,7 +55,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     return page
 
 
-def _market(query: Query) -> tuple[str, dict[Filter, bool]]:
+def _market(query: Query) -> tuple[str, dict[str, bool]]:
     """The market that best fits the language and the region, and which of the two it misses."""
     locale = query.locale
     language = _LANGUAGE_CODES.get(locale.tag) or _LANGUAGE_CODES.get(locale.language, locale.language)

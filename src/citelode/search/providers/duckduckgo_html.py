@@ -7,10 +7,10 @@ import re
 from urllib.parse import unquote
 
 from citelode.core.dates import stated_date
-from citelode.search.fields import as_link, non_empty
+from citelode.search.provider import Cursor, ResultPage
 from citelode.search.providers.markup import Node, attribute, text
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Answer, Hit
+from citelode.upstream.fields import as_link
 
 _REDIRECT = re.compile(r"(?:(?:https?:)?//duckduckgo\.com)?/l/\?(?:[^#]*&)?uddg=([^&#]*)")
 _ADVERT = re.compile(r"https?://duckduckgo\.com/y\.js")
@@ -32,12 +32,11 @@ def result_page(document: Node, cursor: Cursor) -> ResultPage | None:
     hits += _lite_hits(document)
     if not hits and not document.css_first(".no-results, .result--no-result"):
         return None
-    abstract = text(document, "#zero_click_abstract")
     return ResultPage(
         tuple(hit for hit in hits if not _ADVERT.match(hit.url)),
         _next_cursor(document, cursor),
-        answers=(Answer(abstract, _target(document, ".zci__heading a")),) if abstract else (),
-        corrections=non_empty(text(document, "#did_you_mean a")),
+        answers=(Answer(text(document, "#zero_click_abstract"), _target(document, ".zci__heading a")),),
+        corrections=(text(document, "#did_you_mean a"),),
     )
 
 

@@ -3,24 +3,21 @@
 import html
 
 from citelode.net.retry import retry_after
-from citelode.search.fields import Fields
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of
 from citelode.search.query import Query
-from citelode.search.quota import seconds_until_reset
 from citelode.search.refusals import (
     ProviderError,
-    bad_key,
     broken_contract,
-    by_status,
+    by_account,
     keyless_limit,
     slow_down,
-    spent_quota,
 )
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit, seconds_until_reset
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 # It has no paging and charges by the result, so each further page is a longer list, whose start is then skipped.
 _PAGE_SIZES = (10, 30, 100)
@@ -67,18 +64,14 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
 
 
 def _rest_results(endpoint: Endpoint, reply: HttpReply) -> list[Fields]:
-    body = reply.json()
+    body = reply.json
     if reply.status == 200 and body.is_list("results"):
         return body.each("results")
     detail = body.text("error")
-    if reply.status == 401:
-        raise bad_key(endpoint, detail)
-    if reply.status == 402:
-        raise spent_quota(detail)
     reset = seconds_until_reset(reply.headers)
     if reply.status == 429 and reset is not None:
         raise slow_down(detail, wait=min(max(reset, 1), _MAX_KEYED_WAIT))
-    raise by_status(reply, detail)
+    raise by_account(endpoint, reply, detail)
 
 
 def _tool_results(endpoint: Endpoint, reply: HttpReply) -> list[Fields]:

@@ -1,13 +1,13 @@
 """Google's Programmable Search JSON API."""
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query, today
 from citelode.search.query_text import with_site_operators
 from citelode.search.refusals import ProviderError, bad_key, by_status, slow_down, spent_quota
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _PAGE_SIZE = 10
 _MAX_RESULTS = 100
@@ -24,10 +24,9 @@ ar bg ca cs da de el en es et fi fr hr hu id is it iw ja ko lt lv nl no pl pt ro
 def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
     language = _language(query)
     start = (cursor.page - 1) * _PAGE_SIZE + 1
-    engine = endpoint.settings.google_engine
     params = {
         "key": endpoint.key,
-        "cx": engine.get_secret_value() if engine else None,
+        "cx": endpoint.settings.secret("google_engine"),
         "q": with_site_operators(query, PROVIDER),
         "start": start,
         "num": min(_PAGE_SIZE, _MAX_RESULTS - start),
@@ -41,13 +40,13 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
-    body = reply.json()
+    body = reply.json
     if reply.status != 200 or body.get("error") or not body.has_any(*_REPLY_FIELDS):
         raise _refusal(endpoint, reply, body.text("error", "message"))
     return ResultPage(
         tuple(_image(item) if query.type == "image" else _hit(item) for item in body.each("items")),
         cursor.next_if(bool(body.get("queries", "nextPage"))),
-        corrections=non_empty(body.text("spelling", "correctedQuery")),
+        corrections=(body.text("spelling", "correctedQuery"),),
     )
 
 

@@ -3,13 +3,13 @@
 import datetime
 import re
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query
-from citelode.search.refusals import ProviderError, bad_key, by_status, spent_quota
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.search.refusals import ProviderError, bad_key, by_account, spent_quota
 from citelode.search.results import Answer, Hit, Infobox
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _WORKFLOWS = {"web": "search", "news": "news", "image": "images", "video": "videos"}
 _RESULT_LISTS = {"web": "search", "news": "news", "image": "image", "video": "video"}
@@ -32,11 +32,11 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
         "lens": {"sites_included": query.included_domains, "sites_excluded": query.excluded_domains},
     }
     headers = {"Authorization": f"Bearer {endpoint.key}"}
-    return HttpRequest(f"{endpoint.url}/api/v1/search", headers=headers, json=body, loose_dates=query.has_date_range)
+    return HttpRequest(f"{endpoint.url}/api/v1/search", headers=headers, json=body)
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
-    body = reply.json()
+    body = reply.json
     errors = body.each("errors") or body.each("error")  # its server says the one, its specification the other
     if reply.status != 200 or not body.has_any("meta", "data") or (errors and not body.get("data")):
         raise _refusal(endpoint, reply, errors[0] if errors else Fields(None))
@@ -48,9 +48,9 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     return ResultPage(
         hits,
         cursor.next_if(bool(hits) and is_paged),
-        answers=tuple(answer for answer in map(_answer, data.each("direct_answer")) if answer.text),
-        infoboxes=tuple(infobox for infobox in map(_infobox, data.each("infobox")) if infobox.title),
-        suggestions=non_empty(*(item.markup("title") for item in data.each("related_search"))),
+        answers=tuple(map(_answer, data.each("direct_answer"))),
+        infoboxes=tuple(map(_infobox, data.each("infobox"))),
+        suggestions=tuple(item.markup("title") for item in data.each("related_search")),
     )
 
 
@@ -67,14 +67,14 @@ def _open_range(query: Query) -> tuple[datetime.date | None, datetime.date | Non
 def _refusal(endpoint: Endpoint, reply: HttpReply, error: Fields) -> ProviderError:
     code = error.text("code")
     message = error.text("message")
-    if reply.status == 401 or code == "general.invalid_token":
+    if code == "general.invalid_token":
         return bad_key(endpoint, message)
     if reply.status == 403 and error:
         cause = "the key may not be used from this address"
         return ProviderError("key", cause, advice="Check its restrictions", detail=message)
-    if reply.status in (400, 402, 429) and _SPENT_BALANCE.search(f"{code} {message}"):
+    if reply.status in (400, 429) and _SPENT_BALANCE.search(f"{code} {message}"):
         return spent_quota(message)
-    return by_status(reply, message)
+    return by_account(endpoint, reply, message)
 
 
 def _hit(item: Fields, query: Query) -> Hit:
@@ -111,6 +111,7 @@ PROVIDER = Provider(
     paging="numbered",
     last_page=10,
     rate_limit=RateLimit(0.2, burst=3),
+    loose_dates=True,
     precedes_self_hosted=True,
     build=build,
     read=read,

@@ -1,13 +1,13 @@
 """Keenable, with a key or through its public endpoint."""
 
-from citelode.search.fields import Fields
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.page_text import snippet_of
 from citelode.search.query import Query
-from citelode.search.refusals import ProviderError, bad_key, by_status, keyless_limit, slow_down, spent_quota
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.search.refusals import ProviderError, bad_key, by_account, keyless_limit, slow_down
 from citelode.search.results import Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 # It has no paging, so the second page is a longer list, whose start is then skipped.
 _PAGE_SIZES = (20, 50)
@@ -15,7 +15,6 @@ _PAGE_TEXT_CHARS = 3000
 _BRIEF_LIMITS = ("public_rate_limit_per_second", "rate_limit_per_second", "search_rate_limited")
 # These come with 429, but concern only the site that the query is aimed at.
 _RESTRICTED_SITE = ("public_domain_requires_api_key", "public_rate_limit_domain")
-_BAD_KEY = ("invalid_api_key", "credentials_forbidden")
 
 
 def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
@@ -38,7 +37,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
-    body = reply.json()
+    body = reply.json
     if reply.status != 200 or not body.is_list("results"):
         raise _refusal(endpoint, reply, body)
     hits = tuple(_hit(item, query) for item in body.each("results"))
@@ -64,13 +63,11 @@ def _refusal(endpoint: Endpoint, reply: HttpReply, body: Fields) -> ProviderErro
         return slow_down(message, wait=wait or 1)
     if code == "public_rate_limit_hourly":
         return keyless_limit(endpoint, "quota", wait=wait)
-    if code == "insufficient_credits" or reply.status == 402:
-        return spent_quota(message)
-    if endpoint.key and (code in _BAD_KEY or reply.status == 401):
+    if endpoint.key and code == "credentials_forbidden":
         return bad_key(endpoint, message)
     if code == "search_overloaded":
         return ProviderError("outage", "the service is overloaded", wait=wait)
-    return by_status(reply, message)
+    return by_account(endpoint, reply, message)
 
 
 def _hit(item: Fields, query: Query) -> Hit:

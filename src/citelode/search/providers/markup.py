@@ -4,8 +4,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.search.fields import as_link, as_text
 from citelode.search.refusals import ProviderError
+from citelode.upstream.fields import as_link, as_text
 
 # Real pages have some thousands of tags, and deep nesting costs the parser quadratic time.
 _MAX_BYTES = 2_000_000

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from citelode.search.fields import Fields
-from citelode.search.messages import HttpReply, HttpRequest, parse_json
 from citelode.search.provider import Endpoint
-from citelode.search.refusals import ProviderError, bad_key, broken_contract, by_status, spent_quota
+from citelode.search.refusals import ProviderError, bad_key, broken_contract, by_account
+from citelode.upstream.fields import Fields
+from citelode.upstream.messages import HttpReply, HttpRequest, parse_json
 
 # Exa answers 406 unless both are accepted.
 _ACCEPT = "application/json, text/event-stream"
@@ -46,26 +46,24 @@ def tool_result(endpoint: Endpoint, reply: HttpReply, rate_limited: Callable[[],
         return ToolResult(data, text, result.at("_meta"))
 
     # A gateway, or the check of a key, may answer with something that is not JSON-RPC.
-    message = response.text("error", "message") or result.text("content", 0, "text") or reply.json().text("message")
+    message = response.text("error", "message") or result.text("content", 0, "text") or reply.json.text("message")
     code = response.text("error", "code")
     if reply.status == 429 or _RATE_LIMIT_WORDS.search(message):
         raise rate_limited()
-    if endpoint.key and reply.status in (401, 403):
+    if endpoint.key and reply.status == 403:
         raise bad_key(endpoint, message)
-    if reply.status == 402:
-        raise spent_quota(message)
     if reply.status == _NOT_ACCEPTABLE or any(each == code or each in message for each in _CALL_NOT_UNDERSTOOD):
         raise broken_contract("it did not understand the call of its search tool", message)
     if reply.succeeded and message and response:
         raise ProviderError("outage", "its search tool failed", detail=message)
     if reply.succeeded and response:
         raise broken_contract()
-    raise by_status(reply, message)
+    raise by_account(endpoint, reply, message)
 
 
 def _response(reply: HttpReply) -> Fields:
     """The JSON-RPC response, in a body that is one JSON object or an event stream. Its `id` may be null."""
-    body = reply.json()
+    body = reply.json
     messages = [body] if body else map(parse_json, _event_data(reply.body.decode("utf-8-sig", errors="replace")))
     for message in messages:
         is_notification = message.get("method") is not None

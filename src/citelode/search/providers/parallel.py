@@ -3,9 +3,7 @@
 import dataclasses
 import uuid
 
-from citelode.search.fields import Fields
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of
 from citelode.search.query import Query, is_public
@@ -16,8 +14,10 @@ from citelode.search.refusals import (
     keyless_limit,
     slow_down,
 )
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 # The one-POST call has been seen to work only at this address, which the vendor now calls legacy.
 _LEGACY_URL = "https://search.parallel.ai"

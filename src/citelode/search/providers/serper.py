@@ -2,14 +2,14 @@
 
 import dataclasses
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query
 from citelode.search.query_text import with_site_operators
 from citelode.search.refusals import ProviderError, bad_key, by_status, spent_quota
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Answer, Hit, Infobox
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _PATHS = {"web": "search", "news": "news", "image": "images", "video": "videos", "local": "places"}
 _RESULT_LISTS = _PATHS | {"web": "organic"}
@@ -35,7 +35,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    body = reply.json()
+    body = reply.json
     if reply.status != 200 or not body.has_any("searchParameters", _RESULT_LISTS[query.type]):
         sent = reply.request.json or {}
         # Free accounts may be refused `site:`, which then is left to our own filtering.
@@ -43,16 +43,14 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
             return dataclasses.replace(reply.request, json={**sent, "q": query.text})
         raise _refusal(endpoint, reply, body)
     items = body.each(_RESULT_LISTS[query.type])
-    answer = _answer(body.at("answerBox"))
-    infobox = _infobox(body.at("knowledgeGraph"))
     return ResultPage(
         tuple(_place(item) if query.type == "local" else _hit(item, query) for item in items),
         cursor.next_if(bool(items)),
         maybe_last=len(items) < _FEWEST_ON_A_FULL_PAGE,
-        answers=(answer,) if answer.text else (),
-        infoboxes=(infobox,) if infobox.title else (),
-        corrections=non_empty(body.text("searchInformation", "didYouMean")),
-        suggestions=non_empty(*(item.text("query") for item in body.each("relatedSearches"))),
+        answers=(_answer(body.at("answerBox")),),
+        infoboxes=(_infobox(body.at("knowledgeGraph")),),
+        corrections=(body.text("searchInformation", "didYouMean"),),
+        suggestions=tuple(item.text("query") for item in body.each("relatedSearches")),
     )
 
 

@@ -2,20 +2,19 @@
 
 import dataclasses
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.page_text import joined, snippet_of
-from citelode.search.query import Filter, Query
+from citelode.search.query import Query
 from citelode.search.refusals import (
     ProviderError,
-    bad_key,
-    by_status,
+    by_account,
     keyless_limit,
     spent_quota,
 )
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Answer, Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 # It has no paging, and charges by the request.
 _MAX_RESULTS = 20
@@ -62,15 +61,15 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
         "safe_search": query.safe,
     }
     headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {"X-Tavily-Access-Mode": "keyless"}
-    unapplied: dict[Filter, bool] = {"dates": is_one_day, "region": not country}
+    unapplied = {"dates": is_one_day, "region": not country}
     return HttpRequest(f"{endpoint.url}/search", headers=headers, json=body, unapplied=unapplied)
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    body = reply.json()
+    body = reply.json
     if reply.status == 200 and body.is_list("results"):
-        answers = tuple(map(Answer, non_empty(body.text("answer"))))
-        return ResultPage(tuple(_hit(item, query) for item in body.each("results")), answers=answers)
+        hits = tuple(_hit(item, query) for item in body.each("results"))
+        return ResultPage(hits, answers=(Answer(body.text("answer")),))
     if reply.status in _PARAMETER_REFUSED:
         plainer = _with_fewer_parameters(reply.request)
         if plainer:
@@ -94,14 +93,11 @@ def _with_fewer_parameters(request: HttpRequest) -> HttpRequest | None:
 
 def _refusal(endpoint: Endpoint, reply: HttpReply, body: Fields) -> ProviderError:
     detail = _reason(body)
-    if endpoint.key:
-        if reply.status == 401:
-            return bad_key(endpoint, detail)
-        if reply.status in _QUOTA_STATUSES:
-            return spent_quota(detail)
-    elif reply.status in (401, 403, 429, *_QUOTA_STATUSES) and body:
+    if endpoint.key and reply.status in _QUOTA_STATUSES:
+        return spent_quota(detail)
+    if not endpoint.key and reply.status in (401, 403, 429, *_QUOTA_STATUSES) and body:
         return keyless_limit(endpoint, "quota", detail, body.number("error", "retry_after_seconds"))
-    return by_status(reply, detail)
+    return by_account(endpoint, reply, detail)
 
 
 def _reason(body: Fields) -> str:

@@ -2,17 +2,17 @@
 
 from urllib.parse import quote
 
-from citelode.search.fields import Fields, non_empty
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider, RateLimit
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query
 from citelode.search.refusals import (
     ProviderError,
     by_status,
     slow_down,
 )
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Hit
+from citelode.upstream.fields import Fields
+from citelode.upstream.limits import RateLimit
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 _PAGE_SIZE = 20
 _DOMAIN = "wikipedia.org"
@@ -43,14 +43,14 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
-    body = reply.json()
+    body = reply.json
     if reply.status != 200 or not body.at("query"):
         raise _refusal(reply, body.at("error"))
     address = _address_of(_edition(query))
     return ResultPage(
         tuple(_hit(item, address) for item in body.each("query", "search")),
         cursor.next_if(bool(body.get("continue"))),
-        corrections=non_empty(body.text("query", "searchinfo", "suggestion")),
+        corrections=(body.text("query", "searchinfo", "suggestion"),),
     )
 
 

@@ -10,8 +10,7 @@ from citelode.arguments.declare import Request, argument
 from citelode.arguments.requests import Progress
 from citelode.client import Client
 from citelode.evidence.result import Evidence, Passage, Source
-from citelode.server.sets.advice import COMMON_ADVICE
-from citelode.server.sets.providers import configured_providers, with_providers
+from citelode.server.sets.stand_in import COMMON_ADVICE, with_providers
 from citelode.server.tool import Tool, ToolSet
 from citelode.settings import Settings
 
@@ -44,7 +43,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
         _DeepSearch,
         _deep_search,
     )
-    settings = with_providers(settings, [*configured_providers(settings), "duckduckgo"])
+    settings = with_providers(settings, first=[], last=["duckduckgo"])
     return ToolSet(settings, [tool], "Use deep_search to answer from the web; cite its sources.", COMMON_ADVICE)
 
 

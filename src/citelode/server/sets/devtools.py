@@ -12,7 +12,7 @@ from citelode.core.output import as_json
 from citelode.errors import SearchError, SettingsError
 from citelode.search.offer import offered
 from citelode.search.results import Hit, Search, SearchFailedError
-from citelode.server.sets.providers import configured_providers, with_providers
+from citelode.server.sets.stand_in import with_providers
 from citelode.server.tool import Tool, ToolSet
 from citelode.settings import Settings
 
@@ -60,8 +60,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
         del variables["SEARXNG_BASE_URL"]
         warnings.append(f"{error} It is ignored.")
     settings = Settings.from_environment(variables)
-    configured = configured_providers(settings, first=("brave", "google", "kagi"))
-    settings = with_providers(settings, [*configured, "duckduckgo"])
+    settings = with_providers(settings, first=["brave", "google", "kagi"], last=["duckduckgo"])
     offer = offered(settings)
     tool = Tool(
         "internet_search",

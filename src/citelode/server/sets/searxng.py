@@ -18,8 +18,8 @@ from citelode.errors import SettingsError, UsageError
 from citelode.operations.read_page.locate import Navigator
 from citelode.operations.read_page.views import stretch_of
 from citelode.server.sets import searxng_shapes as shapes
-from citelode.server.sets.advice import COMMON_ADVICE
 from citelode.server.sets.searxng_environment import SearxngEnvironment
+from citelode.server.sets.stand_in import COMMON_ADVICE
 from citelode.server.tool import Tool, ToolSet
 
 _ADVICE = COMMON_ADVICE | {

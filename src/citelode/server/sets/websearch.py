@@ -14,8 +14,7 @@ from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.search_web.result import SearchResults
 from citelode.search.offer import offered
 from citelode.search.results import Search
-from citelode.server.sets.advice import COMMON_ADVICE
-from citelode.server.sets.providers import configured_providers, with_providers
+from citelode.server.sets.stand_in import COMMON_ADVICE, with_providers
 from citelode.server.tool import Tool, ToolSet, explained
 from citelode.settings import Settings
 
@@ -76,7 +75,7 @@ class _MoreResults(Request):
 
 def build(environ: Mapping[str, str]) -> ToolSet:
     settings = Settings.from_environment(environ)
-    settings = with_providers(settings, configured_providers(settings, first=("serper",)))
+    settings = with_providers(settings, first=["serper"], last=[])
     offered(settings)  # a provider that lacks its key is an error now, not at the first call
     tools = (
         Tool("search", "Search the web, and read the first result.", _Search, _search),

@@ -1,16 +1,15 @@
 """GitHub's REST API: which addresses it serves, and how it limits and refuses (docs.github.com/rest)."""
 
 import re
-import time
 from urllib.parse import quote, unquote
 
 import httpx2
 
 from citelode.errors import ReadError
-from citelode.fetch.sites.api import QuotaReport, Reply, SiteApi, Steps, status_error, whole_number
+from citelode.fetch.sites.api import SiteApi, Steps, id_in, status_error
 from citelode.fetch.sites.github import folders, issues, releases
 from citelode.fetch.sites.thread import Thread
-from citelode.net.retry import retry_after
+from citelode.upstream.messages import HttpReply
 
 _HOSTS = ("github.com", "www.github.com")
 _NAME = re.compile(r"[\w.-]{1,100}", re.ASCII)
@@ -18,8 +17,11 @@ _NAME = re.compile(r"[\w.-]{1,100}", re.ASCII)
 _NOT_OWNERS = frozenset(
     ("apps", "collections", "enterprises", "features", "marketplace", "orgs", "settings", "sponsors", "topics", "users")
 )
-_DEFAULT_PAUSE_SECONDS = 60  # GitHub's advice for a refusal that names no time
-_QUOTA_WINDOW_SECONDS = 3600  # a reset further off than this shows only that our clock is wrong
+_GONE = {
+    404: "GitHub has no such page, or it is private",
+    410: "it was deleted from GitHub",
+    451: "GitHub has blocked it for legal reasons",
+}
 
 
 def is_discussion(url: httpx2.URL) -> bool:
@@ -50,12 +52,12 @@ def _steps_for(url: httpx2.URL) -> Steps[Thread] | None:
         return None
     repository, segments = page
     match segments:
-        case ["issues", number] if whole_number(number):
+        case ["issues", number] if id_in(number):
             return issues.read_issue(repository, int(number))
-        case ["pull", number] | ["pull", number, "files" | "changes" | "commits"] if whole_number(number):
-            return issues.read_pull_request(repository, int(number))
+        case ["pull", number] | ["pull", number, "files" | "changes" | "commits"] if id_in(number):
+            return issues.read_issue(repository, int(number), as_pull_request=True)
         case ["releases"] if "q" not in url.params:
-            return releases.read_releases(repository, whole_number(url.params.get("page")) or 1)
+            return releases.read_releases(repository, id_in(url.params.get("page", "")) or 1)
         case ["releases", "latest"]:
             return releases.read_release(repository, "latest")
         case ["releases", "tag", *tag] if tag:
@@ -65,42 +67,24 @@ def _steps_for(url: httpx2.URL) -> Steps[Thread] | None:
     return None
 
 
-def _is_rate_limited(reply: Reply) -> bool:
+def _is_throttled(reply: HttpReply) -> bool:
     if reply.status != 403:
         return reply.status == 429
     if "retry-after" in reply.headers or reply.headers.get("x-ratelimit-remaining") == "0":
         return True
     # Other 403s are about one repository, as when an organization requires single sign-on.
-    message = str(reply.json.get("message", "")) if isinstance(reply.json, dict) else ""
-    return not message or "rate limit" in message.lower() or "abuse" in message.lower()
+    message = reply.json.text("message").lower()
+    return not message or "rate limit" in message or "abuse" in message
 
 
-def _limits_in(reply: Reply) -> QuotaReport:
-    remaining = whole_number(reply.headers.get("x-ratelimit-remaining"))
-    reset = whole_number(reply.headers.get("x-ratelimit-reset"))
-    resets_in = min(max(reset - time.time(), 0.0), _QUOTA_WINDOW_SECONDS) if reset else None
-    pause = 0.0
-    if _is_rate_limited(reply):
-        until_reset = resets_in if remaining == 0 else None
-        pause = retry_after(reply.headers) or until_reset or _DEFAULT_PAUSE_SECONDS
-    limit = whole_number(reply.headers.get("x-ratelimit-limit"))
-    return QuotaReport(remaining=remaining, limit=limit, resets_in=resets_in, pause=pause)
-
-
-def _error_in(reply: Reply) -> ReadError | None:
+def _error_in(reply: HttpReply) -> ReadError | None:
     """No message of GitHub's is passed on, since that of a refusal holds the user's IP address."""
-    if _is_rate_limited(reply):
-        return ReadError("the API asks for fewer requests", kind="rate_limited")
     if reply.status == 401:
         return ReadError("the API refused the token", advice="Check CITELODE_GITHUB_TOKEN", kind="unauthorized")
     if reply.status == 403:
         return ReadError("the API refused access to this repository", kind="unauthorized")
-    if reply.status == 404:
-        return ReadError("GitHub has no such page, or it is private (HTTP 404)", kind="not_found")
-    if reply.status == 410:
-        return ReadError("it was deleted from GitHub (HTTP 410)", kind="not_found")
-    if reply.status == 451:
-        return ReadError("GitHub has blocked it for legal reasons (HTTP 451)", kind="not_found")
+    if reply.status in _GONE:
+        return ReadError(f"{_GONE[reply.status]} (HTTP {reply.status})", kind="not_found")
     return status_error(reply)
 
 
@@ -110,7 +94,7 @@ API = SiteApi(
     origin="https://api.github.com",
     headers={"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"},
     steps_for=_steps_for,
-    limits_in=_limits_in,
+    is_throttled=_is_throttled,
     error_in=_error_in,
     probe=issues.probe,
     secret_setting="github_token",

@@ -2,28 +2,17 @@
 
 import base64
 import html
-from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from citelode.errors import ReadError
-from citelode.fetch.sites.api import Get, Steps, contract_error, parsed
+from citelode.fetch.sites.api import Steps, contract_error, items_in, required
 from citelode.fetch.sites.thread import Post, Thread
+from citelode.upstream.fields import Fields
+from citelode.upstream.messages import HttpRequest
 
 _MAX_REF_SEGMENTS = 3  # a branch's name may hold slashes, and each guess at where it ends costs a request
 _MAX_ENTRIES = 1000  # where the API cuts a listing
 _MARKDOWN_SUFFIXES = (".md", ".markdown")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Entry:
-    name: str
-    type: str | None = None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class _Readme:
-    name: str
-    content: str
 
 
 def read_folder(repository: str, segments: list[str]) -> Steps[Thread]:
@@ -35,10 +24,10 @@ def read_folder(repository: str, segments: list[str]) -> Steps[Thread]:
     interrupted = False
     if len(entries) >= _MAX_ENTRIES:
         notices.append(f"the API lists only the first {_MAX_ENTRIES:,} entries of a folder")
-    if any(entry.name.lower().startswith("readme") and entry.type != "dir" for entry in entries):
+    if any(name.lower().startswith("readme") and not name.endswith("/") for name in entries):
         try:
-            reply = yield Get(f"/repos/{repository}/readme/{path}".rstrip("/"), {"ref": ref})
-            posts.append(_readme_post(parsed(_Readme, reply.json)))
+            reply = yield HttpRequest(f"/repos/{repository}/readme/{path}".rstrip("/"), {"ref": ref})
+            posts.append(_readme_post(reply.json))
         except ReadError as error:
             notices.append(f"the README is missing: {error}")
             interrupted = True
@@ -47,46 +36,48 @@ def read_folder(repository: str, segments: list[str]) -> Steps[Thread]:
     return Thread(
         title=f"{repository}/{unquote(path)}".rstrip("/") + f" at {ref}",
         summary=f"Each file is at {base_url}NAME",
-        posts=tuple(posts),
+        posts=posts,
         base_url=base_url,
-        notices=tuple(notices),
+        notices=notices,
         interrupted=interrupted,
     )
 
 
-def _listing(repository: str, segments: list[str]) -> Steps[tuple[str, str, list[_Entry]]]:
-    """The ref, the percent-encoded path, and the entries."""
+def _listing(repository: str, segments: list[str]) -> Steps[tuple[str, str, list[str]]]:
+    """The ref, the percent-encoded path, and the entries' names. A folder's ends with a slash."""
     last_guess = min(len(segments), _MAX_REF_SEGMENTS)
     cut = 1
     while True:
         ref, path = unquote("/".join(segments[:cut])), "/".join(segments[cut:])
         try:
-            reply = yield Get(f"/repos/{repository}/contents/{path}".rstrip("/"), {"ref": ref})
+            reply = yield HttpRequest(f"/repos/{repository}/contents/{path}".rstrip("/"), {"ref": ref})
             break
         except ReadError as error:
             if error.kind != "not_found" or cut == last_guess:
                 raise
         cut += 1
-    if isinstance(reply.json, dict) and "type" in reply.json:
+    if reply.json.has_any("type"):
         address = f"https://github.com/{repository}/blob/{'/'.join(segments)}"
         raise ReadError("it is a file, and no folder", advice=f"Read {address}", kind="unsupported")
-    return ref, path, parsed(list[_Entry], reply.json)
+    names = [required(entry, "name") + ("/" if entry.get("type") == "dir" else "") for entry in items_in(reply.json)]
+    return ref, path, names
 
 
-def _listing_post(repository: str, here: str, entries: list[_Entry]) -> Post:
+def _listing_post(repository: str, here: str, names: list[str]) -> Post:
     items = []
-    for entry in sorted(entries, key=lambda entry: entry.type != "dir"):
-        view, suffix = ("tree", "/") if entry.type == "dir" else ("blob", "")
-        address = f"https://github.com/{repository}/{view}/{here}/{quote(entry.name)}"
-        items.append(f'<li><a href="{address}"><code>{html.escape(entry.name)}{suffix}</code></a></li>')
+    for name in sorted(names, key=lambda name: not name.endswith("/")):
+        view = "tree" if name.endswith("/") else "blob"
+        address = f"https://github.com/{repository}/{view}/{here}/{quote(name.rstrip('/'))}"
+        items.append(f'<li><a href="{address}"><code>{html.escape(name)}</code></a></li>')
     return Post(label="Files", body=f"<ul>{''.join(items)}</ul>", body_format="html")
 
 
-def _readme_post(readme: _Readme) -> Post:
+def _readme_post(readme: Fields) -> Post:
+    name = required(readme, "name")
     try:
-        text = base64.b64decode(readme.content).decode("utf-8-sig", errors="replace")
+        text = base64.b64decode(readme.raw("content")).decode("utf-8-sig", errors="replace")
     except ValueError:
         raise contract_error("a README is not in base64") from None
-    if readme.name.lower().endswith(_MARKDOWN_SUFFIXES):
-        return Post(label=readme.name, body=text, body_format="markdown", anchors=("readme",), keeps_headings=True)
-    return Post(label=readme.name, body=f"<pre>{html.escape(text)}</pre>", body_format="html", anchors=("readme",))
+    if name.lower().endswith(_MARKDOWN_SUFFIXES):
+        return Post(label=name, body=text, body_format="markdown", anchors=("readme",), keeps_headings=True)
+    return Post(label=name, body=f"<pre>{html.escape(text)}</pre>", body_format="html", anchors=("readme",))

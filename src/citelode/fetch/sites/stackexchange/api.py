@@ -1,16 +1,16 @@
 """Stack Exchange's API: which addresses it serves, and how it limits and refuses (api.stackexchange.com/docs)."""
 
 import re
-from typing import Any
 
 import httpx2
 
 from citelode.core.text import one_line
 from citelode.errors import ReadError
-from citelode.fetch.sites.api import QuotaReport, Reply, SiteApi, Steps, contract_error, status_error, whole_number
+from citelode.fetch.sites.api import SiteApi, Steps, contract_error, status_error
 from citelode.fetch.sites.stackexchange import questions
 from citelode.fetch.sites.thread import Thread
-from citelode.net.retry import retry_after
+from citelode.upstream.limits import Quota
+from citelode.upstream.messages import HttpReply
 
 _SITE = re.compile(
     r"(?:(?:meta\.)?[a-z0-9-]{1,40}\.(?:meta\.)?stackexchange\.com"
@@ -27,7 +27,6 @@ _BAD_PARAMETER = 400
 _THROTTLE_VIOLATION = 502
 _OUTAGES = (500, 503)
 _STATED_WAIT = re.compile(r"available in ([0-9]{1,9}) seconds")
-_DEFAULT_PAUSE_SECONDS = 60
 _MAX_MESSAGE_CHARS = 120
 
 
@@ -40,55 +39,43 @@ def _steps_for(url: httpx2.URL) -> Steps[Thread] | None:
         linked_answer = int(question[2]) if question[2] else None
         return questions.read_question(site, int(question[1]), linked_answer)
     share_link = _SHARE_LINK.fullmatch(url.path)
-    if share_link and share_link[1] == "q":
-        return questions.read_question(site, int(share_link[2]))
     if share_link:
-        return questions.read_answer(site, int(share_link[2]))
+        return questions.read_question(site, int(share_link[2]), as_answer=share_link[1] == "a")
     comment = _COMMENT.fullmatch(url.path)
     if comment:
         return questions.read_comment(site, int(comment[1]))
     return None
 
 
-def _wrapper(reply: Reply) -> dict[str, Any]:
-    """The fields that the API puts around every reply."""
-    return reply.json if isinstance(reply.json, dict) else {}
-
-
-def _is_throttled(reply: Reply) -> bool:
+def _is_throttled(reply: HttpReply) -> bool:
     # After heavy use, Cloudflare answers in the API's place.
-    from_cloudflare = reply.json is None and (reply.status == 403 or "cf-mitigated" in reply.headers)
-    return reply.status == 429 or from_cloudflare or _wrapper(reply).get("error_id") == _THROTTLE_VIOLATION
+    from_cloudflare = not reply.json and (reply.status == 403 or "cf-mitigated" in reply.headers)
+    return reply.status == 429 or from_cloudflare or reply.json.get("error_id") == _THROTTLE_VIOLATION
 
 
-def _limits_in(reply: Reply) -> QuotaReport:
-    wrapper = _wrapper(reply)
-    if _is_throttled(reply):
-        stated = _STATED_WAIT.search(str(wrapper.get("error_message")))
-        return QuotaReport(pause=int(stated[1]) if stated else retry_after(reply.headers) or _DEFAULT_PAUSE_SECONDS)
-    return QuotaReport(
-        remaining=whole_number(wrapper.get("quota_remaining")),
-        limit=whole_number(wrapper.get("quota_max")),
-        method_pause=whole_number(wrapper.get("backoff")) or 0,
-    )
+def _wait_in(reply: HttpReply) -> float:
+    stated = _STATED_WAIT.search(reply.json.text("error_message"))
+    return int(stated[1]) if stated else reply.json.whole("backoff") or 0
 
 
-def _error_in(reply: Reply) -> ReadError | None:
+def _quota_in(reply: HttpReply) -> Quota | None:
+    remaining = reply.json.whole("quota_remaining")
+    return None if remaining is None else Quota(remaining, reply.json.whole("quota_max"))
+
+
+def _error_in(reply: HttpReply) -> ReadError | None:
     """Every error comes as HTTP 400, and `error_id` tells which."""
-    if _is_throttled(reply):
-        return ReadError("the API asks for fewer requests", kind="rate_limited")
-    wrapper = _wrapper(reply)
-    error_id = wrapper.get("error_id")
+    error_id = reply.json.whole("error_id")
     if error_id is None:
         return status_error(reply)
-    message = one_line(str(wrapper.get("error_message", "")), _MAX_MESSAGE_CHARS)
+    message = one_line(reply.json.raw("error_message"), _MAX_MESSAGE_CHARS)
     if error_id in _OUTAGES:
         return ReadError("the API is down", advice="Try again later", kind="unavailable")
     if error_id == _BAD_PARAMETER and "no site" in message.lower():
         return ReadError("Stack Exchange has no such site", kind="not_found")
     if "key" in message.lower().replace("`", " ").split():
         return ReadError("the API refused the key", advice="Check CITELODE_STACKEXCHANGE_KEY", kind="unauthorized")
-    return contract_error(f"error {whole_number(error_id)}: {message}")
+    return contract_error(f"error {error_id}: {message}")
 
 
 API = SiteApi(
@@ -96,12 +83,14 @@ API = SiteApi(
     label="Stack Exchange",
     origin="https://api.stackexchange.com",
     steps_for=_steps_for,
-    limits_in=_limits_in,
+    is_throttled=_is_throttled,
+    wait_in=_wait_in,
+    quota_in=_quota_in,
     error_in=_error_in,
     probe=questions.probe,
     secret_setting="stackexchange_key",
     secret_parameter="key",
-    html_caveat=None,  # its robots.txt forbids every page
+    # It has no `html_caveat`, since its robots.txt forbids every page.
     named_only_without_secret=True,
     memory_only=True,
     no_repeat_seconds=60,

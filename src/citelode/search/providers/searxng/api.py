@@ -5,18 +5,16 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from citelode.arguments.kinds import LANGUAGE
-from citelode.core.urls import without_credentials
+from citelode.core.urls import split_login, without_credentials
 from citelode.errors import SettingsError
 from citelode.net.auth import basic_token
-from citelode.search.login import split_login
-from citelode.search.messages import HttpReply, HttpRequest
-from citelode.search.provider import Endpoint, Provider
+from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.searxng import json_page
 from citelode.search.query import Query, locale_of
 from citelode.search.query_text import with_site_operators
 from citelode.search.refusals import ProviderError, by_status
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.settings import Settings
+from citelode.upstream.messages import HttpReply, HttpRequest
 
 CATEGORIES = {"web": "general", "news": "news", "image": "images", "video": "videos"}
 # The limiter refuses a client that accepts no HTML or names no language. Engines' errors come in that language.
@@ -95,11 +93,11 @@ def refusal(reply: HttpReply) -> ProviderError:
         return ProviderError("setup", "nothing is at this address: HTTP 404", advice="Check the path in SEARXNG_URL")
     if 300 <= reply.status < 400:
         return _redirected(reply)
-    return by_status(reply, reply.json().text("error"))
+    return by_status(reply, reply.json.text("error"))
 
 
 def _read_json(endpoint: Endpoint, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    body = reply.json()
+    body = reply.json
     if reply.succeeded and body.is_list("results"):
         return json_page.result_page(body, cursor)
     json_seems_off = reply.status in (403, 404) or (reply.succeeded and body.value is None)
@@ -139,8 +137,8 @@ def _replica(address: str, settings: Settings) -> Endpoint:
     if has_path:  # the host itself may be called `search`
         url = url.removesuffix("/search")
     if not (user or password):
-        user = settings.searxng_username.get_secret_value() if settings.searxng_username else ""
-        password = settings.searxng_password.get_secret_value() if settings.searxng_password else ""
+        user = settings.secret("searxng_username")
+        password = settings.secret("searxng_password")
     return Endpoint(
         PROVIDER,
         url,

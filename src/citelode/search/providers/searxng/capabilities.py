@@ -4,6 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from citelode.search.providers.searxng import api
+from citelode.upstream.fields import Fields
+from citelode.upstream.messages import HttpReply
+
 
 class Engine(NamedTuple):
     """One of a SearXNG instance's engines."""
@@ -113,3 +117,36 @@ class Capabilities:
             result["locales"] = dict(first.locales)
             result["plugins"] = [{"name": name, "enabled": enabled} for name, enabled in first.plugins]
         return result
+
+
+def instance_in(url: str, reply: HttpReply) -> Instance:
+    """What a reply to `/config` describes."""
+    config = reply.json
+    if reply.status != 200 or not config.each("engines"):
+        raise api.refusal(reply)
+    engines = tuple(_engine(each) for each in config.each("engines") if each.text("name"))
+    categories = [name.lower() for name in config.texts("categories")]
+    categories += [name for engine in engines for name in engine.categories]
+    return Instance(
+        url=url,
+        name=config.text("instance_name"),
+        version=config.text("version"),
+        limiter=bool(config.get("limiter", "enabled") or config.get("public_instance")),
+        categories=tuple(dict.fromkeys(categories)),
+        engines=engines,
+        plugins=tuple((each.text("name"), bool(each.get("enabled"))) for each in config.each("plugins")),
+        locales=config.pairs("locales"),
+        default_locale=config.text("default_locale"),
+        default_theme=config.text("default_theme"),
+        safe_search=config.whole("safe_search"),
+        autocomplete=config.text("autocomplete"),
+    )
+
+
+def _engine(item: Fields) -> Engine:
+    return Engine(
+        name=item.text("name").lower(),
+        categories=tuple(name.lower() for name in item.texts("categories")),
+        enabled=item.get("enabled") is not False,
+        time_range=item.get("time_range_support") is not False,
+    )

@@ -1,11 +1,11 @@
 """SearXNG's HTML results page, for an instance that has JSON switched off."""
 
 from citelode.core.dates import stated_date
-from citelode.search.fields import as_text
+from citelode.search.provider import Cursor, ResultPage
 from citelode.search.providers.markup import Node, attribute, link, parse, text, values
 from citelode.search.providers.searxng.json_page import width_and_height
-from citelode.search.result_page import Cursor, ResultPage
 from citelode.search.results import Answer, Hit, Infobox
+from citelode.upstream.fields import as_text
 
 
 def result_page(body: bytes, cursor: Cursor) -> ResultPage | None:
@@ -19,7 +19,7 @@ def result_page(body: bytes, cursor: Cursor) -> ResultPage | None:
     return ResultPage(
         tuple(map(_hit, articles)),
         cursor.next_if(bool(articles and document.css_first("form.next_page"))),
-        answers=tuple(answer for answer in answers if answer.text),
+        answers=tuple(answers),
         infoboxes=tuple(Infobox(text(each, "h2"), text(each, "p")) for each in document.css("aside.infobox")),
         corrections=values(document, "#corrections input[name=q]"),
         suggestions=values(document, "#suggestions input[name=q]"),

@@ -1,22 +1,27 @@
 """What SearXNG offers beside searching: a description of itself, against which names are checked, and completions."""
 
+import asyncio
 import difflib
+import functools
 import time
 from collections.abc import Collection, Iterable, Sequence
 
 from citelode.arguments.requests import StatusRequest
+from citelode.core.single_flight import SingleFlight
 from citelode.core.text import one_line
 from citelode.errors import SearchError, UsageError
-from citelode.search.messages import HttpReply, HttpRequest
 from citelode.search.provider import Endpoint
 from citelode.search.providers.searxng import api
-from citelode.search.providers.searxng.capabilities import Capabilities, Engine, Instance, ReplicaNames
-from citelode.search.providers.searxng.config import KEPT_SECONDS, Configs
+from citelode.search.providers.searxng.capabilities import Capabilities, Engine, Instance, ReplicaNames, instance_in
 from citelode.search.query import Query
 from citelode.search.result_list import ResultList
 from citelode.search.results import Hit, Search
-from citelode.search.sender import STALL_SECONDS, PassedOverError, Sender
+from citelode.search.sender import STALL_SECONDS, PassedOverError, Senders
+from citelode.upstream.messages import HttpReply, HttpRequest
 
+# How long a replica's `/config` is kept, and how long a failure to read it.
+_KEPT_SECONDS = 600
+_FAILURE_KEPT_SECONDS = 60
 # Before a name is called unknown, an older `/config` than this is read again: the operator may just have added it.
 _RECHECK_SECONDS = 10
 _MAX_NAME_CHARS = 40
@@ -26,18 +31,22 @@ _MAX_LISTED_CHARS = 400
 class Instances:
     """The configured replicas, of which there may be none."""
 
-    def __init__(self, sender: Sender, endpoints: Iterable[Endpoint]) -> None:
-        self._sender = sender
-        self._replicas = [endpoint for endpoint in endpoints if endpoint.provider is api.PROVIDER]
-        self._configs = Configs(sender)
+    def __init__(self, senders: Senders) -> None:
+        self._senders = senders
+        self._replicas = [endpoint for endpoint in senders if endpoint.provider is api.PROVIDER]
+        # Each replica's `/config`, with the time when it was read.
+        self._configs: dict[Endpoint, tuple[float, Instance]] = {}
+        self._reads: SingleFlight[Instance] = SingleFlight()
 
     async def narrow(self, route: list[Endpoint], query: Query) -> tuple[list[Endpoint], list[str]]:
         """The replicas that know the query's engines and categories, with notes. SearXNG ignores unknown ones."""
         if not (query.engines or query.categories):
             return route, []
-        for max_age in (KEPT_SECONDS, _RECHECK_SECONDS):
-            instances = await self._configs.of(route, max_age)
-            known = {replica: instance for replica, instance in instances.items() if not instance.error}
+        for max_age in (_KEPT_SECONDS, _RECHECK_SECONDS):
+            instances = await self._configs_of(route, max_age)
+            known = {
+                replica: instance for replica, instance in zip(route, instances, strict=True) if not instance.error
+            }
             complete = [replica for replica, instance in known.items() if not _lacking(instance, query)]
             if complete:
                 unknown = [replica for replica in route if replica not in known]
@@ -74,7 +83,7 @@ class Instances:
     async def capabilities(self, request: StatusRequest) -> Capabilities | None:
         if not self._replicas:
             return None
-        instances = (await self._configs.of(self._replicas, 0 if request.refresh else KEPT_SECONDS)).values()
+        instances = await self._configs_of(self._replicas, 0 if request.refresh else _KEPT_SECONDS)
         reachable = tuple(instance for instance in instances if not instance.error)
         categories = ReplicaNames.of(instance.categories for instance in reachable)
         category = request.category.lower()
@@ -97,16 +106,31 @@ class Instances:
             params = {"q": text, "language": api.language_for(replica, Query(text, language=language))}
             request = HttpRequest(f"{replica.url}/autocompleter", params, api.HEADERS)
             try:
-                return await self._sender.ask(replica, request, _suggestions, time.monotonic() + STALL_SECONDS)
+                return await self._senders[replica].ask(request, _suggestions, time.monotonic() + STALL_SECONDS)
             except PassedOverError as error:
                 failures.append(str(error))
         raise SearchError(" ".join(["No suggestions could be had.", *failures]))
 
-    async def aclose(self) -> None:
-        await self._configs.aclose()
+    async def _configs_of(self, replicas: Iterable[Endpoint], max_age: float) -> list[Instance]:
+        return await asyncio.gather(*(self._config_of(replica, max_age) for replica in replicas))
 
-    async def _config_of(self, replica: Endpoint) -> Instance:
-        return (await self._configs.of([replica]))[replica]
+    async def _config_of(self, replica: Endpoint, max_age: float = _KEPT_SECONDS) -> Instance:
+        """If its `/config` cannot be read, the `Instance` has an error."""
+        if replica in self._configs:
+            read_at, instance = self._configs[replica]
+            if time.monotonic() - read_at < (min(max_age, _FAILURE_KEPT_SECONDS) if instance.error else max_age):
+                return instance
+        return await self._reads.run(replica, lambda: self._read_config(replica))
+
+    async def _read_config(self, replica: Endpoint) -> Instance:
+        request = HttpRequest(f"{replica.url}/config", headers=api.HEADERS)
+        read = functools.partial(instance_in, replica.url)
+        try:
+            instance = await self._senders[replica].ask(request, read, time.monotonic() + STALL_SECONDS)
+        except PassedOverError as error:
+            instance = Instance(url=replica.url, error=error.failure.message)
+        self._configs[replica] = time.monotonic(), instance
+        return instance
 
     async def _notes_on_type(self, replica: Endpoint, query: Query, hits: Sequence[Hit]) -> list[str]:
         """In place of a category that it lacks, SearXNG searches its default one."""
@@ -161,11 +185,11 @@ def _check_names(what: str, names: Iterable[str], known: Collection[str]) -> Non
         near = difflib.get_close_matches(shown, known, n=1)
         if near:
             advice = f"Did you mean `{near[0]}`? {advice}"
-        raise UsageError(cause, advice=advice, kind=f"unknown_{what}")
+        raise UsageError(cause, advice=advice, kind="unknown_engine" if what == "engine" else "unknown_category")
 
 
 def _suggestions(reply: HttpReply) -> tuple[str, ...]:
-    body = reply.json()
+    body = reply.json
     if reply.status != 200 or not body.is_list():
         raise api.refusal(reply)
     if body.is_list(1):  # OpenSearch's form: the prefix, then the completions

@@ -2,9 +2,9 @@
 
 import re
 
-from citelode.search.fields import Fields, as_date, as_link, as_number, as_text, as_texts
-from citelode.search.result_page import Cursor, ResultPage
+from citelode.search.provider import Cursor, ResultPage
 from citelode.search.results import Answer, Hit, Infobox
+from citelode.upstream.fields import Fields, non_empty
 
 # SearXNG never says whether more follows. Engines give about ten a page, so after fewer there is seldom more.
 _FEWEST_ON_A_FULL_PAGE = 5
@@ -17,8 +17,8 @@ def result_page(body: Fields, cursor: Cursor) -> ResultPage:
         hits,
         cursor.next_if(bool(hits)),
         maybe_last=len(hits) < _FEWEST_ON_A_FULL_PAGE,
-        answers=tuple(answer for answer in map(_answer, body.each("answers")) if answer.text),
-        infoboxes=tuple(infobox for infobox in map(_infobox, body.each("infoboxes")) if infobox.title),
+        answers=tuple(map(_answer, body.each("answers"))),
+        infoboxes=tuple(map(_infobox, body.each("infoboxes"))),
         corrections=body.texts("corrections"),
         suggestions=body.texts("suggestions"),
         unresponsive_engines=tuple((pair.text(0), pair.text(1)) for pair in body.each("unresponsive_engines")),
@@ -33,26 +33,23 @@ def width_and_height(resolution: str) -> tuple[int | None, int | None]:
 
 
 def _hit(item: Fields) -> Hit:
-    # Reading results is the largest part of a search's own work, so the common fields skip the paths of `Fields`.
-    result = item.value if isinstance(item.value, dict) else {}
     hit = Hit(
-        url=as_link(result.get("url")),
-        title=as_text(result.get("title")),
-        snippet=as_text(result.get("content")),
-        date=as_date(result.get("publishedDate")) or as_date(result.get("metadata")),
-        provider="searxng",  # which spares `filtering` a copy of the hit
-        score=as_number(result.get("score")),
-        engines=as_texts(result.get("engines") or [result.get("engine")]),
-        category=as_text(result.get("category")),
-        source=as_text(result.get("source")),
-        author=as_text(result.get("author")),
-        thumbnail=as_link(result.get("thumbnail") or result.get("thumbnail_src")),
+        url=item.link("url"),
+        title=item.text("title"),
+        snippet=item.text("content"),
+        date=item.date("publishedDate") or item.date("metadata"),
+        score=item.number("score"),
+        engines=item.texts("engines") or non_empty(item.text("engine")),
+        category=item.text("category"),
+        source=item.text("source"),
+        author=item.text("author"),
+        thumbnail=item.link("thumbnail") or item.link("thumbnail_src"),
     )
-    template = result.get("template")
-    if template == "images.html" or hit.category == "images" or result.get("resolution"):
+    template = item.get("template")
+    if template == "images.html" or hit.category == "images" or item.get("resolution"):
         width, height = width_and_height(item.text("resolution"))
         return hit._replace(image=item.link("img_src"), width=width, height=height)
-    if template == "videos.html" or hit.category == "videos" or result.get("length"):
+    if template == "videos.html" or hit.category == "videos" or item.get("length"):
         return hit._replace(duration=item.duration("length"), views=item.whole("views"), embed=item.link("iframe_src"))
     return hit
 

@@ -1,4 +1,4 @@
-"""Read a provider's JSON, in which any field may be missing or of another type, without ever failing."""
+"""Read an API's JSON, in which any field may be missing or of another type, without ever failing."""
 
 import datetime
 import html
@@ -19,6 +19,7 @@ _MAX_URL_CHARS = 4000
 _MAX_ITEMS = 2000
 _HIGHLIGHT_TAG = re.compile(r"</?(?:strong|b|em|mark|span)(?: [^<>]{0,80})?>")
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/?#]")
+_NOT_PLAIN = re.compile("[^!-~]")
 
 
 class Fields:
@@ -68,13 +69,15 @@ class Fields:
 
     def raw(self, *path: str | int) -> str:
         """A string as it came, or a number as a string."""
-        return _as_string(self.get(*path))
+        value = self.get(*path)
+        return str(value) if type(value) in (str, int, float) else ""
 
     def text(self, *path: str | int) -> str:
-        return as_text(self.get(*path))
+        return as_text(self.raw(*path))
 
     def texts(self, *path: str | int) -> tuple[str, ...]:
-        return as_texts(self.get(*path))
+        """The texts of a list that are not empty."""
+        return non_empty(*(item.text() for item in self.each(*path)))
 
     def prose(self, *path: str | int) -> str:
         """Page text, with its lines."""
@@ -86,13 +89,18 @@ class Fields:
         return as_text(html.unescape(_HIGHLIGHT_TAG.sub("", tagged)))
 
     def link(self, *path: str | int) -> str:
-        return as_link(self.get(*path))
+        return as_link(self.raw(*path))
 
     def date(self, *path: str | int) -> datetime.date | None:
-        return as_date(self.get(*path))
+        text = self.raw(*path)
+        return stated_date(text) if text else None
 
     def number(self, *path: str | int) -> float | None:
-        return as_number(self.get(*path))
+        try:
+            number = float(self.raw(*path).replace(",", ""))
+        except ValueError:
+            return None
+        return number if math.isfinite(number) else None
 
     def whole(self, *path: str | int) -> int | None:
         number = self.number(*path)
@@ -112,52 +120,20 @@ def non_empty(*texts: str) -> tuple[str, ...]:
     return tuple(filter(None, texts))
 
 
-def as_text(value: object) -> str:
+def as_text(text: str) -> str:
     """Plain text: inert, on one line, and of a bounded length."""
-    if value is None or value == "":
-        return ""
-    text = value if isinstance(value, str) else _as_string(value)
-    if text.isascii() and text.isprintable() and "  " not in text and len(text) <= _MAX_LINE_CHARS:
-        return text.strip()  # most are clean already, and this is several times quicker
-    return one_line(text[:_MAX_RAW_LINE_CHARS], _MAX_LINE_CHARS)
+    return one_line(text[:_MAX_RAW_LINE_CHARS], _MAX_LINE_CHARS) if text else ""
 
 
-def as_texts(value: object) -> tuple[str, ...]:
-    """The texts of a list that are not empty."""
-    if not isinstance(value, list):
-        return ()
-    return tuple(filter(None, map(as_text, value[:_MAX_ITEMS])))
-
-
-def as_link(value: object) -> str:
+def as_link(text: str) -> str:
     """An http or https address with nothing in it that could break a line or hide, or ""."""
-    if not value or not isinstance(value, str):
-        return ""
-    address = value.strip()
+    address = text.strip()
     if address.startswith("//"):
         address = "https:" + address
     if len(address) > _MAX_URL_CHARS or not _WEB_ADDRESS.match(address):
         return ""
-    if address.isascii() and address.isprintable() and " " not in address:
-        return address
-    return "".join(char if one_line(char) else quote(char, errors="replace") for char in address)
+    return _NOT_PLAIN.sub(_escaped_if_invisible, address)
 
 
-def as_date(value: object) -> datetime.date | None:
-    return stated_date(value) if value and isinstance(value, str) else None
-
-
-def as_number(value: Any) -> float | None:
-    if value is None:
-        return None
-    try:
-        number = float(value.replace(",", "") if isinstance(value, str) else value)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return number if math.isfinite(number) else None
-
-
-def _as_string(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    return str(value) if type(value) in (int, float) else ""
+def _escaped_if_invisible(char: re.Match[str]) -> str:
+    return one_line(char[0]) or quote(char[0], errors="replace")
