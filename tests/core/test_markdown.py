@@ -2,7 +2,7 @@
 
 import random
 
-from citelode.core.markdown import block_starts, blocks_of, headings, outside_fences
+from citelode.core.markdown import block_starts, blocks_of, headings
 
 
 def test_a_section_runs_to_the_next_heading_of_its_level():
@@ -36,4 +36,3 @@ def test_a_hash_starts_a_comment_in_plain_text_unless_it_is_markdown():
 def test_code_is_never_split():
     text = "one\n\n```\na\n\nb\n```\n\ntwo"
     assert block_starts(text, blocks_of(text)) == [0, 5, 19]
-    assert [text[start:end] for start, end in outside_fences(text)] == ["one\n\n", "\n\ntwo"]

@@ -14,7 +14,7 @@ import numpy as np
 from w3lib.encoding import html_to_unicode
 
 from citelode.convert.html.content import features
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, BagsOfWords
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.content.vocabulary import is_specific
 from citelode.convert.html.parsed import parse_page
@@ -102,8 +102,15 @@ def _rates(stats: PageStats, wanted: Array, known: Array) -> tuple[dict[str, flo
     weight = np.sqrt(stats.size) * known
     sums = np.pad(np.cumsum([weight * wanted, weight], axis=1), ((0, 0), (1, 0)))
     box_wanted, box_weight = (sums[:, stats.end] - sums[:, stats.start]) * is_specific(stats)
-    named = zip(stats.names, [*box_wanted, *(weight * wanted)], [*box_weight, *weight], strict=True)
-    return _by_word(named), _by_word(zip(stats.opening_words, wanted * known, known, strict=True))
+    named = zip(_words_of_each(stats.names), [*box_wanted, *(weight * wanted)], [*box_weight, *weight], strict=True)
+    return _by_word(named), _by_word(zip(_words_of_each(stats.opening_words), wanted * known, known, strict=True))
+
+
+def _words_of_each(bags: BagsOfWords) -> list[list[str]]:
+    """The words of each string that the bags were made from."""
+    words = [bags.vocabulary[number] for number in bags.word_numbers]
+    ends = [*bags.starts[1:], len(words)]
+    return [words[bags.starts[bag] + 1 : ends[bag]] for bag in bags.bag_of_string]
 
 
 def _by_word(sightings: Iterable[tuple[list[str], float, float]]) -> dict[str, float]:

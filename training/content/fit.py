@@ -9,7 +9,7 @@ import lightgbm
 import numpy as np
 from examples import Example
 
-from citelode.convert.html.content.bags import Array, WordWeights
+from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.forest import LEAVES, Forest
 from citelode.convert.html.content.vocabulary import Vocabulary
 
@@ -45,7 +45,7 @@ def learn_vocabulary(examples: Sequence[Example]) -> Vocabulary:
     )
 
 
-def _word_weights(pages: list[tuple[str, dict[str, float]]], fewest: int, usual: float) -> WordWeights:
+def _word_weights(pages: list[tuple[str, dict[str, float]]], fewest: int, usual: float) -> dict[str, float]:
     """Each site has one vote on each word."""
     votes: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for site, rates in pages:
@@ -56,7 +56,7 @@ def _word_weights(pages: list[tuple[str, dict[str, float]]], fewest: int, usual:
         if len(sites) >= fewest:
             excess = sum(fmean(rates) - usual for rates in sites.values())
             weights[word] = round(excess / (len(sites) + SMOOTHING), 2)
-    return WordWeights(weights)
+    return weights
 
 
 def learn_trees(examples: Sequence[Example], features: Sequence[Array]) -> Forest:

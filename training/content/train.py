@@ -7,9 +7,11 @@ docs/extraction.md describes FOLDER.
 """
 
 import argparse
+import dataclasses
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import fit
 import numpy as np
@@ -17,6 +19,7 @@ from examples import FOLDS, Example, example_of, fold_of, pages
 
 from citelode.convert.html import page
 from citelode.convert.html.content import features, model
+from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.parsed import parse_page
 
@@ -33,8 +36,23 @@ def train(examples: Sequence[Example]) -> model.ContentModel:
     ]
     vocabulary = fit.learn_vocabulary(examples)
     sample = parse_page("<p>Any page names the features.", "")
-    names = features.row_names(model.describe(PageStats(sample), sample, vocabulary))
+    described = model.describe(PageStats(sample), sample, vocabulary)
+    names = [f"{name} {row}" for name, values in described for row in range(values.size // values.shape[-1])]
     return model.ContentModel(vocabulary, fit.learn_trees(examples, matrices), names)
+
+
+def save(trained: model.ContentModel, path: Path) -> None:
+    """Write what `ContentModel.load` reads."""
+    arrays: dict[str, Any] = dataclasses.asdict(trained.forest)
+    arrays["feature_names"] = _packed(trained.feature_names)
+    for name, weights in (("names", trained.vocabulary.in_names), ("text", trained.vocabulary.in_text)):
+        arrays[f"{name}_words"] = _packed(list(weights))
+        arrays[f"{name}_percent"] = np.array([round(100 * weight) for weight in weights.values()], np.int8)
+    np.savez_compressed(path, **arrays)
+
+
+def _packed(words: list[str]) -> Array:
+    return np.frombuffer("\n".join(words).encode(), np.uint8)
 
 
 def cross_validate(folder: Path, examples: Sequence[Example], outputs: Path) -> None:
@@ -56,7 +74,7 @@ def main() -> None:
     if options.outputs:
         cross_validate(options.folder, examples, options.outputs)
     else:
-        train(examples).save(model.SHIPPED_PATH)
+        save(train(examples), model.SHIPPED_PATH)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citelode.core.blocks import Block, walk
@@ -78,16 +78,6 @@ def plain_title(title: str) -> str:
     without_links = _LINK.sub(r"\1", title)
     words = _INLINE_MARK.sub(lambda mark: mark[1] or mark[2] or "", without_links)
     return " ".join(words.rstrip("¶ ").split()) or title
-
-
-def outside_fences(text: str) -> Iterator[tuple[int, int]]:
-    """The spans that are not fenced code."""
-    start = 0
-    for block in walk(parse(text)):
-        if block.fenced:
-            yield start, block.start
-            start = block.end
-    yield start, len(text)
 
 
 def code_spans(text: str) -> list[tuple[int, int]]:

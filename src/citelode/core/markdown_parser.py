@@ -150,15 +150,10 @@ class _Parser:
             if first - self._column >= _CODE_INDENT and self._dialect.indented_code:
                 self._read_indented(first)
                 return
-            if line[first] not in _MARKER_CHARACTERS:
-                self._read_text(first)
+            is_marked = line[first] in _MARKER_CHARACTERS
+            if is_marked and self._read_marked_leaf(first):
                 return
-            if self._read_marked_leaf(first):
-                return
-            if len(self._containers) >= MAX_NESTING and self._matched >= MAX_NESTING:
-                self._read_text(first)
-                return
-            if not self._open_container(first):
+            if not is_marked or self._matched >= MAX_NESTING or not self._open_container(first):
                 self._read_text(first)
                 return
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from citelode.convert.html.content.bags import BagsOfWords, WordWeights
+from citelode.convert.html.content.bags import BagsOfWords
 from citelode.convert.html.content.names import words_of
 
 WORDS = ["menu", "post", "body", "side", "footer", "card", "title"]
@@ -19,10 +19,9 @@ def test_each_string_gets_the_sums_of_its_own_words(seed):
 
     bags = BagsOfWords([" ".join(words) for words in expected], words_of)
 
-    assert list(bags) == expected
-    sums = bags.reduce(np.add, bags.looked_up(WordWeights(weights)))
+    sums = bags.reduce(np.add, bags.looked_up(lambda word: weights.get(word, 0), np.float32))
     assert sums.tolist() == [sum(weights.get(word, 0) for word in words) for words in expected]
-    menus = bags.reduce(np.add, bags.encoded(lambda word: word == "menu"))
+    menus = bags.reduce(np.add, bags.looked_up(lambda word: word == "menu"))
     assert menus.tolist() == [words.count("menu") for words in expected]
     for count in (1, 5, 12):
         assert bags.distinct_words(count) == len({word for words in expected[:count] for word in words})

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citelode.convert.html.content import features, model
+from citelode.convert.html.content import model
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.page import convert
 from citelode.convert.html.parsed import parse_page
@@ -177,7 +177,9 @@ def test_a_forum_that_keeps_its_posts_in_noscript_is_read():
 
 def test_the_shipped_model_was_trained_on_the_features_that_the_code_computes():
     source, shipped = parse_page(NEWS, ""), model.shipped()
-    assert features.row_names(model.describe(PageStats(source), source, shipped.vocabulary)) == shipped.feature_names
+    described = model.describe(PageStats(source), source, shipped.vocabulary)
+    names = [f"{name} {row}" for name, values in described for row in range(values.size // values.shape[-1])]
+    assert names == shipped.feature_names
 
 
 def test_page_scope_maps_the_main_content():

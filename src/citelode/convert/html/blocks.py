@@ -53,14 +53,6 @@ DEFINITION = ": "
 QUOTATION = "> "
 
 
-class LinkKind:
-    """Flags. They are plain numbers, as those of `enum` are slow to combine."""
-
-    WITHIN_PAGE = 1
-    PAGER = 2
-    """To the next, previous or parent page."""
-
-
 @dataclass(slots=True, eq=False)
 class Container:
     """A list item, definition or quotation. As in CommonMark, it puts a marker before the lines inside it."""
@@ -110,8 +102,8 @@ class TextBlock:
     """Of a table."""
     group: int = 0
     """Of a term: the index of its list's box."""
-    link_kinds: int = 0
-    """Where its links lead, as `LinkKind` flags."""
+    has_pager: bool = False
+    """One of its links says that it leads to the next, previous or parent page."""
     first_target: str = ""
     """The address of its first link."""
     is_label: bool = False

@@ -2,6 +2,8 @@
 
 import re
 
+from citelode.core.markdown import fence_for
+
 _MAY_NEED_ESCAPES = re.compile(r"[\\*_`<\]&~]")
 _TAG_OR_LINK = r"<(?=[A-Za-z/!?][^<>]*+>)|\](?=\()"
 _INLINE_SYNTAX = re.compile(
@@ -40,7 +42,6 @@ _BLOCK_SYNTAX = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
-_BACKTICKS = re.compile("`+")
 
 
 def collapsed(text: str) -> str:
@@ -86,12 +87,6 @@ def escape_line_starts(text: str) -> str:
     if text[:1].isalnum() and "\n" not in text:
         return text
     return _BLOCK_SYNTAX.sub(_with_backslash, text)
-
-
-def fence_for(code: str, shortest: int) -> str:
-    """A run of backticks longer than any in `code`."""
-    longest = max(map(len, _BACKTICKS.findall(code)), default=0)
-    return "`" * max(shortest, longest + 1)
 
 
 def code_span(code: str) -> str:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from citelode.convert.html import inline, tables
 from citelode.convert.html.blocks import BULLET, DEFINITION, QUOTATION, Cell, Container, Layout, TextBlock
-from citelode.convert.html.escape import code_span, escape, escape_line_starts, fence_for
+from citelode.convert.html.escape import code_span, escape, escape_line_starts
+from citelode.core.markdown import fence_for
 from citelode.core.text import inert
 
 _BLANK_LINE = "\n\n"
@@ -65,7 +66,7 @@ def _render(block: TextBlock, base: str | None) -> str:
     """One block, as if it stood alone."""
     if block.kind == "code":
         code = inert(block.text)
-        fence = fence_for(code, 3)
+        fence = fence_for(code)
         return f"{fence}{block.language}\n{code}\n{fence}"
     if block.rows is not None:
         return _render_table(block.rows, base)

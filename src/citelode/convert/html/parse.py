@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 
-import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from citelode.convert.html import shadow_dom
@@ -39,22 +38,14 @@ def parse(html: str | bytes) -> LexborHTMLParser:
 
 
 def _parse(html: str | bytes) -> LexborHTMLParser:
-    if _has_many_tags(html):
+    brackets = html.count("<") if isinstance(html, str) else html.count(b"<")
+    if brackets > _FEW_TAGS:
         html = _TAG.sub(_DepthLimiter().rewrite, _as_text(html))
     try:
         return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     except (SelectolaxError, ValueError) as error:
         cause = f"The page cannot be parsed as HTML: {error}"
         raise ReadError(cause, advice="Read it with scope=raw", kind="damaged") from error
-
-
-def _has_many_tags(html: str | bytes) -> bool:
-    if len(html) <= _FEW_TAGS * len("<b>"):
-        return False
-    if isinstance(html, str):
-        return html.count("<") > _FEW_TAGS
-    is_bracket = np.frombuffer(html, np.uint8) == ord("<")  # several times quicker than `bytes.count`
-    return int(np.count_nonzero(is_bracket)) > _FEW_TAGS
 
 
 def _as_text(html: str | bytes) -> str:

@@ -7,9 +7,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citelode.convert.html import interstitial, metadata, structured_data
 from citelode.convert.html.blocks import Layout
-from citelode.convert.html.genre import Genre, genre_of
 from citelode.convert.html.parse import parse
-from citelode.convert.html.structured_data import StructuredData
+from citelode.convert.html.structured_data import Genre, StructuredData, genre_of
 from citelode.convert.html.title import Title, title_of
 from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.walker import walk

@@ -28,10 +28,6 @@ article:modified_time og:updated_time datemodified dcterms.modified dc.date.modi
 """.split()  # noqa: SIM905
 
 _IN_ADDRESS = re.compile(r"/((?:19|20)\d\d)([/-]?)(\d\d|[a-z]{3})\2(\d\d)(?:/|(?<=/\d\d)[_.-]|$)")
-# Without its first letter, which may be of either case: a literal start is what makes the search quick.
-_IN_SCRIPT = re.compile(
-    r"""ublish(?:ed)?_?(?:[aA]t|[dD]ate|[tT]ime|[oO]n)?\\{0,3}["']?\s*+:\s*+\\{0,3}["']([^"'\\]{8,40})"""
-)
 _SAYS_MODIFIED = re.compile(
     r"updat|modifi|edited|revis|reviewed|aktuali|geändert|\bstand\b|mis à jour|actuali|atuali|aggiorn|bijgewerkt"
     r"|обновл|güncel|更新|수정",
@@ -51,28 +47,23 @@ _NAMED_DATE = re.compile(r"(?<!up)date|datum|time(?!line)|publish|posted|byline|
 
 _MICRODATA = '[itemprop~="datePublished"], [itemprop~="dateCreated"], [property$="datePublished"]'
 _CLOCK_TIME = re.compile(r"\d:\d\d")
-_DATELINE_END = re.compile(r"\)? ?(?:[-–—|/:]|\. )")  # as in "Geneva, 4 May 2020 – The council has"
 
 _DAY_FIRST_DOMAINS = ("uk", "au", "nz", "in", "ie", "za", "eu")
 _MONTH_FIRST_DOMAINS = ("us", "gov", "edu")
 _MAYBE_MONTH_FIRST_LANGUAGES = ("", "en", "en-US", "en-CA", "en-PH")
 
 # Lengths of blocks, in characters.
-_MAX_LABEL_LENGTH = 25  # "Last updated", in a block of its own above the date
 _MAX_DATE_LINE_LENGTH = 70  # a date with little else
 _MIN_PARAGRAPH_LENGTH = 100
 _MAX_BYLINE_LENGTH = 140
 _LABEL_REACH = 30
 """So many characters before a date may say what it dates."""
-_MAX_TIMESTAMPS_PER_BLOCK = 5
 
 # Where bylines stand, from the labelled pages: mostly just below the headline, and otherwise just above it.
 _BLOCKS_BELOW_HEADLINE = 14
 _CHARACTERS_BELOW_HEADLINE = 600
 _BLOCKS_ABOVE_HEADLINE = 5
 _CHARACTERS_ABOVE_HEADLINE = 150
-_MAX_BLOCKS_TO_FIRST_PARAGRAPH = 40
-_BLOCKS_ABOVE_FIRST_PARAGRAPH = 4
 _BLOCKS_OUTSIDE_CONTENT = 6
 _BLOCKS_AT_CONTENT_START = 8
 _BLOCKS_AT_CONTENT_END = 3
@@ -112,7 +103,9 @@ def publication_date(page: ParsedPage, main: Sequence[int]) -> datetime.date | N
     fallbacks = [*(shown for shown in at_edges if not shown.is_update), *by_headline, *at_edges]
     if fallbacks:
         return fallbacks[0].date
-    return _last_resort_for_article(page.tree, page.data)
+    if page.data.first_meta("og:type") == "article" or any(map(is_article, page.data.objects)):
+        return _first_date([*page.data.values("dateModified"), page.data.first_meta(*_MODIFIED_META)])
+    return None
 
 
 def _first_date(values: Iterable[str], month_first: bool | None = None) -> datetime.date | None:
@@ -146,17 +139,6 @@ def _checked_against_bylines(declared: datetime.date, in_bylines: list[_ShownDat
     return declared
 
 
-def _last_resort_for_article(tree: LexborHTMLParser, data: StructuredData) -> datetime.date | None:
-    """For a page that calls itself an article: the one date in its scripts' data, or its declared update."""
-    if data.first_meta("og:type") != "article" and not any(map(is_article, data.objects)):
-        return None
-    values = {value for script in tree.tags("script") for value in _IN_SCRIPT.findall(script.text())}
-    dates = set(filter(None, map(parse_date, values)))
-    if len(dates) == 1:
-        return dates.pop()
-    return _first_date([*data.values("dateModified"), data.first_meta(*_MODIFIED_META)])
-
-
 def _date_in_address(url: str) -> datetime.date | None:
     match = _IN_ADDRESS.search(url)
     if match is None:
@@ -176,24 +158,15 @@ def _is_month_first(language: str, url: str) -> bool | None:
 
 
 def _blocks_around_headline(layout: Layout, headline: int | None, main: Sequence[int]) -> list[int]:
-    """The blocks where a byline stands, nearest first: by the headline, and before the first paragraph."""
-    count = len(layout.blocks)
-    paragraphs = (index for index in main if len(layout.blocks[index].text) > _MIN_PARAGRAPH_LENGTH)
-    first_paragraph = next(paragraphs, main[0] if main else 0)
-    origin = first_paragraph if headline is None else headline
-
-    first_below = origin if headline is None else origin + 1
-    below = range(first_below, min(origin + _BLOCKS_BELOW_HEADLINE + 1, count))
-    above = reversed(range(max(origin - _BLOCKS_ABOVE_HEADLINE, 0), origin))
-    near = [*_within(layout, below, _CHARACTERS_BELOW_HEADLINE), *_within(layout, above, _CHARACTERS_ABOVE_HEADLINE)]
-    near.sort(key=lambda index: max(index - origin, 2 * (origin - index)))  # a step up counts as two down
-
-    if 0 < first_paragraph - origin < _MAX_BLOCKS_TO_FIRST_PARAGRAPH:
-        lead_start = origin
+    """The blocks where a byline stands: below the headline, then above it. Without one, the first paragraph serves."""
+    if headline is None:
+        paragraphs = (index for index in main if len(layout.blocks[index].text) > _MIN_PARAGRAPH_LENGTH)
+        origin = first_below = next(paragraphs, main[0] if main else 0)
     else:
-        lead_start = max(first_paragraph - _BLOCKS_ABOVE_FIRST_PARAGRAPH, 0)
-    lead = range(lead_start, min(first_paragraph + 2, count))
-    return [index for index in dict.fromkeys([*near, *lead]) if index != headline]
+        origin, first_below = headline, headline + 1
+    below = range(first_below, min(origin + _BLOCKS_BELOW_HEADLINE + 1, len(layout.blocks)))
+    above = reversed(range(max(origin - _BLOCKS_ABOVE_HEADLINE, 0), origin))
+    return [*_within(layout, below, _CHARACTERS_BELOW_HEADLINE), *_within(layout, above, _CHARACTERS_ABOVE_HEADLINE)]
 
 
 def _within(layout: Layout, indexes: Iterable[int], characters: int) -> Iterator[int]:
@@ -242,40 +215,24 @@ class _DateFinder:
         description = f"{label} {names}"
         is_update = bool(_SAYS_MODIFIED.search(description)) and "publish" not in names.lower()
         is_marked = is_update or bool(
-            _NAMED_DATE.search(names_around)
-            or _SAYS_PUBLISHED.search(description)
-            or _CLOCK_TIME.search(block.text, 0, _MIN_PARAGRAPH_LENGTH)
+            _NAMED_DATE.search(names_around) or _SAYS_PUBLISHED.search(description) or _CLOCK_TIME.search(block.text)
         )
         return _ShownDate(date, is_update, is_marked, is_alone=len(block.text) < _MAX_DATE_LINE_LENGTH)
 
     def _dates_in_block(self, index: int) -> Iterator[tuple[datetime.date, str, str]]:
-        """Each date of a block, with the words before it and the names of its element."""
+        """Each date of a block that may be a byline, with the words before it and the names of its element."""
         text = self._layout.blocks[index].text
-        may_be_byline = len(text) <= _MAX_BYLINE_LENGTH
-        stamped = self._stamped_dates(index)
+        if len(text) > _MAX_BYLINE_LENGTH:
+            return
+        stamps = self._timestamps.get(index, [])
+        stamped = {date: stamp.names for stamp in stamps if (date := parse_date(stamp.value))}
         previous_end = 0
-        for date, start, end in dates_in(text[:_MAX_BYLINE_LENGTH], self._month_first):
-            is_dateline = start < _LABEL_REACH and _DATELINE_END.match(text, end)
-            if is_dateline or (may_be_byline and not _is_sentence(text, end)):
-                label = text[max(previous_end, start - _LABEL_REACH) : start].strip()
-                yield date, label or self._label_above(index), stamped.pop(date, "")
+        for date, start, end in dates_in(text, self._month_first):
+            if not _is_sentence(text, end):
+                yield date, text[max(previous_end, start - _LABEL_REACH) : start], stamped.pop(date, "")
             previous_end = end
-        if may_be_byline:  # the text may say only "2 days ago"
-            for date, names in stamped.items():
-                yield date, text[:_LABEL_REACH], f"time {names}"
-
-    def _stamped_dates(self, index: int) -> dict[datetime.date, str]:
-        """The machine-readable dates of a block, with the names of their elements."""
-        dates = {}
-        for timestamp in self._timestamps.get(index, [])[:_MAX_TIMESTAMPS_PER_BLOCK]:
-            date = parse_date(timestamp.value)
-            if date:
-                dates[date] = timestamp.names
-        return dates
-
-    def _label_above(self, index: int) -> str:
-        above = self._layout.blocks[index - 1].text if index else ""
-        return above if len(above) < _MAX_LABEL_LENGTH else ""
+        for date, names in stamped.items():  # the text may say only "2 days ago"
+            yield date, text[:_LABEL_REACH], f"time {names}"
 
 
 def _is_sentence(text: str, end: int) -> bool:

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser
 
 from citelode.convert.html.blocks import Layout, TextBlock
-from citelode.convert.html.genre import Genre
-from citelode.convert.html.structured_data import StructuredData
+from citelode.convert.html.structured_data import Genre, StructuredData
 from citelode.core.text import one_line
 
 _MAX_TITLE_LENGTH = 300
@@ -32,13 +31,11 @@ _HEADINGS_AFTER_SITE_NAME = 10
 """The page's own heading is among the first so many after the site's."""
 
 _SEPARATOR = re.compile(r" (?:[-|–—·•»«›/~]|::?|--) | ?[|｜] ?|(?<=[^\x00-\x7f])[_-](?=[^\x00-\x7f]{2})")
-_LABEL_SEPARATOR = re.compile(r" [-|–/] ")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_]+")
 _MANUAL_NAME = re.compile(
     r"\b(?:(?:documentation|docs|manual|handbook|user guide)(?: v?[\d.]{1,12})?|version [\d.]{1,12})$", re.IGNORECASE
 )
 _DIGITS = re.compile(r"v?\d++")
-_POST_TITLE_NAME = re.compile(r"(?:post|entry|article)[-_]{1,2}title")
 _API_SUFFIX = re.compile(r" \([^()]{1,80} API\)$")  # as javadoc writes it
 _SITE_HEADING_NAME = re.compile(r"site-?(?:title|name)|logo|brand|menu-title|blog-?title|masthead", re.IGNORECASE)
 
@@ -66,27 +63,12 @@ def title_of(tree: LexborHTMLParser, data: StructuredData, layout: Layout, url: 
     bare = [site.strip_from(title) for title in declared]
     every_word = frozenset(word for title in declared for word in words_of(title))
     headline = _headline(layout, declared, bare, site)
-    if headline is not None and _links_home(layout.blocks[headline]):
-        only_post = _only_post_title(layout)
-        if only_post is not None:  # the blog gives every page its own name, in the heading and in the declared title
-            return Title(one_line(layout.blocks[only_post].text), only_post, every_word)
     if headline is None:
         return Title(bare[0] if bare else "", None, every_word)
     # Sites that care for their declared title give it to Open Graph too. Elsewhere it is often a file's or node's name.
     if bare and "og:title" in data.meta and _is_declared_better(layout.blocks[headline], bare, genre):
         return Title(bare[0], headline, every_word)
     return Title(site.strip_suffix(one_line(layout.blocks[headline].text)), headline, every_word)
-
-
-def _links_home(block: TextBlock) -> bool:
-    path = block.first_target.split("//", 1)[-1].partition("/")[2]
-    return block.link_count > 0 and "/" in block.first_target and not path
-
-
-def _only_post_title(layout: Layout) -> int | None:
-    headings = (index for index, block in enumerate(layout.blocks) if block.level)
-    titles = [index for index in headings if _POST_TITLE_NAME.search(layout.boxes[layout.blocks[index].box].names)]
-    return titles[0] if len(titles) == 1 else None
 
 
 def _declared_titles(tree: LexborHTMLParser, data: StructuredData) -> list[str]:
@@ -216,17 +198,13 @@ def _agreement(words: set[str], other: set[str]) -> float:
 
 def _is_declared_better(headline: TextBlock, bare: list[str], genre: Genre) -> bool:
     """Whether the headline is the title with a label added, or does not say what the page is about."""
-    keys = set(map(_key, bare))
-    if _key(headline.text) in keys or genre.manual or not headline.level:
+    if _key(headline.text) in map(_key, bare) or genre.manual or not headline.level:
         return False
     if headline.level > 1:
         return True
     words, declared_words = set(words_of(headline.text)), set(words_of(bare[0]))
-    if words <= declared_words or len(declared_words) < _MIN_DECLARED_WORDS:
+    if words <= declared_words or len(declared_words) < _MIN_DECLARED_WORDS or genre.article or genre.dated:
         return False
-    if genre.article or genre.dated:
-        before_label = _LABEL_SEPARATOR.split(headline.text)[0]
-        return _key(before_label) in keys
     # Threads and shops head a page with its subject. Other pages often have a slogan there.
     has_subject = genre.thread or genre.product or genre.catalogue
     return words > declared_words or not has_subject

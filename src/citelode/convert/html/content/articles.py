@@ -1,4 +1,4 @@
-"""An article's running text: without its byline, its pictures' credits and the other stories set into it."""
+"""An article's running text: without its pictures' credits and the other stories set into it."""
 
 import re
 
@@ -6,9 +6,8 @@ import numpy as np
 
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
-from citelode.convert.html.content.stats import PageStats, Sum, prefix_sums
+from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.title import Title, words_of
-from citelode.core.dates import dates_in
 
 _IN_CAPTION = mask_of("in_figcaption")
 _NAMED_CAPTION = mask_of("named_caption")
@@ -20,15 +19,8 @@ _CAPTION_PROBABILITY = 0.95
 _TEASER_LINK_DENSITY = 0.5
 _MIN_TEASER_SIZE = 30
 _TEASER_PROBABILITY = 0.9
-_TEASER_LABEL = re.compile(r"(?:read (?:more|also|next)|also read|related|lesen sie auch|lire aussi)\b", re.IGNORECASE)
 _TRAILING_LINK_DENSITY = 0.7
-_BYLINE_REACH = 3
-"""A byline is among the first so many blocks."""
-_MAX_BYLINE_LENGTH = 80
-_MIN_DATE_SHARE = 0.25
-_BY_NAME = re.compile(
-    r"(?:By|Von|Par|Por|Di|Door|Av|Af|Text:|Autor:|Автор:)(?: (?:[^\Wa-z\d][^\s\d]*+|and|und|et|y|e|de|van|&)){2,7}"
-)
+_TEASER_LABEL = re.compile(r"(?:read (?:more|also|next)|also read|related|lesen sie auch|lire aussi)\b", re.IGNORECASE)
 
 # A caption that is numbered or gives a quantity states a fact. Others say who is in the picture, and who took it.
 _NUMBERED_CAPTION = re.compile(
@@ -36,7 +28,6 @@ _NUMBERED_CAPTION = re.compile(
 )
 _QUANTITY = re.compile(r"(?<![\w/.-])(?!(?:19|20)\d\d\b)\d[\d.,]{0,15}+(?:%| [a-zäöüé])|[$€£]\d")  # but not a year
 _CREDIT = re.compile(r"©|\(|\b(?:photo|foto|image|picture|credit|getty|reuters|courtesy|shutterstock)", re.IGNORECASE)
-_DAY_AND_WORD = re.compile(r"\b\d\d?\.? (?:de |of )?\w++")
 _MIN_FACT_SIZE = 30
 
 # Other stories: several items in a box that is marked as something extra, and is off the article's subject.
@@ -65,43 +56,20 @@ def body(stats: PageStats, probability: Array, threshold: float) -> Array:
 
     for position in np.flatnonzero(keep & is_teaser & stats.is_between(keep)):
         keep[position] = not _TEASER_LABEL.match(stats.blocks[position].text)
-    _drop_byline_and_last_links(stats, keep)
+    for position in reversed(np.flatnonzero(keep)[1:]):  # the links that follow the last paragraph
+        if not is_text[position] or stats.link_density[position] < _TRAILING_LINK_DENSITY:
+            break
+        keep[position] = False
     for position in np.flatnonzero(is_caption & ~keep & stats.is_between(keep) & ~stats.in_boilerplate):
         keep[position] = not stats.is_repeat[position] and _states_fact(stats.blocks[position].text)
     return keep
-
-
-def _drop_byline_and_last_links(stats: PageStats, keep: Array) -> None:
-    """Neither loop takes the only block."""
-    kept = np.flatnonzero(keep)
-    for position in kept[:-1][:_BYLINE_REACH]:
-        if stats.is_text[position] and _is_byline(stats.blocks[position].text):
-            keep[position] = False
-    for position in reversed(kept[1:]):
-        if not stats.is_text[position] or stats.link_density[position] < _TRAILING_LINK_DENSITY:
-            break
-        keep[position] = False
-
-
-def _is_byline(text: str) -> bool:
-    if len(text) > _MAX_BYLINE_LENGTH or text.endswith((":", "?", "!", "。")):
-        return False
-    if _BY_NAME.fullmatch(text):
-        return True
-    if text.endswith("."):
-        return False
-    return any(end - start > _MIN_DATE_SHARE * len(text) for _, start, end in dates_in(text, month_first=True))
 
 
 def _states_fact(caption: str) -> bool:
     if _NUMBERED_CAPTION.match(caption):
         return True
     statement = _CREDIT.split(caption[:_MAX_CAPTION_SIZE], maxsplit=1)[0]
-    # Captions often say on which day the picture was taken, with the year or without.
-    with_a_year = _DAY_AND_WORD.sub(r"\g<0> 2000", statement)
-    if len(statement) < _MIN_FACT_SIZE or any(dates_in(f"{statement} {with_a_year}", month_first=True)):
-        return False
-    return bool(_QUANTITY.search(statement))
+    return len(statement) >= _MIN_FACT_SIZE and bool(_QUANTITY.search(statement))
 
 
 def drop_other_stories(stats: PageStats, title: Title, keep: Array, trusts_names: bool) -> None:
@@ -125,12 +93,11 @@ def drop_other_stories(stats: PageStats, title: Title, keep: Array, trusts_names
 
 def _inserts(stats: PageStats, headline: int, keep: Array, trusts_names: bool) -> list[int]:
     """The boxes below the headline that hold several kept items, and are named or headed as something extra."""
-    kept_before = prefix_sums(keep & (stats.prose > 0))
-    has_items = kept_before[stats.end] - kept_before[stats.start] >= _MIN_INSERTED_ITEMS
+    has_items = stats.sum_by_box(keep & (stats.prose > 0)) >= _MIN_INSERTED_ITEMS
     inserts = []
     for box in np.flatnonzero(has_items & (stats.start > headline)).tolist():
         first = stats.blocks[stats.start[box]]
-        is_headed = first.level and _INSERT_HEADING.search(first.text[:_MAX_BYLINE_LENGTH])
+        is_headed = first.level and _INSERT_HEADING.search(first.text)
         is_named = stats.box_flags[box] & _NAMED_INSERT and stats.sum_in_box[Sum.HEADINGS, box] >= _MIN_INSERTED_ITEMS
         if is_headed or (trusts_names and is_named):
             inserts.append(box)

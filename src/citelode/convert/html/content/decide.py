@@ -36,8 +36,6 @@ _ARTICLE_MARGIN = 0.04
 # Listings, tables and list items, whose loss would leave a hole.
 _DATA_PROBABILITY = 0.25
 _CENTRAL_DATA_PROBABILITY = 0.05
-_DOMINANT_SHARE = 0.3
-"""A table with this share of the page's text is central wherever it stands."""
 _ITEM_PROBABILITY = 0.1
 _MIN_KEPT_LIST_SHARE = 0.5
 
@@ -96,8 +94,7 @@ def _best_threshold(stats: PageStats, probability: Array, margin: float = 0.0) -
 
 def _doubtful_data(stats: PageStats, probability: Array, keep: Array) -> Array:
     """The listings and tables that fell short of the threshold, but not by far."""
-    is_dominant = stats.size > _DOMINANT_SHARE * stats.size.sum()
-    is_central = (stats.is_between(keep) | is_dominant) & ~stats.in_boilerplate
+    is_central = stats.is_between(keep) & ~stats.in_boilerplate
     needed = np.where(is_central, _CENTRAL_DATA_PROBABILITY, _DATA_PROBABILITY)
     doubtful: Array = (stats.is_code | stats.is_table) & (probability > needed)
     return doubtful

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from citelode.convert.html.blocks import LinkKind, TextBlock
 from citelode.convert.html.content import names
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.characters import CharacterClass
@@ -26,7 +25,7 @@ _COUNTED_CHARACTERS = [
     CharacterClass.SYMBOL,
     CharacterClass.OTHER,
 ]
-_OPENING_MARKS = {"strong": 1, "emphasis": 2, "link": 3, "image": 4}
+_OPENING_MARKS = frozenset({"strong", "emphasis", "link", "image"})
 
 # Each ratio divides one sum over a range of blocks by another.
 _RATIOS = {
@@ -87,11 +86,6 @@ def matrix(features: Features, block_count: int) -> Floats:
     return rows
 
 
-def row_names(features: Features) -> list[str]:
-    """A name for each row of the matrix."""
-    return [f"{name} {row}" for name, values in features for row in range(values.size // values.shape[-1])]
-
-
 def _block_itself(stats: PageStats) -> Features:
     yield "size", stats.size
     yield "prose", stats.prose
@@ -99,26 +93,20 @@ def _block_itself(stats: PageStats) -> Features:
     yield "in boilerplate", stats.in_boilerplate
     yield "link density", stats.link_density
     yield "link count", stats.link_count
-    yield "links within the page", stats.link_kinds & LinkKind.WITHIN_PAGE
     yield "kind", stats.kind_number
     yield "tag", stats.tag_number
     yield "level", stats.level
     yield "depth", stats.block_depth
     yield "character shares", stats.characters[_COUNTED_CHARACTERS] / stats.size
     yield "is sentence", stats.is_sentence
-    yield "opening mark", np.array(list(map(_opening_mark, stats.blocks)))
+    first_styles = [getattr(block.pieces[0], "style", "") if block.pieces else "" for block in stats.blocks]
+    yield "opening mark", np.array([style in _OPENING_MARKS for style in first_styles])
     yield "copies", stats.copies
     yield "is repeat", stats.is_repeat
     yield "words of the title", stats.title_words
     yield "position", stats.position / stats.count
     yield "shares before", stats.sum_before[_TEXT_SUMS, :-1] / stats.total[_TEXT_SUMS, None]
     yield "content prose after", stats.total[Sum.CONTENT_PROSE] - stats.sum_before[Sum.CONTENT_PROSE, 1:]
-
-
-def _opening_mark(block: TextBlock) -> int:
-    if not block.pieces:
-        return 0
-    return _OPENING_MARKS.get(getattr(block.pieces[0], "style", ""), 0)
 
 
 def _neighbours(stats: PageStats) -> Features:

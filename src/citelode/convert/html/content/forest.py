@@ -4,14 +4,10 @@ The method is QuickScorer's (Lucchese et al., SIGIR 2015). A tree's leaves are b
 test that sends a row to the right rules out the leaves to its left, and the row ends in the first leaf that remains.
 """
 
-import functools
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-
-from citelode.convert.html.content.bags import Array, numbered
 
 Floats = NDArray[np.float32]
 
@@ -19,16 +15,7 @@ LEAVES = 16
 _BATCH = 256  # blocks at a time, so that the working arrays stay in the processor's cache
 
 
-class _DistinctTests(NamedTuple):
-    """Trees share about half of their tests, so each is made once."""
-
-    feature: Array
-    threshold: Floats
-    number: Array
-    """Which of them each test of each tree is."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Forest:
     """Trees of up to `LEAVES` leaves. The first three arrays have a row for each test and a column for each tree."""
 
@@ -47,20 +34,12 @@ class Forest:
         probabilities: Floats = 1 / (1 + np.exp(-scores))
         return probabilities
 
-    @functools.cached_property
-    def _distinct_tests(self) -> _DistinctTests:
-        tests = zip(self.feature.ravel().tolist(), self.threshold.ravel().tolist(), strict=True)
-        distinct, numbers = numbered(list(tests))
-        features, thresholds = zip(*distinct, strict=True)
-        return _DistinctTests(np.array(features), np.array(thresholds, np.float32), numbers.reshape(self.feature.shape))
-
     def _score(self, features: Floats) -> Floats:
         """The log-odds: the sum over the trees of the leaf that each column ends in."""
-        tests = self._distinct_tests
-        goes_right = features.take(tests.feature, axis=0) > tests.threshold[:, None]
         ruled_out = np.zeros((len(self.value), features.shape[1]), np.uint16)
-        for numbers, left_leaves in zip(tests.number, self.ruled_out, strict=True):
-            ruled_out |= goes_right.take(numbers, axis=0) * left_leaves[:, None]
+        for tested, thresholds, left_leaves in zip(self.feature, self.threshold, self.ruled_out, strict=True):
+            goes_right = features.take(tested, axis=0) > thresholds[:, None]
+            ruled_out |= goes_right * left_leaves[:, None]
         first_leaves = np.arange(0, self.value.size, LEAVES, dtype=np.uint16)[:, None]
         # Adding one clears the run of set bits at a number's low end: the leaves before the first that remains.
         leaves = first_leaves + np.bitwise_count(ruled_out & ~(ruled_out + 1))

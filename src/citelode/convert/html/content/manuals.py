@@ -12,7 +12,7 @@ import numpy as np
 from citelode.convert.html.blocks import DEFINITION
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
-from citelode.convert.html.content.stats import PageStats, prefix_sums
+from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.parsed import ParsedPage
 
 _MIN_LISTINGS = 3
@@ -29,7 +29,6 @@ _FRINGE_PROBABILITY = 0.15
 _MAX_LINK_COPIES = 2
 _MAX_BOILERPLATE_PROBABILITY = 0.5
 
-_NAMED_POSTS = mask_of("named_thread", "named_comments")
 _MAIN = mask_of("in_main", "in_article")
 _LANDMARKS = mask_of("in_nav", "in_footer", "in_dialog", "in_form")
 _NAMED_NAVIGATION = mask_of("named_navigation", "named_contents", "named_side", "named_related", "named_footer")
@@ -44,8 +43,7 @@ def is_manual(stats: PageStats, page: ParsedPage, keep: Array) -> bool:
     genre = page.genre
     if genre.manual:
         return True
-    is_mostly_posts = stats.weight[keep & stats.is_within(_NAMED_POSTS)].sum() > stats.weight[keep].sum() / 2
-    if genre.product or is_mostly_posts:
+    if genre.product:
         return False
     listings = np.count_nonzero(keep & stats.is_code)
     # Generated manuals declare nothing for search engines and social sites, which nearly all other pages do.
@@ -76,7 +74,6 @@ def whole_text(stats: PageStats, page: ParsedPage, probability: Array, keep: Arr
 
     whole: Array = keep & (follows_start | is_data | (stats.prose > 0))
     whole |= is_eligible & (is_amid_text | is_at_edge) & ~is_button
-    whole |= follows_start & _is_footnote(stats)
     whole |= stats.is_code & ~stats.in_boilerplate
 
     is_contents = _is_table_of_contents(stats, is_links, page.layout.anchors)
@@ -89,15 +86,16 @@ def whole_text(stats: PageStats, page: ParsedPage, probability: Array, keep: Arr
 def _is_marked(stats: PageStats, root: int, probability: Array, ignores_names: Array) -> Array:
     """Whether each block is in navigation or the like. The names of the boxes around the root are only layout."""
     is_inner_box = (stats.depth > stats.depth[root]) & (stats.outermost != stats.outermost[root])
-    box_flags = np.where(is_inner_box & _is_unlikely(stats, probability), stats.box_flags, 0)
+    # A name such as "comments" or "related" may also be a subject, so the model must doubt the box as a whole.
+    is_unlikely = stats.sum_by_box((probability - _MAX_BOILERPLATE_PROBABILITY) * stats.weight) < 0
+    box_flags = np.where(is_inner_box & is_unlikely, stats.box_flags, 0)
     flags = stats.inherit(np.bitwise_or, box_flags)[stats.box]
     is_marked: Array = (flags & np.where(ignores_names, _LANDMARKS, _LANDMARKS | _NAMED_BOILERPLATE)) > 0
     return is_marked
 
 
 def _root_box(stats: PageStats, keep: Array) -> int:
-    kept_before = prefix_sums(np.where(keep, stats.weight, 0))
-    holds_text = kept_before[stats.end] - kept_before[stats.start] >= _ROOT_SHARE * kept_before[-1]
+    holds_text = stats.sum_by_box(keep * stats.weight) >= _ROOT_SHARE * stats.weight[keep].sum()
     root = int(np.flatnonzero(holds_text)[-1])  # a box comes after those around it
     # One long section may hold nearly everything. The text then goes on in its like.
     while root and _is_part_of_text(stats, root):
@@ -115,23 +113,6 @@ def _is_part_of_text(stats: PageStats, box: int) -> bool:
         return True
     is_twin = (stats.box_template == stats.box_template[box]) & (stats.parent == stats.parent[box])
     return bool(stats.is_heading[stats.start[box]] and np.count_nonzero(is_twin) > 1)
-
-
-def _is_unlikely(stats: PageStats, probability: Array) -> Array:
-    """Whether the model doubts each box as a whole. A name such as "comments" or "related" may also be a subject."""
-    boxes = np.flatnonzero(stats.end > stats.start)
-    unlikely = np.zeros(len(stats.boxes), bool)
-    unlikely[boxes] = stats.mean_in(boxes, probability, stats.weight) < _MAX_BOILERPLATE_PROBABILITY
-    listings_before = prefix_sums(stats.is_code)
-    has_listing = listings_before[stats.end] > listings_before[stats.start]
-    unlikely &= ~has_listing
-    return unlikely
-
-
-def _is_footnote(stats: PageStats) -> Array:
-    holds_footnotes = np.array(["footnote" in box.names for box in stats.boxes])
-    is_footnote: Array = stats.inherit(np.logical_or, holds_footnotes & (stats.text_share < _ROOT_SHARE))[stats.box]
-    return is_footnote
 
 
 def _is_in_definition(stats: PageStats) -> Array:

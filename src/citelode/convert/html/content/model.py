@@ -3,12 +3,12 @@
 import dataclasses
 import functools
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from citelode.convert.html.content import features
-from citelode.convert.html.content.bags import Array, WordWeights
+from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.forest import Floats, Forest
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.content.vocabulary import Vocabulary
@@ -30,19 +30,9 @@ class ContentModel:
         """A probability for each block that has text."""
         return self.forest.predict(features.matrix(describe(stats, page, self.vocabulary), stats.count))
 
-    def save(self, path: Path) -> None:
-        """Write the model as plain arrays, so that loading it runs no code."""
-        arrays: dict[str, Any] = dataclasses.asdict(self.forest)
-        arrays["feature_names"] = _packed(self.feature_names)
-        for name, table in (("names", self.vocabulary.in_names), ("text", self.vocabulary.in_text)):
-            weights = table.by_word
-            arrays[f"{name}_words"] = _packed(list(weights))
-            arrays[f"{name}_percent"] = np.array([round(100 * weight) for weight in weights.values()], np.int8)
-        np.savez_compressed(path, **arrays)
-
     @classmethod
     def load(cls, path: Path) -> Self:
-        """Read what `save` wrote."""
+        """Read the file. It holds plain arrays, so that loading it runs no code."""
         with np.load(path) as arrays:
             vocabulary = Vocabulary(
                 in_names=_word_weights(arrays["names_words"], arrays["names_percent"]),
@@ -64,13 +54,9 @@ def shipped() -> ContentModel:
     return ContentModel.load(SHIPPED_PATH)
 
 
-def _packed(words: list[str]) -> Array:
-    return np.frombuffer("\n".join(words).encode(), np.uint8)
-
-
 def _unpacked(array: Array) -> list[str]:
     return bytes(array).decode().split("\n")
 
 
-def _word_weights(words: Array, percents: Array) -> WordWeights:
-    return WordWeights(dict(zip(_unpacked(words), (percents / 100).tolist(), strict=True)))
+def _word_weights(words: Array, percents: Array) -> dict[str, float]:
+    return dict(zip(_unpacked(words), (percents / 100).tolist(), strict=True))

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from citelode.convert.html.blocks import LinkKind
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.stats import PageStats, Sum
 
@@ -21,7 +20,7 @@ _MIN_LINK_DENSITY = 0.3
 def without_pagers(stats: PageStats, keep: Array) -> Array:
     """`keep`, less the rows of navigation, unless they are all that it has."""
     is_candidate = (stats.size <= _MAX_PAGER_SIZE) & ~stats.is_heading & ~stats.is_term
-    is_declared = (stats.link_kinds & LinkKind.PAGER) > 0  # by `rel` or `accesskey`
+    is_declared = np.array([block.has_pager for block in stats.blocks])  # by `rel` or `accesskey`
     is_mostly_links = stats.link_density > _MIN_LINK_DENSITY
     is_pager = is_candidate & is_declared & (stats.is_table | (is_mostly_links & ~stats.is_sentence))
     is_button_like = is_mostly_links | is_declared | stats.has_tag("td")

@@ -100,7 +100,7 @@ class PageStats:
     def _read_opening_words(self, title_words: frozenset[str]) -> None:
         openings = [block.text[:_OPENING_LENGTH].lower() for block in self.blocks]
         self.opening_words = BagsOfWords(openings, _opening_words)
-        is_in_title = self.opening_words.encoded(title_words.__contains__)
+        is_in_title = self.opening_words.looked_up(title_words.__contains__)
         self.title_words = self.opening_words.reduce(np.add, is_in_title)
         """How many of a block's first words are in the page's title."""
 
@@ -116,7 +116,6 @@ class PageStats:
         self.heading = np.maximum.accumulate(np.where(self.is_heading, self.position, 0))
         """The heading above each block."""
         self.link_count = _numbers([block.link_count for block in blocks])
-        self.link_kinds = _numbers([block.link_kinds for block in blocks])
         self.box = _numbers([block.box for block in blocks])
         self.tag_number = _numbers([_TAG_NUMBERS.get(boxes[block.box].tag, 0) for block in blocks])
 
@@ -161,7 +160,7 @@ class PageStats:
         of_blocks = [block.inline_names[:_MAX_NAMES_LENGTH] for block in self.blocks]
         self.names = BagsOfWords(of_boxes + of_blocks, names.words_of)
         """The words in the names of each box, and then in those of each block's inline elements."""
-        flags = self.names.reduce(np.bitwise_or, self.names.encoded(names.flags_of))
+        flags = self.names.reduce(np.bitwise_or, self.names.looked_up(names.flags_of))
         landmarks = np.array([names.LANDMARK_BITS.get(box.tag, 0) for box in self.boxes], np.int64)
         self.box_flags = flags[: len(of_boxes)] | landmarks
         self.inline_flags = flags[len(of_boxes) :]
@@ -173,8 +172,7 @@ class PageStats:
 
     def _is_wrapper(self) -> Array:
         """Whether each box holds nearly everything, or the headline and much else. Its names then say nothing."""
-        weight_before = prefix_sums(self.weight)
-        text_share = (weight_before[self.end] - weight_before[self.start]) / weight_before[-1]
+        text_share = self.sum_by_box(self.weight) / self.weight.sum()
         block_share = (self.end - self.start) / self.count
         is_wrapper: Array = (text_share >= _WRAPPER_TEXT_SHARE) & (block_share >= _WRAPPER_BLOCK_SHARE)
         if self.headline is not None and self.level[self.headline] == 1:
@@ -183,20 +181,22 @@ class PageStats:
         return is_wrapper
 
     def _accumulate(self) -> None:
-        values = np.zeros((Sum.REPEATED_TEXT + 1, self.count + 1))
-        of_blocks = values[:, 1:]
-        of_blocks[Sum.BLOCKS] = 1
-        of_blocks[Sum.TEXT] = self.weight
-        of_blocks[Sum.LINK_TEXT] = self.weight * self.link_density
-        of_blocks[Sum.PROSE] = self.prose
-        of_blocks[Sum.CONTENT_PROSE] = self.content_prose
-        of_blocks[Sum.HEADINGS] = self.is_heading
-        of_blocks[Sum.SENTENCES] = self.is_sentence
-        of_blocks[Sum.IMAGES, 1:] = self.layout_index[1:] - self.layout_index[:-1] > 1
-        of_blocks[Sum.DUPLICATES] = self.copies > 1
-        of_blocks[Sum.REPEATED_TEXT] = np.where(self.is_repeat, self.weight, 0)
-        self.sum_before = values.cumsum(axis=1)
+        follows_image = np.diff(self.layout_index, prepend=self.layout_index[0]) > 1
+        in_order_of_sum = [
+            np.ones(self.count),
+            self.weight,
+            self.weight * self.link_density,
+            self.prose,
+            self.content_prose,
+            self.is_heading,
+            self.is_sentence,
+            follows_image,
+            self.copies > 1,
+            self.weight * self.is_repeat,
+        ]
+        self.sum_before = np.zeros((len(in_order_of_sum), self.count + 1))
         """Prefix sums, a row for each `Sum`: column `i` sums the blocks before block `i`."""
+        np.cumsum(in_order_of_sum, axis=1, out=self.sum_before[:, 1:])
         self.total = self.sum_before[:, -1] + 1
         """Over the page, and one more so that it can divide."""
         self.sum_in_box = self.sum_between(self.start, self.end)
@@ -233,11 +233,15 @@ class PageStats:
             between[positions[0] + 1 : positions[-1]] = True
         return between
 
+    def sum_by_box(self, values: Array) -> Array:
+        """For each box, the sum of its blocks' values."""
+        before = prefix_sums(values)
+        sums: Array = before[self.end] - before[self.start]
+        return sums
+
     def mean_in(self, boxes: Array, values: Array, weights: Array) -> Array:
         """The weighted mean of the blocks' values in each of these boxes."""
-        starts, ends = self.start[boxes], self.end[boxes]
-        weighted_before, weight_before = prefix_sums(values * weights), prefix_sums(weights)
-        mean: Array = (weighted_before[ends] - weighted_before[starts]) / (weight_before[ends] - weight_before[starts])
+        mean: Array = self.sum_by_box(values * weights)[boxes] / self.sum_by_box(weights)[boxes]
         return mean
 
 

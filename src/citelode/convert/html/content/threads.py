@@ -8,7 +8,7 @@ import numpy as np
 from citelode.convert.html.blocks import TextBlock
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
-from citelode.convert.html.content.stats import PageStats, Sum, prefix_sums
+from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.parsed import ParsedPage
 from citelode.core.dates import dates_in, parse_date
 
@@ -21,7 +21,6 @@ _REPLY_PROBABILITY = 0.15
 _MIN_KEPT_TEMPLATE_SHARE = 0.3
 _TEMPLATE_SMOOTHING = 100
 """In characters of prose: a template that holds little proves little."""
-_MIN_BLOCKS_BETWEEN_POSTS = 2
 
 _MAX_BYLINE_SIZE = 120
 _MAX_BYLINE_BLOCKS = 30
@@ -69,7 +68,7 @@ def with_bylines(stats: PageStats, page: ParsedPage, keep: Array) -> tuple[Array
     if not page.genre.thread and not _make_a_thread(stats, posts, keep):
         posts = []
     if not posts:
-        return keep, _guessed_starts(stats, keep) if page.genre.thread else np.zeros(0, int)
+        return keep, np.zeros(0, int)
 
     is_text_of_post = _is_like_kept(stats, keep) & (stats.link_density < 1) & stats.has_tag("p")
     is_statistic = _is_statistic(stats)
@@ -119,8 +118,7 @@ def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
     is_text = keep & ~stats.is_named(_NAMED_BYLINE) & ~stats.is_heading & (stats.link_density < 1)
     is_text &= ~_is_statistic(stats)
     is_text[authors] = False
-    text_before = prefix_sums(is_text)
-    holds_text = text_before[stats.end] > text_before[stats.start]
+    holds_text = stats.sum_by_box(is_text) > 0
 
     # Climb from every author at once.
     boxes = stats.box[authors]
@@ -142,7 +140,7 @@ def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
             continue
         date = _date_of_post(stats, stamped, names[0], start, end)
         # A post that is signed below its text may name its last editor first. The author follows the date.
-        if date is not None and text_before[names[0]] > text_before[start]:
+        if date is not None and is_text[start : names[0]].any():
             names = [name for name in names if name >= date] or names
         posts.append(PostBlocks(start, end, names[0], date))
     return posts
@@ -166,9 +164,6 @@ def _authors(stats: PageStats) -> Array:
         links_to_profile = not is_mention and _PROFILE_ADDRESS.search(block.first_target)
         if (is_named or links_to_profile) and not _NO_NAME.match(block.text):
             authors.append(position)
-    if not authors:  # a linked name and a date in one line will do
-        candidates = np.flatnonzero(is_short & stats.is_named(_NAMED_BYLINE) & (stats.link_count > 0)).tolist()
-        authors = [position for position in candidates if _shows_date(stats.blocks[position].text)]
     return np.array(authors, int)
 
 
@@ -203,16 +198,3 @@ def _spell_out_date(block: TextBlock, timestamp: str) -> None:
     date = parse_date(timestamp) if timestamp and not _YEAR.search(block.text) else None
     if date and block.pieces:
         block.pieces += (f" ({date.isoformat()})",)
-
-
-def _guessed_starts(stats: PageStats, keep: Array) -> Array:
-    """With no authors to go by, a post starts where a byline went, or where the template starts over."""
-    kept = np.flatnonzero(keep)
-    is_dropped_byline = (stats.is_within(_NAMED_BYLINE) | stats.is_named(_NAMED_BYLINE)) & ~keep
-    follows_byline = np.diff(np.cumsum(is_dropped_byline)[kept]) > 0
-    enclosure = stats.enclosure[kept]
-    follows_gap = np.diff(kept) > _MIN_BLOCKS_BETWEEN_POSTS
-    starts_over = follows_gap & (np.diff(stats.box_template[enclosure]) == 0)
-    is_in_new_box = np.diff(enclosure) != 0
-    starts: Array = kept[1:][is_in_new_box & (follows_byline | starts_over)]
-    return starts

@@ -1,10 +1,11 @@
 """Learned weights of words: those in class names, and those that open a block."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from citelode.convert.html.content.bags import Array, BagsOfWords, WordWeights
+from citelode.convert.html.content.bags import Array, BagsOfWords
 from citelode.convert.html.content.features import Features
 from citelode.convert.html.content.stats import PageStats
 
@@ -17,8 +18,8 @@ _SMOOTHING = 0.5
 class Vocabulary:
     """A target encoding: how much more (above 0) or less (below 0) often than usual a word goes with main content."""
 
-    in_names: WordWeights
-    in_text: WordWeights
+    in_names: Mapping[str, float]
+    in_text: Mapping[str, float]
 
     def describe(self, stats: PageStats) -> Features:
         """The features that rest on the vocabulary."""
@@ -38,8 +39,8 @@ def is_specific(stats: PageStats) -> Array:
     return specific
 
 
-def _least_most_and_mean(bags: BagsOfWords, table: WordWeights) -> Array:
-    weights = bags.looked_up(table)
+def _least_most_and_mean(bags: BagsOfWords, table: Mapping[str, float]) -> Array:
+    weights = bags.looked_up(lambda word: table.get(word, 0), np.float32)
     known_words = bags.reduce(np.add, np.abs(np.sign(weights)))
     mean = bags.reduce(np.add, weights) / (known_words + _SMOOTHING)
     return np.array([bags.reduce(np.minimum, weights), bags.reduce(np.maximum, weights), mean])

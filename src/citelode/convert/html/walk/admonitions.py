@@ -5,9 +5,8 @@ import re
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import QUOTATION, Container, TextBlock
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import MAX_NESTING, Builder, Leave
-from citelode.convert.html.walk.nodes import child_elements
+from citelode.convert.html.walk.nodes import Attributes, child_elements
 
 _SURE_CLASSES = frozenset({"admonition", "admonitionblock", "theme-admonition", "markdown-alert", "starlight-aside"})
 CLASSES = (*sorted(_SURE_CLASSES), "callout", "note", "tip", "warning", "caution", "important", "danger", "alert")

@@ -1,14 +1,14 @@
 """Gather text and marks into blocks, and blocks into boxes, as a walk meets them."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citelode.convert.html.blocks import BREAK, END, Box, Cell, Container, Layout, Mark, Menu, TextBlock, TextBlockKind
 from citelode.convert.html.escape import collapsed
-from citelode.convert.html.walk.attributes import Attributes
+from citelode.convert.html.walk.nodes import Attributes
 from citelode.convert.html.walk.visibility import Visibility
 
 Leave = Callable[["Builder"], None]
@@ -65,12 +65,14 @@ class Builder:
         self,
         tree: LexborHTMLParser,
         visibility: Visibility,
-        handler_for_tag: Callable[[str], Handler],
+        handlers: Mapping[str, Handler | None],
+        enter_inline: Handler,
         link_targets: bool,
     ) -> None:
         self._tree = tree
         self.visibility = visibility
-        self._handler_for_tag = handler_for_tag
+        self._handlers = handlers
+        self._enter_inline = enter_inline
         self.handlers_by_node: dict[int, Handler] = {}
         """For elements ahead that something else gives a meaning, by their `mem_id`."""
         self.link_targets = link_targets
@@ -106,7 +108,7 @@ class Builder:
         self.pieces: list[str] = []
         self.link_characters = 0
         self.link_count = 0
-        self.link_kinds = 0
+        self.has_pager = False
         self.first_target = ""
         self.inline_names = ""
         self.has_image = False
@@ -115,7 +117,8 @@ class Builder:
 
     def enter_by_tag(self, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
         """Treat an element as its tag alone says."""
-        return self._handler_for_tag(tag)(self, node, tag, attributes)
+        handler = self._handlers.get(tag) or self._enter_inline
+        return handler(self, node, tag, attributes)
 
     def element_by_id(self, element_id: str) -> LexborNode | None:
         return self._elements_by_id.get(element_id) if element_id else None
@@ -132,7 +135,7 @@ class Builder:
             block = TextBlock(self.kind, text, tuple(pieces), self.box, self.container, self.level)
             block.inline_names = self.inline_names
             if self.link_count or self.link_characters:
-                block.link_kinds = self.link_kinds
+                block.has_pager = self.has_pager
                 block.first_target = self.first_target
                 block.link_characters = min(self.link_characters, len(text))
                 block.link_count = self.link_count or 1  # the link may have started in an earlier block
@@ -142,9 +145,9 @@ class Builder:
         if self._trailing_anchors:
             self._move_trailing_anchors()
         pieces[:] = self.marks
-        self.link_characters = self.link_count = self.link_kinds = 0
+        self.link_characters = self.link_count = 0
         self.inline_names = ""
-        self.has_image = False
+        self.has_image = self.has_pager = False
 
     def _move_trailing_anchors(self) -> None:
         """Old pages leave a paragraph open, and put the next section's anchor at its end."""

@@ -1,19 +1,15 @@
 """Code as its author wrote it, less the markup that displays it."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.walk.nodes import child_elements, classes_of, first_text
+from citelode.convert.html.walk.nodes import first_text
 from citelode.convert.html.walk.visibility import Visibility
 
-_MAX_LABEL_LENGTH = 40
-_MAX_CHILDREN_BESIDE_LABEL = 6
 _WHITE_SPACE = re.compile(r"[ \t\n\f]+")
-_LABEL_NAME = re.compile(r"lang|label|title|header|toolbar|badge|copy", re.IGNORECASE)
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 LINE_CLASS = re.compile(r"(?:^|[\s_-])line(?:\s|$)")
 _TABLE_FRAME = frozenset({"table", "tbody", "tr"})
@@ -22,7 +18,8 @@ _CONTROLS = frozenset({"button", "script", "style", "svg", "select", "noscript",
 # What Pygments, Pandoc, Prism and highlight.js call a number in the code.
 _NUMBER_CLASS = re.compile(r"\b(?:m[if]?|dv|token number|hljs-number)\b")
 _GUTTER_CLASS = re.compile(
-    r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)", re.IGNORECASE
+    r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)|toolbar",
+    re.IGNORECASE,
 )
 _MAX_GUTTER_NODES = 50
 
@@ -36,30 +33,12 @@ class _Token(NamedTuple):
     node: LexborNode
 
 
-def code_of(listing: LexborNode, visibility: Visibility, language: str, keeps_space: bool) -> str:
-    """The text of a listing, without line numbers, labels and buttons."""
-    tokens = list(_tokens(listing, visibility, _labels_in(listing, language)))
+def code_of(listing: LexborNode, visibility: Visibility, keeps_space: bool) -> str:
+    """The text of a listing, without line numbers and buttons."""
+    tokens = list(_tokens(listing, visibility))
     if not keeps_space:
         tokens = list(_with_space_collapsed(tokens))
     return _joined(tokens)
-
-
-def _labels_in(listing: LexborNode, language: str) -> set[int]:
-    """The `mem_id` of what a highlighter puts beside the `code` element: the language's name, or a toolbar."""
-    children = list(itertools.islice(child_elements(listing), _MAX_CHILDREN_BESIDE_LABEL + 1))
-    if len(children) > _MAX_CHILDREN_BESIDE_LABEL or not any(child.tag == "code" for child in children):
-        return set()
-    if listing.text(deep=False).strip():
-        return set()
-    labels = set()
-    for child in children:
-        if child.tag == "code" or child.css_first("code"):
-            continue
-        text = first_text(child)
-        is_named = text.lower() == language or child.tag in ("div", "header") or _LABEL_NAME.search(classes_of(child))
-        if is_named and len(text) <= _MAX_LABEL_LENGTH:
-            labels.add(child.mem_id)
-    return labels
 
 
 def _with_space_collapsed(tokens: list[_Token]) -> Iterator[_Token]:
@@ -94,7 +73,7 @@ def _joined(tokens: list[_Token]) -> str:
     return "".join(pieces).replace("\xa0", " ").strip("\n").rstrip()
 
 
-def _tokens(listing: LexborNode, visibility: Visibility, labels: set[int]) -> Iterator[_Token]:
+def _tokens(listing: LexborNode, visibility: Visibility) -> Iterator[_Token]:
     stack: list[tuple[LexborNode, bool, bool]] = []  # each open element, whether it is a line, and a table's frame
     node = listing.first_child
     starts_line = False
@@ -112,7 +91,7 @@ def _tokens(listing: LexborNode, visibility: Visibility, labels: set[int]) -> It
                 text = "\n"
             elif tag == "img":  # DocBook's callouts are pictures of numbers
                 text = _callout_of(node)
-            elif tag not in _CONTROLS and not (labels and node.mem_id in labels):
+            elif tag not in _CONTROLS:
                 attributes = node.attributes
                 classes = attributes.get("class") or ""
                 if not _is_gutter(node, classes) and not visibility.is_hidden(node, attributes):
@@ -161,7 +140,7 @@ def _is_gutter(node: LexborNode, classes: str) -> bool:
     """Highlighters give the same names to a column of numbers and to a listing that has one."""
     if len(classes) < len("ln") or not _GUTTER_CLASS.search(classes):
         return False
-    if "copy" in classes:
+    if "copy" in classes or "toolbar" in classes:
         return True
     text = first_text(node, _MAX_GUTTER_NODES)
     if not text:  # the numbers are drawn by a style

@@ -6,9 +6,8 @@ from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import BULLET, CODE, END
 from citelode.convert.html.walk import listings
-from citelode.convert.html.walk.attributes import Attributes
-from citelode.convert.html.walk.builder import Builder, Handler, Leave
-from citelode.convert.html.walk.nodes import first_text
+from citelode.convert.html.walk.builder import Builder, Handler
+from citelode.convert.html.walk.nodes import Attributes, first_text
 
 _TEXT_TYPES = (None, "", "text", "url", "email", "number", "tel", "search", "date")
 _MAX_NAMES_LENGTH = 300
@@ -33,11 +32,6 @@ def _enter_input(builder: Builder, node: LexborNode, tag: str, attributes: Attri
     if value and input_type in _TEXT_TYPES and _is_read_only(attributes):
         builder.add_space()
         builder.pieces += (CODE, value, END, " ")
-
-
-def enter_aria_checkbox(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
-    _add_tick(builder, attributes.get("aria-checked") == "true")
-    return builder.enter_by_tag(node, tag, attributes)
 
 
 def _add_tick(builder: Builder, is_checked: bool) -> None:

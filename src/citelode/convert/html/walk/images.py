@@ -6,8 +6,8 @@ from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import Mark
 from citelode.convert.html.walk import maths
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder
+from citelode.convert.html.walk.nodes import Attributes
 
 _FILE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".svg", ".avif")
 _EMPTY_DESCRIPTION = re.compile(

@@ -1,15 +1,13 @@
 """Recognise listings, in `pre` or in any element that is named or styled as code."""
 
-import itertools
 import re
 
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import TextBlock
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Leave
 from citelode.convert.html.walk.code_text import LINE_CLASS, code_of
-from citelode.convert.html.walk.nodes import classes_of, first_nodes
+from citelode.convert.html.walk.nodes import Attributes, classes_of, first_nodes
 
 LISTING_TAGS = frozenset({"div", "p", "code", "span", "section", "blockquote", "font", "tt", "samp"})
 """The elements that a class or a style may make a listing."""
@@ -86,16 +84,12 @@ def is_listing(builder: Builder, node: LexborNode, attributes: Attributes, by_in
         return False
     if builder.pieces and node.tag in ("span", "code", "font", "tt", "samp"):
         return False
-    nodes = []
-    for inner in itertools.islice(first_nodes(node, _MAX_EXAMINED_NODES), 1, None):
-        if inner.tag in _PROSE_TAGS:
-            return False
-        nodes.append(inner)
+    nodes = list(first_nodes(node, _MAX_EXAMINED_NODES))[1:]
     tags = [inner.tag for inner in nodes]
-    if tags.count("p") > 1:
+    if not _PROSE_TAGS.isdisjoint(tags) or tags.count("p") > 1:
         return False
-    if "div" in tags:
-        return _has_line_elements(nodes)
+    if "div" in tags:  # editors and highlighters give each line one, and call it that
+        return any(inner.tag == "div" and LINE_CLASS.search(classes_of(inner)) for inner in nodes)
     text = "".join("\n" if inner.tag == "br" else inner.text_content or "" for inner in nodes)
     lines = [line for line in text.strip().split("\n") if line.strip()]
     if len(lines) < 2 or max(map(len, lines)) > _MAX_LINE_LENGTH:
@@ -104,11 +98,6 @@ def is_listing(builder: Builder, node: LexborNode, attributes: Attributes, by_in
         return True
     indents = {len(line) - len(line.lstrip()) for line in text.split("\n") if line.strip()}
     return 0 in indents and len(indents) > 1  # a template's own indentation starts on the first line
-
-
-def _has_line_elements(nodes: list[LexborNode]) -> bool:
-    """Editors and highlighters give each line a `div`, and call it that."""
-    return any(node.tag == "div" and LINE_CLASS.search(classes_of(node)) for node in nodes)
 
 
 def is_block_of_code(builder: Builder, code: LexborNode, attributes: Attributes) -> bool:
@@ -126,7 +115,7 @@ def is_block_of_code(builder: Builder, code: LexborNode, attributes: Attributes)
 def _add_listing(builder: Builder, node: LexborNode, attributes: Attributes, keeps_space: bool) -> None:
     builder.open_box(node, "pre", attributes)
     language = _language_of(node)
-    code = code_of(node, builder.visibility, language, keeps_space)
+    code = code_of(node, builder.visibility, keeps_space)
     if code and not (builder.tables and _is_column_of_numbers(code)):
         builder.blocks.append(TextBlock("code", code, (), builder.box, builder.container, language=language))
     builder.close_box()
@@ -135,7 +124,8 @@ def _add_listing(builder: Builder, node: LexborNode, attributes: Attributes, kee
 def _language_of(listing: LexborNode) -> str:
     """The language that a listing, its `code` element or its wrappers declare."""
     parent = listing.parent
-    for node in (_code_element(listing), listing, parent, parent and parent.parent):
+    code = next((node for node in first_nodes(listing, _MAX_NODES_BEFORE_CODE) if node.tag == "code"), None)
+    for node in (code, listing, parent, parent and parent.parent):
         if node is None:
             continue
         attributes = node.attributes
@@ -145,10 +135,6 @@ def _language_of(listing: LexborNode) -> str:
             language = match[1].lower()
             return "" if language in _NO_LANGUAGE else language
     return ""
-
-
-def _code_element(listing: LexborNode) -> LexborNode | None:
-    return next((node for node in first_nodes(listing, _MAX_NODES_BEFORE_CODE) if node.tag == "code"), None)
 
 
 def _is_column_of_numbers(code: str) -> bool:

@@ -6,8 +6,8 @@ import string
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import BULLET, DEFINITION, QUOTATION, Container, TextBlock
-from citelode.convert.html.walk.attributes import Attributes, number_in
 from citelode.convert.html.walk.builder import MAX_NESTING, Builder, Handler, Leave, Numbering
+from citelode.convert.html.walk.nodes import Attributes, number_in
 from citelode.convert.html.walk.structure import enter_heading_or_term
 
 _MARKERS = {"li": BULLET, "dd": DEFINITION, "blockquote": QUOTATION}
@@ -79,23 +79,14 @@ def _give_number(item: Container, numbering: Numbering, attributes: Attributes) 
     """Markdown counts only in digits. An item with a letter, by which the text may refer to it, keeps that."""
     number = number_in(attributes, "value", max(numbering.next, 0))
     numbering.next = number + numbering.step
-    if numbering.style in ("a", "A") and number > 0:
-        symbol = _in_letters(number)
+    if numbering.style in ("a", "A") and 0 < number <= len(string.ascii_lowercase):
+        symbol = string.ascii_lowercase[number - 1]
     elif numbering.style in ("i", "I") and 0 < number <= _MAX_ROMAN:
         symbol = _in_roman_numerals(number)
     else:
         item.marker = f"{number}. "
         return
     item.label = f"{symbol.upper() if numbering.style.isupper() else symbol}. "
-
-
-def _in_letters(number: int) -> str:
-    """a to z, then aa."""
-    letters = ""
-    while number:
-        number, remainder = divmod(number - 1, len(string.ascii_lowercase))
-        letters = string.ascii_lowercase[remainder] + letters
-    return letters
 
 
 def _in_roman_numerals(number: int) -> str:

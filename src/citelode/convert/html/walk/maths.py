@@ -3,9 +3,8 @@
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import Mark
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
-from citelode.convert.html.walk.nodes import child_elements, classes_of, first_nodes
+from citelode.convert.html.walk.nodes import Attributes, child_elements, classes_of, first_nodes
 
 SOURCE_ATTRIBUTES = frozenset({"data-math", "data-latex", "data-tex"})
 _DELIMITERS = [("$$", "$$"), ("$", "$"), (r"\(", r"\)"), (r"\[", r"\]")]
@@ -95,7 +94,7 @@ def _enter_script(builder: Builder, node: LexborNode, tag: str, attributes: Attr
 def _tex_of(math: LexborNode) -> str:
     source = math.css_first('annotation[encoding="application/x-tex"]')
     declared = source.text() if source else math.attributes.get("alttext")
-    tex = " ".join((declared or _translate(math, depth=0)).split())
+    tex = (declared or _translate(math, depth=0)).strip()
     if tex.startswith(r"{\displaystyle ") and tex.endswith("}"):
         return tex.removeprefix(r"{\displaystyle ")[:-1].strip()
     return tex

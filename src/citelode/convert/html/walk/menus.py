@@ -4,10 +4,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
 from citelode.convert.html.walk.lists import enter_list
-from citelode.convert.html.walk.nodes import tag_id_of
+from citelode.convert.html.walk.nodes import Attributes, tag_id_of
 
 _MIN_LINKS = {"nav": 6, "ul": 6, "header": 20, "footer": 20}
 """With this many links, such an element may be a menu. The header and footer of an article have fewer."""

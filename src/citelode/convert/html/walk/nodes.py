@@ -1,10 +1,15 @@
-"""Bounded looks into an element. Reading all of it at every depth would take quadratic time."""
+"""Looks at an element. Those into it are bounded: reading all of it at every depth would take quadratic time."""
 
 import itertools
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+Attributes = Mapping[str, str | None]
+"""An attribute that has no value maps to None."""
+
+_NUMBER = re.compile(r"\s*+(\d{1,9})")
 _MAX_NODES = 30
 
 
@@ -31,3 +36,9 @@ def classes_of(element: LexborNode | None) -> str:
     if element is None or not element.is_element_node:
         return ""
     return element.attributes.get("class") or ""
+
+
+def number_in(attributes: Attributes, name: str, default: int) -> int:
+    """As browsers read it: what follows the digits is ignored."""
+    match = _NUMBER.match(attributes.get(name) or "")
+    return int(match[1]) if match else default

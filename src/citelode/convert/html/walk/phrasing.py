@@ -5,12 +5,11 @@ import re
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html import blocks
-from citelode.convert.html.blocks import BREAK, END, LINK, NOTE, LinkKind, Mark, Timestamp
+from citelode.convert.html.blocks import BREAK, END, LINK, NOTE, Mark, Timestamp
 from citelode.convert.html.walk import listings, spacing
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Handler, Leave, do_nothing
 from citelode.convert.html.walk.images import enter_image
-from citelode.convert.html.walk.nodes import first_nodes, first_text
+from citelode.convert.html.walk.nodes import Attributes, first_nodes, first_text
 
 _MARKS = {
     **dict.fromkeys(("b", "strong"), blocks.STRONG),
@@ -113,9 +112,7 @@ def _enter_link(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
     if relation and "author" in relation:
         builder.layout.byline = builder.layout.byline or node
     elif relation in _PAGER_RELATIONS or attributes.get("accesskey") in _PAGER_KEYS:
-        builder.link_kinds |= LinkKind.PAGER
-    elif target[:1] == "#":
-        builder.link_kinds |= LinkKind.WITHIN_PAGE
+        builder.has_pager = True
     builder.in_link = True
     return builder.open_mark(Mark("link", target=target) if builder.link_targets else LINK)
 

@@ -1,13 +1,11 @@
 """Tell what an element is from its role, style and class, where its tag does not say."""
 
-import contextlib
+import functools
 import re
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
-
-from citelode.convert.html.walk import admonitions, fields, listings, maths, phrasing, styled, table_cells, tabs
-from citelode.convert.html.walk.attributes import Attributes
+from citelode.convert.html.walk import admonitions, listings, maths, phrasing, styled, table_cells, tabs
 from citelode.convert.html.walk.builder import Handler
+from citelode.convert.html.walk.nodes import Attributes
 from citelode.convert.html.walk.structure import enter_aria_heading
 from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.visibility import HIDING_NAMES
@@ -18,7 +16,6 @@ _BY_ROLE: dict[str | None, Handler] = {
     "tabpanel": tabs.enter_panel,
     "heading": enter_aria_heading,
     "doc-noteref": phrasing.enter_note_reference,
-    "checkbox": fields.enter_aria_checkbox,
 }
 # The first that fits is taken.
 _BY_STYLE: list[tuple[re.Pattern[str], Handler]] = [
@@ -55,23 +52,20 @@ _RANKS = {name: rank for rank, name in enumerate(_BY_CLASS)}
 _NOTABLE_NAMES = HIDING_NAMES.union(map(str.lower, _BY_CLASS))
 _NOTABLE_PART = re.compile("code|price|strike|through|crossed|note|fnref")
 """Every other class name that `_look_up` knows holds one of these."""
-_MAX_STRIKING_SELECTORS = 20
 
 
 class Recogniser:
     """Chooses handlers for the elements of one document."""
 
-    def __init__(self, tree: LexborHTMLParser, sheet: Stylesheet) -> None:
-        self._tree = tree
-        self._sheet = sheet
+    def __init__(self, sheet: Stylesheet) -> None:
         styled_names = sheet.hiding_classes | sheet.striking_classes | sheet.preformatted_classes
         self._notable_names = _NOTABLE_NAMES.union(map(str.lower, styled_names))
-        self._by_classes: dict[str, Handler | None] = {}
+        self._handler_for_classes = functools.cache(functools.partial(_look_up, sheet))
         self.plain_classes: set[str | None] = {None}
         """The values of `class`, among those met so far, that neither hide an element nor give it another handler."""
         self.telling_attributes = {"hidden", "style", "role", "itemprop", *maths.SOURCE_ATTRIBUTES}
         """An element with plain classes and none of these is what its tag says, and needs no closer look."""
-        if self._sheet.hiding_ids:
+        if sheet.hiding_ids:
             self.telling_attributes.add("id")
 
     def handler_for(self, attributes: Attributes) -> Handler | None:
@@ -92,14 +86,6 @@ class Recogniser:
                     return by_class if by_class and is_only_layout else handler
         return by_class
 
-    def struck_nodes(self) -> list[LexborNode]:
-        """The elements that a style sheet strikes out by more than their own class."""
-        nodes = []
-        for selector in self._sheet.striking_selectors[:_MAX_STRIKING_SELECTORS]:
-            with contextlib.suppress(SelectolaxError):  # a browser skips a selector that it cannot parse, too
-                nodes += self._tree.css(selector)
-        return nodes
-
     def is_plain(self, classes: str) -> bool:
         """A quick test of a new value of `class`, which nearly all pass. Those that pass join `plain_classes`."""
         lower = classes.lower()
@@ -110,23 +96,19 @@ class Recogniser:
         self.plain_classes.add(classes)
         return True
 
-    def _handler_for_classes(self, classes: str) -> Handler | None:
-        if classes not in self._by_classes:
-            self._by_classes[classes] = self._look_up(classes)
-        return self._by_classes[classes]
 
-    def _look_up(self, classes: str) -> Handler | None:
-        names = classes.split()
-        known = _BY_CLASS.keys() & names
-        if known:
-            return _BY_CLASS[min(known, key=_RANKS.__getitem__)]
-        lower = classes.lower()
-        if not self._sheet.striking_classes.isdisjoint(names) or styled.STRUCK_NAME.search(lower):
-            return styled.enter_if_struck
-        if not self._sheet.preformatted_classes.isdisjoint(names):
-            return styled.enter_preformatted
-        if "footnote" in lower or "fnref" in lower or "noteref" in lower:
-            return phrasing.enter_note_reference
-        if listings.LISTING_NAME.search(lower):
-            return listings.enter_if_listing
-        return None
+def _look_up(sheet: Stylesheet, classes: str) -> Handler | None:
+    names = classes.split()
+    known = _BY_CLASS.keys() & names
+    if known:
+        return _BY_CLASS[min(known, key=_RANKS.__getitem__)]
+    lower = classes.lower()
+    if not sheet.striking_classes.isdisjoint(names) or styled.STRUCK_NAME.search(lower):
+        return styled.enter_if_struck
+    if not sheet.preformatted_classes.isdisjoint(names):
+        return styled.enter_preformatted
+    if "footnote" in lower or "fnref" in lower or "noteref" in lower:
+        return phrasing.enter_note_reference
+    if listings.LISTING_NAME.search(lower):
+        return listings.enter_if_listing
+    return None

@@ -4,8 +4,8 @@ from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import TextBlock
 from citelode.convert.html.walk import listings
-from citelode.convert.html.walk.attributes import Attributes, number_in
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
+from citelode.convert.html.walk.nodes import Attributes, number_in
 
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_BOXES = """

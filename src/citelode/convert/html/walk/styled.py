@@ -1,14 +1,14 @@
 """Elements whose meaning is in their style: struck or raised text, kept line breaks, signatures."""
 
+import functools
 import re
 
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import CODE, STRIKE, SUBSCRIPT, SUPERSCRIPT, Mark
 from citelode.convert.html.walk import listings
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Leave, leave_both
-from citelode.convert.html.walk.nodes import first_text
+from citelode.convert.html.walk.nodes import Attributes, first_text
 
 STRIKING_CLASSES = ("line-through", "text-decoration-line-through", "strikethrough", "strike", "struck")
 PREFORMATTED_CLASSES = ("whitespace-pre", "whitespace-pre-wrap", "whitespace-pre-line", "pre-wrap", "preformatted")
@@ -35,19 +35,15 @@ def enter_if_struck(builder: Builder, node: LexborNode, tag: str, attributes: At
     return enter_struck(builder, node, tag, attributes)
 
 
-def enter_superscript(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
-    return _enter_script(builder, node, tag, attributes, SUPERSCRIPT)
-
-
-def enter_subscript(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
-    return _enter_script(builder, node, tag, attributes, SUBSCRIPT)
-
-
-def _enter_script(builder: Builder, node: LexborNode, tag: str, attributes: Attributes, mark: Mark) -> Leave | None:
+def _enter_script(mark: Mark, builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     """The same styles are used to line up icons and badges."""
     if tag == "span" and builder.pieces and len(first_text(node)) <= _MAX_SCRIPT_LENGTH:
         return _enter_marked(builder, node, tag, attributes, mark)
     return builder.enter_by_tag(node, tag, attributes)
+
+
+enter_superscript = functools.partial(_enter_script, SUPERSCRIPT)
+enter_subscript = functools.partial(_enter_script, SUBSCRIPT)
 
 
 def enter_signature(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:

@@ -1,7 +1,7 @@
 """What a page's own style sheets plainly say about its elements. There is no cascade: only top-level rules count."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -26,11 +26,8 @@ class Stylesheet:
         self.hiding_classes = _names_in(hiding, ".")
         self.hiding_ids = _names_in(hiding, "#")
         """With `hiding_classes`, the names that may be hidden: ask `hides`."""
-        self.preformatted_classes = _names_in(list(self._selectors_of(_PRESERVING_SPACE)), ".")
-        striking = [selector for selector in self._selectors_of(_STRIKING) if "." in selector and ":" not in selector]
-        self.striking_classes = _names_in(striking, ".")
-        self.striking_selectors = [selector for selector in striking if not _SIMPLE_SELECTOR.fullmatch(selector)]
-        """Those that take more than a class to match."""
+        self.preformatted_classes = _names_in(self._selectors_of(_PRESERVING_SPACE), ".")
+        self.striking_classes = _names_in(self._selectors_of(_STRIKING), ".")
 
     def forget_checks(self) -> None:
         """Allow `_MAX_CHECKS` anew, so that what one walk sees does not depend on the walks before it."""
@@ -67,7 +64,7 @@ class Stylesheet:
             position = start
 
 
-def _names_in(selectors: list[str], sign: str) -> set[str]:
+def _names_in(selectors: Iterable[str], sign: str) -> set[str]:
     """The classes (`.`) or ids (`#`) that are a whole selector."""
     matches = filter(None, map(_SIMPLE_SELECTOR.fullmatch, selectors))
     return {match["name"] for match in matches if match["sign"] == sign}

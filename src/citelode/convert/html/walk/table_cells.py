@@ -1,8 +1,6 @@
 """Gather the rows and cells of tables."""
 
 import dataclasses
-import functools
-import operator
 import re
 
 from selectolax.lexbor import LexborNode
@@ -11,9 +9,9 @@ from citelode.convert.html import tables
 from citelode.convert.html.blocks import BULLET, Cell, Container, Layout, TextBlock
 from citelode.convert.html.escape import escape
 from citelode.convert.html.walk import icons
-from citelode.convert.html.walk.attributes import Attributes, number_in
 from citelode.convert.html.walk.builder import Builder, Handler, Leave, OpenTable
 from citelode.convert.html.walk.listings import enter_listing
+from citelode.convert.html.walk.nodes import Attributes, number_in
 from citelode.core.text import inert
 
 # Highlighters that give each line of a listing a row.
@@ -90,7 +88,7 @@ def _merge_cells(builder: Builder, rows: tables.Rows) -> None:
         container=builder.container,
         link_characters=sum(block.link_characters for block in in_cells),
         link_count=sum(block.link_count for block in in_cells),
-        link_kinds=functools.reduce(operator.or_, (block.link_kinds for block in in_cells), 0),
+        has_pager=any(block.has_pager for block in in_cells),
         rows=rows,
     )
     merged = set(in_cells)

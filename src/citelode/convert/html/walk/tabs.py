@@ -6,9 +6,8 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.walk.attributes import Attributes
 from citelode.convert.html.walk.builder import Builder, Leave, leave_both
-from citelode.convert.html.walk.nodes import child_elements, classes_of, first_nodes, first_text
+from citelode.convert.html.walk.nodes import Attributes, child_elements, classes_of, first_nodes, first_text
 
 LIST_CLASSES = """
 nav-tabs nav-pills tabs tab tab-list tablist tabs-list tab-nav tabs-nav tabs__nav tab-bar tab-buttons tab-labels
@@ -32,34 +31,13 @@ _MAX_LEVELS_DOWN = 2
 def enter_tab_list(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     tabs = _tabs_in(node)
     labels = [first_text(tab) for tab in tabs]
-    if not tabs:
-        _label_own_panels(builder, node)
-    if len(tabs) < 2 or not all(map(_is_label, labels)):
-        return builder.enter_by_tag(node, tag, attributes)
-    panels = _panels_by_id(builder, tabs) or _panels_by_order(node, len(tabs))
+    are_tabs = len(tabs) > 1 and all(map(_is_label, labels))
+    panels = (_panels_by_id(builder, tabs) or _panels_by_order(node, len(tabs))) if are_tabs else []
     if not panels:
         return builder.enter_by_tag(node, tag, attributes)
     for panel, label in zip(panels, labels, strict=True):
         builder.handlers_by_node[panel.mem_id] = functools.partial(_enter_labelled, label=label)
     return None
-
-
-def _label_own_panels(builder: Builder, widget: LexborNode) -> None:
-    """Tabs made with radio buttons have no list: their labels, and then their panels, are children of one element."""
-    children = [child for child in itertools.islice(child_elements(widget), 3 * _MAX_TABS) if child.tag != "input"]
-    tabs = list(itertools.takewhile(lambda child: child.tag in ("label", "button"), children))
-    labels = [first_text(tab) for tab in tabs]
-    if len(tabs) < 2 or not all(map(_is_label, labels)):
-        return
-    rest = children[len(tabs) :]
-    panels = rest if len(rest) == len(tabs) else _panels_among(rest, len(tabs))
-    for tab, panel, label in zip(tabs, panels, labels, strict=False):  # there may be no panels
-        builder.handlers_by_node[tab.mem_id] = _pass_over
-        builder.handlers_by_node[panel.mem_id] = functools.partial(_enter_labelled, label=label)
-
-
-def _pass_over(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> None:
-    """A tab whose label stands above its panel."""
 
 
 def enter_panel(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
@@ -80,18 +58,17 @@ def _enter_labelled(builder: Builder, node: LexborNode, tag: str, attributes: At
     builder.add_label(label)
     label_count = len(builder.blocks)
 
-    def forget_label_if_empty(builder: Builder) -> None:
-        if builder.pieces:
-            builder.end_block()
+    def leave_panel(builder: Builder) -> None:
+        builder.end_block()
         if len(builder.blocks) == label_count:  # a script loads the panel when it is opened
             builder.blocks.pop()
+        builder.close_box()
 
     leave_element = builder.enter_by_tag(node, tag, {})
     if leave_element is None:
-        forget_label_if_empty(builder)
-        leave_box(builder)
+        leave_panel(builder)
         return None
-    return leave_both(leave_element, leave_both(forget_label_if_empty, leave_box))
+    return leave_both(leave_element, leave_panel)
 
 
 def _is_label(text: str) -> bool:

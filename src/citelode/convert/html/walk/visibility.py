@@ -7,8 +7,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.convert.html.walk.attributes import Attributes
-from citelode.convert.html.walk.nodes import first_text
+from citelode.convert.html.walk.nodes import Attributes, first_text
 from citelode.convert.html.walk.stylesheet import Stylesheet
 
 _Display = Literal["shown", "hidden", "never"]
@@ -52,12 +51,11 @@ class Visibility:
     def __init__(self, tree: LexborHTMLParser, sheet: Stylesheet) -> None:
         self._tree = tree
         self.sheet = sheet
-        self._by_classes: dict[str | None, _Display] = {None: "shown"}
+        self._display_of = functools.cache(functools.partial(_display_of, sheet))
 
     def is_hidden(self, node: LexborNode, attributes: Attributes) -> bool:
         """Whether no reader sees the element, even after opening tabs and accordions."""
-        classes = attributes.get("class")
-        display = self._by_classes.get(classes) or self._judge(classes or "")
+        display = self._display_of(attributes.get("class") or "")
         if display == "never":
             return True
         hidden = display == "hidden"
@@ -72,22 +70,6 @@ class Visibility:
             elif "display" in style:  # a script has shown it, and this outranks any class
                 return False
         return hidden and not self._can_open(node, attributes)
-
-    def _judge(self, classes: str) -> _Display:
-        display = self._by_classes[classes] = self._display_of(classes)
-        return display
-
-    def _display_of(self, classes: str) -> _Display:
-        names = classes.lower().split()
-        if not _NOT_TEXT_CLASSES.isdisjoint(names) and ":not-sr-only" not in classes:
-            return "never"
-        if _HIDING_CLASSES.isdisjoint(names) and not self._sheet_hides(classes):
-            return "shown"
-        return "shown" if _SHOWN_WHEN_WIDE.search(classes) else "hidden"
-
-    def _sheet_hides(self, classes: str) -> bool:
-        styled = self.sheet.hiding_classes.intersection(classes.split())
-        return bool(styled) and any(self.sheet.hides(f".{name}") for name in sorted(styled))
 
     def _can_open(self, node: LexborNode, attributes: Attributes) -> bool:
         role = attributes.get("role")
@@ -110,6 +92,16 @@ class Visibility:
         """The ids of the elements that some control opens."""
         controls = self._tree.css("[aria-controls]")
         return {name for control in controls for name in (control.attributes["aria-controls"] or "").split()}
+
+
+def _display_of(sheet: Stylesheet, classes: str) -> _Display:
+    names = classes.lower().split()
+    if not _NOT_TEXT_CLASSES.isdisjoint(names) and ":not-sr-only" not in classes:
+        return "never"
+    styled = sorted(sheet.hiding_classes.intersection(classes.split()))
+    if _HIDING_CLASSES.isdisjoint(names) and not any(sheet.hides(f".{name}") for name in styled):
+        return "shown"
+    return "shown" if _SHOWN_WHEN_WIDE.search(classes) else "hidden"
 
 
 def _follows_question(node: LexborNode) -> bool:

@@ -1,14 +1,13 @@
 """Walk a document's tree once, without recursion, and cut what a reader sees into blocks."""
 
-import functools
 from collections.abc import Collection, Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citelode.convert.html.blocks import Layout
-from citelode.convert.html.walk import fields, lists, maths, menus, phrasing, structure, styled, table_cells
-from citelode.convert.html.walk.attributes import Attributes
+from citelode.convert.html.walk import fields, lists, maths, menus, phrasing, structure, table_cells
 from citelode.convert.html.walk.builder import Builder, Handler, Leave, do_nothing
+from citelode.convert.html.walk.nodes import Attributes
 from citelode.convert.html.walk.recognise import Recogniser
 from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.visibility import Visibility
@@ -98,14 +97,12 @@ class _Walker:
         reveal: Collection[int],
     ) -> None:
         self._handlers = handlers
-        self._reveal = reveal
         sheet.forget_checks()
         self._visibility = Visibility(tree, sheet)
-        self._recogniser = Recogniser(tree, sheet)
+        self._recogniser = Recogniser(sheet)
         self._tags_by_id: dict[int, tuple[str, Handler | None]] = {}
-        self.builder = Builder(tree, self._visibility, functools.partial(_handler_for_tag, handlers), link_targets)
-        for node in self._recogniser.struck_nodes():
-            self.builder.handlers_by_node[node.mem_id] = styled.enter_if_struck
+        self.builder = Builder(tree, self._visibility, handlers, phrasing.enter_inline, link_targets)
+        self.builder.handlers_by_node.update(dict.fromkeys(reveal, Builder.enter_by_tag))
 
     def descend(self, root: LexborNode) -> None:
         """Conversion spends more time in this loop than anywhere else, so it makes as few calls as it can."""
@@ -144,8 +141,8 @@ class _Walker:
                     has_plain_class = classes in plain_classes or is_plain_class(classes or "")
                     if not has_plain_class or not telling_attributes.isdisjoint(attributes):
                         handler = self._closer_look(node, attributes) or handler
-                if handlers_by_node and node.mem_id in handlers_by_node:
-                    handler = self._handler_for_node(node, handler)
+                if handlers_by_node:  # these are read although they are hidden
+                    handler = handlers_by_node.pop(node.mem_id, handler)
                 on_leave = handler(builder, node, tag, attributes)
                 if on_leave is not None:
                     stack.append((node, on_leave))
@@ -155,34 +152,14 @@ class _Walker:
 
     def _learn_tag(self, node: LexborNode) -> tuple[str, Handler | None]:
         tag = node.tag or "-comment"
-        handler = self._handlers.get(tag, phrasing.enter_inline)
-        if tag == "noscript":
-            handler = functools.partial(_enter_noscript, reveal=self._reveal)
+        handler = _pass_hidden if tag == "noscript" else self._handlers.get(tag, phrasing.enter_inline)
         self._tags_by_id[node.tag_id] = (tag, handler)
         return tag, handler
 
     def _closer_look(self, node: LexborNode, attributes: Attributes) -> Handler | None:
-        if self._visibility.is_hidden(node, attributes) and node.mem_id not in self._reveal:
+        if self._visibility.is_hidden(node, attributes):
             return _pass_hidden
         return self._recogniser.handler_for(attributes) if node.tag != "noscript" else None
-
-    def _handler_for_node(self, node: LexborNode, usual: Handler) -> Handler:
-        handler = self.builder.handlers_by_node.pop(node.mem_id)
-        # A tab's panel is read although it is hidden, but a hidden price is not.
-        stays_hidden = usual is _pass_hidden and handler is styled.enter_if_struck
-        return usual if stays_hidden else handler
-
-
-def _handler_for_tag(handlers: _Handlers, tag: str) -> Handler:
-    return handlers.get(tag) or phrasing.enter_inline
-
-
-def _enter_noscript(
-    builder: Builder, node: LexborNode, tag: str, attributes: Attributes, reveal: Collection[int]
-) -> Leave | None:
-    if node.mem_id in reveal:
-        return builder.open_box(node, tag, attributes)
-    return _pass_hidden(builder, node, tag, attributes)
 
 
 def _pass_hidden(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
