@@ -1,5 +1,6 @@
 """A picture of text, read by OCR. A TIFF may hold many pages."""
 
+import dataclasses
 import io
 import warnings
 from typing import Any
@@ -14,7 +15,6 @@ from citelode.convert.options import ConvertOptions
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.model import Sheet
 from citelode.convert.pdf.writer import write
-from citelode.core.page import Page
 from citelode.errors import ReadError
 
 _MAX_PIXELS = 80_000_000  # a phone's camera gives 50 million
@@ -28,7 +28,8 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(document.data)) as image:
             count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-            read = stretch.read_stretch(range(1, count + 1), lambda page: _pixels(image, page), options)
+            pages = range(1, count + 1)
+            read = stretch.read_stretch(pages, lambda page: _pixels(image, page), options)
     except Image.DecompressionBombError:
         raise _too_large() from None
     except (OSError, SyntaxError, ValueError, TypeError, EOFError):  # all of which Pillow raises for a bad file
@@ -36,20 +37,14 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     if not read.sheets and not read.unread:
         raise UnsupportedError("it is an image in which no text was found")
 
-    pages = range(1, count + 1)
-    marks = [stretch.page_mark(page if count > 1 else None, is_recognised=page in read.sheets) for page in pages]
-    written = write([read.sheets.get(page) or Sheet(0) for page in pages], keep_margins=True, marks=marks)
     if count == 1 and read.unread:
         raise ReadError("there was no time left to read the image by OCR", advice="Try again", kind="timeout")
-    page = Page(
-        title=written.title,
-        markdown=written.markdown,
-        kind="pdf" if count > 1 else "image",  # with several pages it is read like a PDF, by its page marks
-        anchors=written.anchors,
-        notice="; ".join(read.notes(options.first_ocr_page)),
-        unread_pages=read.unread,
-    )
-    return Conversion(page)
+
+    sheets = [read.sheets.get(page) or Sheet(0) for page in pages]
+    # With several pages it is read like a PDF, by its page marks.
+    page = write(sheets, keep_margins=True, kind="pdf" if count > 1 else "image")
+    notice = "; ".join(read.notes(options.first_ocr_page))
+    return Conversion(dataclasses.replace(page, notice=notice, unread_pages=read.unread))
 
 
 def _pixels(image: Any, page: int) -> Array:

@@ -29,7 +29,7 @@ _MIN_CONFIDENCE = 0.5
 _UPRIGHT_CONFIDENCE = 0.85  # text that is upside down still gives letters, but less surely
 # A box is higher than an em, by an amount that depends on its letters.
 _EM_OF_BOX = 0.72
-_SAME_SIZE = (0.62, 1.38)
+_SAME_SIZE = 0.38  # the share by which the boxes of lines in one type may differ
 
 _MAX_DOUBLED_CHARS = 2
 _MIN_SIDE = 32
@@ -51,10 +51,7 @@ def recognise(pixels: Array) -> Sheet:
     if result.txts and _confidence(result) < _UPRIGHT_CONFIDENCE:
         result = max(result, _engine()(np.ascontiguousarray(np.rot90(pixels, 2))), key=_confidence)
     scale = _PAGE_POINTS / max(pixels.shape[:2])
-    sheet = Sheet(pixels.shape[0] * scale)
-    if result.txts:
-        sheet.spans = _spans(result, scale)
-    return sheet
+    return Sheet(pixels.shape[0] * scale, _spans(result, scale) if result.txts else [], is_recognised=True)
 
 
 def _padded(pixels: Array) -> Array:
@@ -104,7 +101,7 @@ def _spans(result: Any, scale: float) -> list[TextSpan]:
         text = one_line(found)
         if not text or confidence < _MIN_CONFIDENCE:
             continue
-        is_usual = _SAME_SIZE[0] < height / usual_height < _SAME_SIZE[1]
+        is_usual = abs(height / usual_height - 1) < _SAME_SIZE
         size = max(_EM_OF_BOX * (usual_height if is_usual else height), 1.0)
         padding = _BOX_PADDING * size
         left, right = float(box[:, 0].min()) + padding, float(box[:, 0].max()) - padding

@@ -61,14 +61,6 @@ def read_stretch(pages: Sequence[int], picture: Callable[[int], Array], options:
     return stretch
 
 
-def page_mark(page: int | None, *, is_recognised: bool) -> str:
-    """What opens a page. A lone picture has no number."""
-    lines = [f"[Page {page}]"] if page else []
-    if is_recognised:
-        lines.append("(Read by OCR)")
-    return "\n\n".join(lines)
-
-
 def named(pages: Iterable[int]) -> str:
     """Such as "page 3", or "pages 3, 7-9"."""
     numbers = sorted(pages)

@@ -8,7 +8,7 @@ import numpy as np
 
 from citelode.convert.pdf import bidi, bulk
 from citelode.convert.pdf.bulk import Array
-from citelode.convert.pdf.geometry import BOTTOM, LEFT, RIGHT, TOP, View
+from citelode.convert.pdf.geometry import View
 
 _ANGLE_SAMPLES = 15
 _HYPHEN_IN_TEXT, _HYPHEN_AS_CHARACTER = 0xFFFE, 0x02  # PDFium's marks for a hyphen that ends a line
@@ -38,7 +38,7 @@ def usual_quarter_turns(text_page: int) -> int:
     count = bulk.function("FPDFText_CountChars")(text_page)
     sample = range(0, count, count // _ANGLE_SAMPLES + 1)
     drawn = [index for index in sample if not bulk.function("FPDFText_IsGenerated")(text_page, index)]
-    clockwise_angles = bulk.results("FPDFText_GetCharAngle", *bulk.indexed(text_page, drawn))
+    clockwise_angles = bulk.results("FPDFText_GetCharAngle", text_page, drawn)
     turns = [round(-angle / (math.pi / 2)) % 4 for angle in clockwise_angles if math.isfinite(angle)]
     return int(statistics.mode(turns or [0]))
 
@@ -46,14 +46,13 @@ def usual_quarter_turns(text_page: int) -> int:
 def read_characters(text_page: int, view: View) -> Characters:
     codes = _codes(text_page)
     ink = np.flatnonzero(~_IS_SPACE[np.minimum(codes, 0xFFFF)])
-    arguments = bulk.indexed(text_page, ink.tolist())
-    corners = bulk.outputs("FPDFText_GetLooseCharBox", arguments, len(ink), np.float32, 4, is_struct=True)
+    corners = bulk.outputs("FPDFText_GetLooseCharBox", ink.tolist(), np.float32, 4, text_page, is_struct=True)
     boxes = view.boxes(corners)
     for index in _raised_glyphs(text_page, codes, ink, boxes, view):
         codes[index] = _SUPERSCRIPTS[int(codes[index])]
     text = _decoded(codes)
     if bidi.has_right_to_left(text):
-        order = bidi.visual_order(text, ink, (boxes[:, LEFT] + boxes[:, RIGHT]) / 2)
+        order = bidi.visual_order(text, ink, boxes[:, ::2].mean(axis=1))
         codes[ink] = codes[ink[order]]
         return Characters(_decoded(codes), ink, boxes[order])
     return Characters(text, ink, boxes)
@@ -65,27 +64,26 @@ def _raised_glyphs(text_page: int, codes: Array, ink: Array, boxes: Array, view:
     Typst and InDesign use those. They have the size and baseline of the text and map to plain digits, so only their
     outlines tell 10⁶ from 106.
     """
-    heights = boxes[:, BOTTOM] - boxes[:, TOP]
+    left, top, right, bottom = boxes.T
+    heights = bottom - top
     inked = codes[ink]
-    is_narrow = boxes[:, RIGHT] - boxes[:, LEFT] < _MAX_RAISED_WIDTH * heights
+    is_narrow = right - left < _MAX_RAISED_WIDTH * heights
     digits = np.flatnonzero(is_narrow & (inked >= ord("0")) & (inked <= ord("9")))
     if not len(digits):
         return []
     digits = digits[_rises(text_page, ink[digits], view) > _MIN_RISE * heights[digits]]
     before = digits[digits > 0] - 1
     signs = before[np.isin(inked[before], _SIGNS)]
-    if len(signs):
-        signs = signs[_rises(text_page, ink[signs], view) > _MIN_SIGN_RISE * heights[signs]]
+    signs = signs[_rises(text_page, ink[signs], view) > _MIN_SIGN_RISE * heights[signs]]
     indexes: list[int] = ink[np.concatenate([digits, signs])].tolist()
     return indexes
 
 
 def _rises(text_page: int, indexes: Array, view: View) -> Array:
     """How far above its baseline the outline of each character begins."""
-    arguments = bulk.indexed(text_page, indexes.tolist())
-    left, right, bottom, top = bulk.outputs("FPDFText_GetCharBox", arguments, len(indexes), np.float64, 4).T
-    x, y = bulk.outputs("FPDFText_GetCharOrigin", arguments, len(indexes), np.float64, 2).T
-    rises: Array = view.points(x, y)[1] - view.boxes(np.array([left, top, right, bottom]).T)[:, BOTTOM]
+    left, right, bottom, top = bulk.outputs("FPDFText_GetCharBox", indexes.tolist(), np.float64, 4, text_page).T
+    x, y = bulk.outputs("FPDFText_GetCharOrigin", indexes.tolist(), np.float64, 2, text_page).T
+    rises: Array = view.points(x, y)[1] - np.maximum(view.points(left, top)[1], view.points(right, bottom)[1])
     return rises
 
 
@@ -95,7 +93,7 @@ def _codes(text_page: int) -> Array:
     written = bulk.function("FPDFText_GetText")(text_page, 0, count, units.ctypes.data) - 1
     codes = units[:count].astype("<u4")
     if written != count:  # the text leaves some characters out, so its offsets are not their indexes
-        codes = np.array(bulk.results("FPDFText_GetUnicode", *bulk.indexed(text_page, range(count))), "<u4")
+        codes = np.array(bulk.results("FPDFText_GetUnicode", text_page, range(count)), "<u4")
         for index in np.flatnonzero(codes == _HYPHEN_AS_CHARACTER).tolist():
             if bulk.function("FPDFText_IsHyphen")(text_page, index):
                 codes[index] = _HYPHEN_IN_TEXT

@@ -21,9 +21,6 @@ _MAX_DEPTH = 8
 _EDGE_CLEARANCE = 4  # points from a column's edge to where its gutter is tried
 _MAX_LEADING = 2.5  # ems, as in double spacing
 _SAME_BASELINE = 0.5  # points
-_PARAGRAPH_STEP = 1.5  # ems from baseline to baseline
-_MAX_STRETCHED_SPACE = 2.0  # ems
-_NEARLY_ALL = 0.8
 
 
 def regions(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
@@ -32,8 +29,7 @@ def regions(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
     if depth < _MAX_DEPTH and len(lines) >= _MIN_PROSE_LINES:
         best = max(_bands(lines), default=None)
     if best is None:
-        if lines:
-            yield lines
+        yield lines
         return
     _, start, end, x = best
     spans = [span for line in lines[start:end] for span in line.spans]
@@ -68,16 +64,15 @@ def _gutter_candidates(lines: list[Line]) -> list[float]:
     """Just left of where lines of text begin, and just right of where they end."""
     left = min(line.left for line in lines)
     right = max(line.right for line in lines)
-    starts: Counter[int] = Counter()
-    ends: Counter[int] = Counter()
+    edges: Counter[int] = Counter()
     for line in lines:
         for span in line.spans:
             if span.right - span.left > _MIN_PROSE_EMS * span.size:
                 if span.left > left + _MIN_COLUMN_POINTS:
-                    starts[round(span.left / 2) * 2 - _EDGE_CLEARANCE] += 1
+                    edges[round(span.left / 2) * 2 - _EDGE_CLEARANCE] += 1
                 if span.right < right - _MIN_COLUMN_POINTS:
-                    ends[round(span.right / 2) * 2 + _EDGE_CLEARANCE] += 1
-    return [x for x, count in (starts + ends).most_common(_MAX_CANDIDATES) if count > 1]
+                    edges[round(span.right / 2) * 2 + _EDGE_CLEARANCE] += 1
+    return [x for x, count in edges.most_common(_MAX_CANDIDATES) if count > 1]
 
 
 def _crosses(line: Line, x: float) -> bool:
@@ -102,15 +97,9 @@ def _trimmed(lines: list[Line], start: int, end: int, x: float) -> tuple[int, in
 def _goes_across(lines: list[Line], x: float) -> bool:
     across = [line for line in lines if line.left < x < line.right]
     if len(lines) == 1 and across:
-        return not all(map(_is_prose, lines[0].spans)) and not lines[0].bold
-    rows = sum(len(line.spans) > 2 and not any(map(_is_prose, line.spans[1:])) and _is_row(line, x) for line in across)
+        return not lines[0].bold and not all(map(_is_prose, lines[0].spans))
+    rows = sum(len(line.spans) > 2 and not any(map(_is_prose, line.spans[1:])) for line in across)
     return rows > len(lines) / 2
-
-
-def _is_row(line: Line, x: float) -> bool:
-    """Whether the cells right of `x` may belong to what is left of it, which is then no line of a paragraph."""
-    before = [span for span in line.spans if span.left < x]
-    return not (len(before) == 1 and _is_prose(before[0]) and x - before[0].right < 2 * line.size)
 
 
 def _weight(lines: list[Line], x: float) -> int:
@@ -119,14 +108,15 @@ def _weight(lines: list[Line], x: float) -> int:
     for line in lines:
         left_spans = [span for span in line.spans if span.left < x]
         right_spans = line.spans[len(left_spans) :]
-        if _ends_in_stretched_space(left_spans, x):
+        # Justification may set the last word of a line so far off that it is a span of its own.
+        if len(left_spans) == 2 and left_spans[1].text.islower() and not _is_prose(left_spans[1]):
             left_spans.pop()
         if left_spans and _is_prose(left_spans[-1]):
             before.append(left_spans[-1])
         if right_spans and _is_prose(right_spans[0]):
             after.append(right_spans[0])
     fewer, more = sorted((_running(before), _running(after)))
-    if fewer >= _MIN_PROSE_LINES - 1 and more >= _MIN_PROSE_LINES and not _is_table_of_text(lines, x):
+    if fewer >= _MIN_PROSE_LINES - 1 and more >= _MIN_PROSE_LINES:
         return 2 * fewer + more
     # With text on one side only, the other may hold its terms or its figures. Those would share its baselines.
     if more >= _MIN_LONE_PROSE_LINES:
@@ -138,21 +128,12 @@ def _weight(lines: list[Line], x: float) -> int:
     return 0
 
 
-def _ends_in_stretched_space(spans: list[TextSpan], x: float) -> bool:
-    """Justification may set the last word of a line so far off that it is a span of its own."""
-    if len(spans) != 2:
-        return False
-    text, word = spans
-    is_near = max(word.left - text.right, x - word.right) < _MAX_STRETCHED_SPACE * word.size
-    return is_near and word.text[0].islower() and not _is_prose(word)
-
-
 def _running(spans: list[TextSpan]) -> int:
     """How many of these lines follow another, as those of a paragraph do."""
     count = 0
     for above, span in itertools.pairwise(spans):
         is_next = span.baseline - above.baseline < _MAX_LEADING * span.size
-        goes_on = not span.text[0].isupper() or abs(span.right - above.right) < 1 or span.text[-1].isdigit()
+        goes_on = not span.text[0].isupper() or abs(span.right - above.right) < 1
         if is_next and goes_on:
             count += 1
     return count + 1 if count else 0
@@ -160,15 +141,3 @@ def _running(spans: list[TextSpan]) -> int:
 
 def _shares_baseline(line: Line, x: float) -> bool:
     return line.left < x < line.right and abs(line.spans[0].baseline - line.spans[-1].baseline) < _SAME_BASELINE
-
-
-def _is_table_of_text(lines: list[Line], x: float) -> bool:
-    """The cells of a row begin together after a gap, again and again. The paragraphs of two columns seldom do."""
-    openings = [
-        line
-        for above, line in itertools.pairwise(lines)
-        if line.baseline - above.baseline > _PARAGRAPH_STEP * line.size
-    ]
-    together = sum(_shares_baseline(line, x) and not line.spans[0].text[0].islower() for line in openings)
-    is_ragged = sum(line.left < x < line.right for line in lines) < _NEARLY_ALL * len(lines)
-    return together >= _MIN_PROSE_LINES and together > _NEARLY_ALL * len(openings) and is_ragged

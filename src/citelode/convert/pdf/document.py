@@ -1,5 +1,6 @@
 """A PDF to a page."""
 
+import dataclasses
 import datetime
 import re
 
@@ -9,7 +10,7 @@ from citelode.convert.ocr import engine, stretch
 from citelode.convert.options import ConvertOptions
 from citelode.convert.pdf.file import opened
 from citelode.convert.pdf.model import Sheet
-from citelode.convert.pdf.writer import WrittenPdf, write
+from citelode.convert.pdf.writer import write
 from citelode.core.page import Page
 from citelode.errors import ReadError
 
@@ -44,24 +45,21 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     if not read.unread and not any(sheet.spans or sheet.turned for sheet in sheets):
         raise _no_text(options)
 
-    marks = [stretch.page_mark(page, is_recognised=page in read.sheets) for page in found]
-    written = write(sheets, keep_margins=options.scope != "main", marks=marks)
+    written = write(sheets, keep_margins=options.scope != "main")
     if _is_made_up(title[:_MAX_TITLE_CHARS], written):
         title = written.title
-    page = Page(
+    page = dataclasses.replace(
+        written,
         title=title,
         author=author,
         date=_date(created),
-        markdown=written.markdown,
-        kind="pdf",
-        anchors=written.anchors,
         notice="; ".join(read.notes(options.first_ocr_page) + _notes(found, scans, read)),
         unread_pages=read.unread,
     )
     return Conversion(page)
 
 
-def _is_made_up(title: str, written: WrittenPdf) -> bool:
+def _is_made_up(title: str, written: Page) -> bool:
     """Whether a program, or the template that the author began with, gave the file this title."""
     if not title or _MADE_UP_TITLE.search(title):
         return True

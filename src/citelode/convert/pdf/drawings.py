@@ -1,20 +1,21 @@
 """Read what is drawn on a page besides its text: rules, shaded areas and images."""
 
-from dataclasses import dataclass
+import math
+from collections import defaultdict
 
 import numpy as np
 import pypdfium2.raw as pdfium
 
 from citelode.convert.pdf import bulk
 from citelode.convert.pdf.bulk import Array
-from citelode.convert.pdf.geometry import BOTTOM, LEFT, RIGHT, TOP, View, transformed
-from citelode.convert.pdf.model import Rule
+from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.model import Rule, Sheet
 
 _MAX_RULE_WIDTH = 4.0
 _MIN_RULE_LENGTH = 5.0
 _SAME_POSITION = 1.6  # rules this close are one, such as the borders of two cells
 _MAX_RULE_GAP = 3.0
-_BAR_LENGTHS = (2.0, 300.0)
+_MAX_BAR_LENGTH = 300.0
 _MAX_BAR_GAP = 1.0
 _RECTANGLE_SEGMENTS = 5
 _PAPER = 245  # a colour with red, green and blue all above this is white to the eye
@@ -25,41 +26,31 @@ _MAX_FORM_DEPTH = 8
 _NO_BOXES = np.zeros((0, 4))
 
 
-@dataclass(frozen=True, slots=True)
-class Drawings:
-    horizontals: list[Rule]
-    verticals: list[Rule]
-    bars: list[Rule]
-    """The horizontal strokes that stand alone, however short, as that of a fraction does."""
-    backdrops: Array
-    """The boxes of all that is not white, so that white text can be seen on it."""
-    image_area: float
-    path_count: int
-
-
 def is_white(colours: Array) -> Array:
     """Each row is red, green, blue and alpha."""
     white: Array = colours[:, :3].min(axis=1) > _PAPER
     return white
 
 
-def read_drawings(page: int, view: View) -> Drawings:
+def read_drawings(page: int, view: View) -> tuple[Sheet, Array]:
+    """A sheet with no text yet, and the boxes of all that is not white, on which white text can be seen."""
     collector = _Collector()
     count = bulk.function("FPDFPage_CountObjects")(page)
-    collector.add(bulk.results("FPDFPage_GetObject", *bulk.indexed(page, range(count))), [])
-    strokes = _boxes(collector.strokes, view)
+    collector.add(bulk.results("FPDFPage_GetObject", page, range(count)), [])
     images = _boxes(collector.images, view)
-    widths, heights = strokes[:, RIGHT] - strokes[:, LEFT], strokes[:, BOTTOM] - strokes[:, TOP]
-    level = strokes[(heights <= _MAX_RULE_WIDTH) & (widths > heights)]
-    upright = strokes[(widths <= _MAX_RULE_WIDTH) & (heights > widths)]
-    return Drawings(
-        horizontals=_joined((level[:, TOP] + level[:, BOTTOM]) / 2, level[:, LEFT], level[:, RIGHT]),
-        verticals=_joined((upright[:, LEFT] + upright[:, RIGHT]) / 2, upright[:, TOP], upright[:, BOTTOM]),
+    left, top, right, bottom = _boxes(collector.strokes, view).T
+    widths, heights = right - left, bottom - top
+    level = np.array([(top + bottom) / 2, left, right])[:, (heights <= _MAX_RULE_WIDTH) & (widths > heights)]
+    upright = np.array([(left + right) / 2, top, bottom])[:, (widths <= _MAX_RULE_WIDTH) & (heights > widths)]
+    sheet = Sheet(
+        view.size[1],
+        horizontals=_joined(*level),
+        verticals=_joined(*upright),
         bars=_bars(level),
-        backdrops=_boxes(collector.fills + collector.images, view),
-        image_area=float(((images[:, RIGHT] - images[:, LEFT]) * (images[:, BOTTOM] - images[:, TOP])).sum()),
+        picture_share=float((images[:, 2:] - images[:, :2]).prod(axis=1).sum() / max(math.prod(view.size), 1)),
         path_count=collector.path_count,
     )
+    return sheet, _boxes(collector.fills + collector.images, view)
 
 
 class _Collector:
@@ -75,32 +66,32 @@ class _Collector:
     def add(self, objects: list[int], matrices: list[Array]) -> None:
         """`matrices` are those of the form objects that these stand in, from the inside out."""
         types = np.frombuffer(bytes(bulk.results("FPDFPageObj_GetType", objects)), np.uint8)
-        by_type: dict[int, list[int]] = {}
+        by_type: dict[int, list[int]] = defaultdict(list)
         for index in np.flatnonzero(types != pdfium.FPDF_PAGEOBJ_TEXT).tolist():  # some files have one for each letter
-            by_type.setdefault(int(types[index]), []).append(objects[index])
-        if pdfium.FPDF_PAGEOBJ_PATH in by_type:
-            self._add_paths(by_type[pdfium.FPDF_PAGEOBJ_PATH], matrices)
-        if pdfium.FPDF_PAGEOBJ_IMAGE in by_type:
-            self.images.append(_placed(_bounds(by_type[pdfium.FPDF_PAGEOBJ_IMAGE]), matrices))
-        if pdfium.FPDF_PAGEOBJ_SHADING in by_type:
-            self.fills.append(_placed(_bounds(by_type[pdfium.FPDF_PAGEOBJ_SHADING]), matrices))
+            by_type[int(types[index])].append(objects[index])
+        if paths := by_type[pdfium.FPDF_PAGEOBJ_PATH]:
+            self._add_paths(paths, matrices)
+        if images := by_type[pdfium.FPDF_PAGEOBJ_IMAGE]:
+            self.images.append(_bounds(images, matrices))
+        if shadings := by_type[pdfium.FPDF_PAGEOBJ_SHADING]:
+            self.fills.append(_bounds(shadings, matrices))
         if len(matrices) < _MAX_FORM_DEPTH:
-            for form in by_type.get(pdfium.FPDF_PAGEOBJ_FORM, ()):
+            for form in by_type[pdfium.FPDF_PAGEOBJ_FORM]:
                 count = bulk.function("FPDFFormObj_CountObjects")(form)
-                inside = bulk.results("FPDFFormObj_GetObject", *bulk.indexed(form, range(count)))
+                inside = bulk.results("FPDFFormObj_GetObject", form, range(count))
                 self.add(inside, [_matrix(form), *matrices])
 
     def _add_paths(self, paths: list[int], matrices: list[Array]) -> None:
         self.path_count += len(paths)
-        corners = _placed(_bounds(paths), matrices)
+        corners = _bounds(paths, matrices)
         is_thin = np.abs(corners[:, :2] - corners[:, 2:]).min(axis=1) <= _MAX_RULE_WIDTH
         self.strokes.append(corners[is_thin])
         shapes = [paths[index] for index in np.flatnonzero(~is_thin).tolist()]
         if not shapes:
             return
         corners = corners[~is_thin]
-        is_filled, is_stroked = bulk.outputs("FPDFPath_GetDrawMode", [shapes], len(shapes), np.int32, 2).T != 0
-        colours = bulk.outputs("FPDFPageObj_GetFillColor", [shapes], len(shapes), np.uint32, 4)
+        is_filled, is_stroked = bulk.outputs("FPDFPath_GetDrawMode", shapes, np.int32, 2).T != 0
+        colours = bulk.outputs("FPDFPageObj_GetFillColor", shapes, np.uint32, 4)
         self.fills.append(corners[is_filled & ~is_white(colours)])
         segment_counts = np.array(bulk.results("FPDFPath_CountSegments", shapes))
         # One path may draw a whole grid, as strokes or as many thin rectangles. One filled rectangle is only shading.
@@ -108,28 +99,29 @@ class _Collector:
             count = int(segment_counts[index])
             if 1 < count <= self._segments_left:
                 self._segments_left -= count
-                self.strokes.append(_placed(_straight_segments(shapes[index], count), matrices))
+                self.strokes.append(_straight_segments(shapes[index], count, matrices))
 
 
-def _bounds(objects: list[int]) -> Array:
-    return bulk.outputs("FPDFPageObj_GetBounds", [objects], len(objects), np.float32, 4)
+def _bounds(objects: list[int], matrices: list[Array]) -> Array:
+    return _placed(bulk.outputs("FPDFPageObj_GetBounds", objects, np.float32, 4), matrices)
 
 
 def _matrix(page_object: int) -> Array:
-    return bulk.outputs("FPDFPageObj_GetMatrix", [[page_object]], 1, np.float32, 6, is_struct=True).ravel()
+    return bulk.outputs("FPDFPageObj_GetMatrix", [page_object], np.float32, 6, is_struct=True).ravel()
 
 
 def _placed(corners: Array, matrices: list[Array]) -> Array:
+    """Pairs of points, after each PDF matrix (a, b, c, d, e, f) in turn."""
     for matrix in matrices:
-        corners = transformed(corners, matrix)
+        corners = (corners.reshape(-1, 2) @ matrix[:4].reshape(2, 2) + matrix[4:]).reshape(-1, 4)
     return corners
 
 
-def _straight_segments(path: int, count: int) -> Array:
-    segments = bulk.results("FPDFPath_GetPathSegment", *bulk.indexed(path, range(count)))
-    points = bulk.outputs("FPDFPathSegment_GetPoint", [segments], count, np.float32, 2)
+def _straight_segments(path: int, count: int, matrices: list[Array]) -> Array:
+    segments = bulk.results("FPDFPath_GetPathSegment", path, range(count))
+    points = bulk.outputs("FPDFPathSegment_GetPoint", segments, np.float32, 2)
     is_line = np.array(bulk.results("FPDFPathSegment_GetType", segments[1:])) == pdfium.FPDF_SEGMENT_LINETO
-    return transformed(np.concatenate([points[:-1], points[1:]], axis=1)[is_line], _matrix(path))
+    return _placed(np.hstack([points[:-1], points[1:]])[is_line], [_matrix(path), *matrices])
 
 
 def _boxes(corners: list[Array], view: View) -> Array:
@@ -137,16 +129,14 @@ def _boxes(corners: list[Array], view: View) -> Array:
 
 
 def _bars(level: Array) -> list[Rule]:
-    """A stroke that another continues is the border of a cell."""
-    if not 0 < len(level) <= _MAX_RULES:
+    """`level` has a row for each field of a rule. A stroke that another continues is the border of a cell."""
+    if not 0 < level.shape[1] <= _MAX_RULES:
         return []
-    positions, starts, ends = (level[:, TOP] + level[:, BOTTOM]) / 2, level[:, LEFT], level[:, RIGHT]
-    order = np.lexsort((starts, positions.round()))
-    positions, starts, ends = positions[order], starts[order], ends[order]
+    level = level[:, np.lexsort((level[1], level[0].round()))]
+    positions, starts, ends = level
     goes_on = (np.abs(np.diff(positions)) < _MAX_BAR_GAP) & (np.abs(starts[1:] - ends[:-1]) < _MAX_BAR_GAP)
     is_bar = ~(np.append(goes_on, False) | np.append(False, goes_on))
-    is_bar &= (ends - starts > _BAR_LENGTHS[0]) & (ends - starts < _BAR_LENGTHS[1])
-    return list(map(Rule, positions[is_bar].tolist(), starts[is_bar].tolist(), ends[is_bar].tolist()))
+    return list(map(Rule, *level[:, is_bar & (ends - starts < _MAX_BAR_LENGTH)].tolist()))
 
 
 def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:
@@ -157,14 +147,13 @@ def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:
     positions = positions[order]
     tracks = np.concatenate([[0], np.cumsum(np.diff(positions) > _SAME_POSITION)])
     pieces = sorted(zip(tracks.tolist(), starts[order].tolist(), ends[order].tolist(), positions.tolist(), strict=True))
-    rules = []
-    track, start, end, position = pieces[0]
-    for piece in pieces[1:]:
-        if piece[0] == track and piece[1] <= end + _MAX_RULE_GAP:
-            end = max(end, piece[2])
-        else:
+    rules: list[Rule] = []
+    last_track = None
+    for track, start, end, position in pieces:
+        if track != last_track or start > rules[-1].end + _MAX_RULE_GAP:
             rules.append(Rule(position, start, end))
-            track, start, end, position = piece
-    rules.append(Rule(position, start, end))
+        elif end > rules[-1].end:
+            rules[-1] = rules[-1]._replace(end=end)
+        last_track = track
     rules = [rule for rule in rules if rule.end - rule.start >= _MIN_RULE_LENGTH]
     return sorted(rules) if len(rules) <= _MAX_RULES else []

@@ -10,10 +10,10 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from citelode.convert.pdf import bulk
+from citelode.convert.pdf.annotations import read_annotations
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.characters import read_characters, usual_quarter_turns
 from citelode.convert.pdf.drawings import read_drawings
-from citelode.convert.pdf.fields import field_spans, strike_outs
 from citelode.convert.pdf.formulas import with_formulas_joined
 from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.model import Sheet
@@ -63,21 +63,14 @@ class PdfFile:
 
     def _sheet(self, page: Any, text_page: int) -> Sheet:
         view = View(page.get_bbox(), usual_quarter_turns(text_page))
-        drawings = read_drawings(bulk.address_of(page.raw), view)
-        width, height = view.size
-        sheet = Sheet(
-            height,
-            horizontals=drawings.horizontals,
-            verticals=drawings.verticals,
-            picture_share=drawings.image_area / max(width * height, 1),
-            path_count=drawings.path_count,
-        )
+        sheet, backdrops = read_drawings(bulk.address_of(page.raw), view)
+        annotations = read_annotations(page.raw, self._document.formenv, view)
         characters = read_characters(text_page, view)
         if len(characters.ink):
             words = Words(text_page, characters, view)
-            sheet.spans, sheet.turned = words.spans(drawings, list(strike_outs(page.raw, view)))
-            sheet.spans = with_formulas_joined(sheet, drawings.bars)
-        sheet.spans += field_spans(page.raw, self._document.formenv, view)
+            sheet.spans, sheet.turned = words.spans(sheet, backdrops, annotations.strike_outs)
+            sheet.spans = with_formulas_joined(sheet)
+        sheet.spans += annotations.fields
         return sheet
 
 

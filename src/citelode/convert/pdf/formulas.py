@@ -32,13 +32,13 @@ _WORD = re.compile(r"[^\W\d_]{4}")
 _baseline = attrgetter("baseline")
 
 
-def with_formulas_joined(sheet: Sheet, bars: list[Rule]) -> list[TextSpan]:
+def with_formulas_joined(sheet: Sheet) -> list[TextSpan]:
     """The sheet's spans, with one in the place of the parts of each fraction or root."""
-    if not bars:
+    if not sheet.bars:
         return sheet.spans
     spans = sorted(sheet.spans, key=_baseline)
     pairs = 0
-    for bar in sorted(bars, key=lambda bar: bar.end - bar.start):  # an inner fraction has the shorter bar
+    for bar in sorted(sheet.bars, key=lambda bar: bar.end - bar.start):  # an inner fraction has the shorter bar
         first = bisect.bisect(spans, bar.position - _REACH, key=_baseline)
         end = bisect.bisect(spans, bar.position + _REACH, key=_baseline)
         pairs += end - first
@@ -66,9 +66,8 @@ def _fraction(bar: Rule, near: list[TextSpan], verticals: list[Rule]) -> tuple[T
     parts = above + below
     if not below or bar.position - main.baseline < _MIN_CLEARANCE * size:
         return None
-    if not (_is_centred(above, bar, size) and _is_centred(below, bar, size) and _fills(parts, bar, size)):
-        return None
-    if any(_meets(vertical, bar) for vertical in verticals):
+    is_stacked = _is_centred(above, bar, size) and _is_centred(below, bar, size) and _fills(parts, bar, size)
+    if not is_stacked or any(_meets(vertical, bar) for vertical in verticals):
         return None
 
     others = [span for span in near if span not in parts]

@@ -6,9 +6,6 @@ import numpy as np
 
 from citelode.convert.pdf.bulk import Array
 
-LEFT, TOP, RIGHT, BOTTOM = range(4)
-"""The columns of an array of boxes."""
-
 
 @dataclass(frozen=True, slots=True)
 class View:
@@ -36,13 +33,6 @@ class View:
         return top - y, right - x
 
     def boxes(self, corners: Array) -> Array:
-        """Each row of `corners` is the x and y of two opposite corners."""
-        x0, y0 = self.points(corners[:, 0], corners[:, 1])
-        x1, y1 = self.points(corners[:, 2], corners[:, 3])
-        return np.array([np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)]).T
-
-
-def transformed(corners: Array, matrix: Array) -> Array:
-    """Pairs of points, after a PDF matrix (a, b, c, d, e, f)."""
-    points: Array = corners.reshape(-1, 2) @ matrix[:4].reshape(2, 2) + matrix[4:]
-    return points.reshape(-1, 4)
+        """Each row of `corners` is the x and y of two opposite corners. Each box is its left, top, right and bottom."""
+        first, second = self.points(*corners.T[:2]), self.points(*corners.T[2:])
+        return np.vstack([np.minimum(first, second), np.maximum(first, second)]).T

@@ -46,9 +46,7 @@ class Spellings:
 
 def joined_lines(lines: Sequence[str], vocabulary: Spellings | None = None) -> str:
     """Without a vocabulary, every hyphen is kept."""
-    if not lines:
-        return ""
-    return "".join([_with_joint(line, below, vocabulary) for line, below in itertools.pairwise(lines)]) + lines[-1]
+    return "".join([*(_with_joint(line, below, vocabulary) for line, below in itertools.pairwise(lines)), *lines[-1:]])
 
 
 def _with_joint(line: str, below: str, vocabulary: Spellings | None) -> str:
@@ -65,9 +63,7 @@ def _with_joint(line: str, below: str, vocabulary: Spellings | None) -> str:
             before, after = last_word[:-1].lower().strip(_PUNCTUATION), next_word.lower().strip(_PUNCTUATION)
             return line if vocabulary.keeps_hyphen(before, after) else line[:-1]
         return line
-    if len(last_word) > 1 and last_word[-1] in "/–—_":
-        return line
-    if UNSPACED.match(line[-1]) and UNSPACED.match(below):
+    if (len(last_word) > 1 and last_word[-1] in "/–—_") or (UNSPACED.match(line[-1]) and UNSPACED.match(below)):
         return line
     return line + " "
 
@@ -78,4 +74,4 @@ def _continues_address(address: str, next_word: str) -> bool:
     # After a slash or a stop the address may be complete, and the sentence go on.
     if not _ADDRESS_GOES_ON.fullmatch(next_word) or _FUNCTION_WORD.fullmatch(next_word.rstrip(_PUNCTUATION)):
         return False
-    return address.endswith(("/", ".")) or (next_word[0] in "/." and len(next_word) > 1)
+    return address.endswith(("/", ".")) or next_word[0] == "/"

@@ -25,7 +25,7 @@ def in_reading_order(sheet: Sheet, lines: list[Line]) -> list[Line | Table]:
     for region in regions(lines):
         pending: list[Line] = []
         for line in region:
-            here = [tables[span] for span in line.spans if span in tables] if tables else []
+            here = [tables[span] for span in line.spans if span in tables]
             if not here:
                 pending.append(line)
                 continue

@@ -2,6 +2,7 @@
 
 import bisect
 import dataclasses
+import math
 import re
 from collections.abc import Iterable
 from operator import attrgetter
@@ -23,12 +24,11 @@ _MAX_FIELD_OFFSET = 0.8
 _MAX_BULLET_GAP = 4.0
 
 _MAX_SCRIPT_SIZE = 0.92  # of the size of the text that it is attached to
-_MAX_SCRIPT_CHARS = 24
 _MAX_NEAR_ROWS = 4
 _PREFIXES = frozenset(["$", "€", "£", "¥", "US$", "($", "$(", "$ (", "(", "<", ">"])
 _SUFFIXES = frozenset(["%", ")", ")%", "%)", "*", "**"])
 _STARTS_FIGURE = re.compile(r"[\d(.—–−-]")
-_LEADER = re.compile(r"(?:[.·…] ?){4,}+|_{4,}+|…{2,}+")
+_LEADER = re.compile(r"(?:[.…] ?){4,}+|_{4,}+|…{2,}+")
 
 _left = attrgetter("left")
 _baseline = attrgetter("baseline")
@@ -38,8 +38,7 @@ def assemble(spans: list[TextSpan]) -> list[Line]:
     """A page's lines, from the top down. Spans that touch are joined, superscripts included."""
     _attach_scripts(spans)
     _align_fields(spans)
-    rows = [_joined(row) for row in _rows(spans, _SAME_BASELINE)]
-    return [Line(row) for row in rows if row]
+    return [Line(row) for row in map(_joined, _rows(spans, _SAME_BASELINE)) if row]
 
 
 def lines_of(spans: Iterable[TextSpan]) -> list[Line]:
@@ -49,7 +48,7 @@ def lines_of(spans: Iterable[TextSpan]) -> list[Line]:
 
 def _rows(spans: Iterable[TextSpan], tolerance: float) -> list[list[TextSpan]]:
     rows: list[list[TextSpan]] = []
-    limit = float("-inf")
+    limit = -math.inf
     for span in sorted(spans, key=_baseline):
         if span.baseline > limit:
             rows.append([span])
@@ -76,31 +75,29 @@ def _attach_scripts(spans: list[TextSpan]) -> None:
 
 
 def _attach_row(row: list[TextSpan], hosts: list[TextSpan]) -> None:
-    previous = None
     for span in row:
-        if span.rise or len(span.text) > _MAX_SCRIPT_CHARS:
+        if span.rise:
             continue
         place = bisect.bisect(hosts, span.left, key=_left)
         for host in hosts[max(place - 1, 0) : place + 1]:
             reach = _MAX_SCRIPT_GAP * host.size
-            follows = abs(span.left - host.right) < reach or (previous and span.left - previous.right < reach)
+            follows = abs(span.left - host.right) < reach
             precedes = abs(host.left - span.right) < 2 * reach and span.baseline < host.baseline
             if span.size < _MAX_SCRIPT_SIZE * host.size and not host.rise and (follows or precedes):
                 is_drop_cap = len(host.text) == 1 and host.size > 2 * span.size
                 if not is_drop_cap and span.text not in BULLETS:
                     span.rise = host.baseline - span.baseline
                     span.baseline = host.baseline
-                    previous = span
                 break
 
 
 def _align_fields(spans: list[TextSpan]) -> None:
     """Put the value of a form field on the line of its label."""
-    fields = [span for span in spans if span.is_field]
-    baselines = sorted(span.baseline for span in spans if not span.is_field) if fields else []
-    for field in fields if baselines else ():
+    baselines = sorted(span.baseline for span in spans if not span.is_field)
+    for field in (span for span in spans if span.is_field):
         place = bisect.bisect(baselines, field.baseline)
-        nearest = min(baselines[max(place - 1, 0) : place + 1], key=lambda baseline: abs(baseline - field.baseline))
+        near = baselines[max(place - 1, 0) : place + 1]
+        nearest = min(near, key=lambda baseline: abs(baseline - field.baseline), default=math.inf)
         if abs(nearest - field.baseline) < _MAX_FIELD_OFFSET * field.size:
             field.baseline = nearest
 
@@ -118,8 +115,7 @@ def _joined(row: list[TextSpan]) -> list[TextSpan]:
             groups.append([span])
         elif span.text != previous.text or span.left - previous.left > _SPACE * span.size:  # else drawn twice, for bold
             groups[-1].append(span)
-        if span.right > right:
-            right = span.right
+        right = max(right, span.right)
     joined = []
     for group in groups:
         span = group[0] if len(group) == 1 and not group[0].rise else _merged(group)
@@ -127,24 +123,24 @@ def _joined(row: list[TextSpan]) -> list[TextSpan]:
             joined += _split_at_leader(span)
         else:
             joined.append(span)
-    return _with_prefixes_moved(joined) if len(joined) > 1 else joined
+    return _with_prefixes_moved(joined)
 
 
 def _has_leader(text: str) -> bool:
-    may_have = ".." in text or ". ." in text or "__" in text or "…" in text or "· ·" in text  # quicker than the pattern
+    may_have = ".." in text or ". ." in text or "__" in text or "…" in text  # quicker than the pattern
     return may_have and _LEADER.search(text) is not None
 
 
 def _belong_together(group: list[TextSpan], span: TextSpan, gap: float) -> bool:
     """A bullet and its item, or a figure and the sign that accounts set apart from it."""
-    if len(group) == 1 and group[0].text in BULLETS and span.text not in BULLETS:
+    if len(group) == 1 and group[0].text in BULLETS:
         return gap < _MAX_BULLET_GAP
     return span.text in _SUFFIXES and group[-1].text[-1].isdigit() and gap < 2 * WIDE_GAP
 
 
 def _with_prefixes_moved(spans: list[TextSpan]) -> list[TextSpan]:
     """Accounts set a currency sign at the far left of its cell, where it may touch the figure of the cell before."""
-    moved = [spans[0]]
+    moved = spans[:1]
     for span in spans[1:]:
         previous = moved[-1]
         if span.after_rule or not _STARTS_FIGURE.match(span.text):
@@ -154,7 +150,7 @@ def _with_prefixes_moved(spans: list[TextSpan]) -> list[TextSpan]:
             moved[-1] = span
         else:
             words, _, last_word = previous.text.rpartition(" ")
-            if last_word in _PREFIXES and last_word.endswith("$"):
+            if last_word in _PREFIXES:
                 previous.text = words
                 previous.right -= previous.size
                 span.text = last_word + span.text
@@ -165,7 +161,7 @@ def _with_prefixes_moved(spans: list[TextSpan]) -> list[TextSpan]:
 def _level_fractions(group: list[TextSpan]) -> None:
     """A raised figure, a slash and a small figure are a fraction, and no exponent: 2 1/4."""
     for above, slash, below in zip(group, group[1:], group[2:], strict=False):
-        is_lowered = below.rise <= 0 and below.size < _MAX_SCRIPT_SIZE * slash.size
+        is_lowered = below.size < _MAX_SCRIPT_SIZE * slash.size
         if slash.text in ("/", "⁄") and above.rise > 0 and is_lowered and (above.text + below.text).isdecimal():
             above.rise = below.rise = 0.0
             above.after_space = True
@@ -179,15 +175,14 @@ def _merged(group: list[TextSpan]) -> TextSpan:
     longest = max(on_baseline, key=lambda span: len(span.text))
     pieces: list[str] = []
     script = ""
-    for index, span in enumerate(group):
-        space = _space_between(group[index - 1], span) if index else ""
+    for before, span, following in zip([None, *group], group, [*group[1:], None], strict=False):
+        space = _space_between(before, span) if before else ""
         if not span.rise:
             pieces += [space, span.text]
             continue
         if not script:
             pieces.append(space)
         script += span.text
-        following = group[index + 1] if index + 1 < len(group) else None
         if following is None or following.rise * span.rise <= 0:
             pieces.append(
                 notation.superscript(script) if span.rise > 0 else notation.subscript(script, "".join(pieces[-2:]))
@@ -210,8 +205,6 @@ def _space_between(previous: TextSpan, span: TextSpan) -> str:
     gap = (span.left - previous.right) / max(span.size, previous.size)
     if span.rise or previous.rise:  # PDFium takes a change of baseline for white space
         is_apart = gap > _SPACE or (not span.rise and span.text[0].isalnum() and previous.rise > 0)
-    elif span.size < _MAX_SCRIPT_SIZE * previous.size and span.text.isupper() and previous.text[-1].isupper():
-        is_apart = gap > _SPACE  # small capitals after a full one
     else:
         is_apart = gap > _SPACE or span.after_space
     return " " if is_apart else ""
@@ -219,16 +212,11 @@ def _space_between(previous: TextSpan, span: TextSpan) -> str:
 
 def _split_at_leader(span: TextSpan) -> list[TextSpan]:
     """Dots that lead the eye to a page number or a figure are a gap. So is a blank to fill in."""
-    pieces = [piece.strip() for piece in _LEADER.split(span.text, maxsplit=1)]
-    before, after = pieces[0], _LEADER.sub("…", pieces[1])
+    before, after = map(str.strip, _LEADER.split(span.text, maxsplit=1))
+    after = _LEADER.sub("…", after)
     character_width = span.size / 2
     middle = span.left + min(len(before) * character_width, span.right - span.left - len(after) * character_width - 2)
-    spans = []
-    if before:
-        spans.append(
-            dataclasses.replace(span, text=before, right=max(middle, span.left), has_leader="_" not in span.text)
-        )
-    if after:
-        left = max(span.right - len(after) * character_width, span.left)
-        spans.append(dataclasses.replace(span, text=after, left=left, after_rule=False))
-    return spans
+    left = max(span.right - len(after) * character_width, span.left)
+    label = dataclasses.replace(span, text=before, right=max(middle, span.left), has_leader="_" not in span.text)
+    value = dataclasses.replace(span, text=after, left=left, after_rule=False)
+    return [part for part in (label, value) if part.text]

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citelode.convert.pdf.model import Line, TextSpan
+from citelode.convert.pdf.model import Line
 
 _MARGIN_SHARE = 0.14  # of a page's height, at its top and at its foot
 _MAX_HEAD_LINES = 3
@@ -28,10 +28,10 @@ _PAGE_NUMBERS = [
 ]
 _BARE_PAGE_NUMBER = re.compile(rf"{_PAGE_WORD} ?\d{{1,5}}+{_TOTAL}|\d++", re.IGNORECASE)
 _NUMBER_AT_AN_END = re.compile(r"(?:^|(?<= )(?=\d{1,5}+$))(\d{1,5}+)\b")
+_LINE_NUMBER = re.compile(r"\d{1,5}")
 _MIN_NUMBERED_LINES = 5
 
 _SMALL_TYPE = 0.95  # times the size of the body text
-_TOO_MANY_DIGITS = 6  # for a line number
 _MIN_PROSE_CHARS = 30
 _MIN_COUNTING_SHARE = 0.8  # the count may start again on a page
 _MIN_RUNNING_SHARE = 0.2  # of the numbered lines, that go on with a sentence
@@ -83,13 +83,12 @@ def without_running_heads(pages: Sequence[list[Line]], heights: Sequence[float],
 
 def _is_repeat(page: int, repeats: set[int], page_count: int) -> bool:
     """Whether text is on most pages, or on most left or right ones, and has been on one before."""
-    if len(repeats) < _MIN_PAGES or not repeats & {page - 1, page - 2, page - 3, page - 4}:
+    if len(repeats) < _MIN_PAGES or repeats.isdisjoint(range(page - 4, page)):
         return False
     if len(repeats) >= _MOST * page_count:
         return True
     # It is on every other page, or on a long run of them, near this one.
-    near = [other in repeats for other in range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1)]
-    return all(near[: _NEAR_PAGES + 1 : 2]) or all(near[_NEAR_PAGES::2]) or sum(near[::2]) > _MIN_PAGES + 1
+    return len(repeats.intersection(range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1, 2))) > _MIN_PAGES
 
 
 def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[list[Line]]:
@@ -130,42 +129,35 @@ def _candidate(page: int, line: Line, body_size: float) -> _Candidate:
 def without_line_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:
     """Drafts, laws and transcripts count their lines in the left margin."""
     kept = []
-    last_number = None  # on the page before
+    last_count = 0  # of the page before, if its lines are numbered
     for lines in pages:
         numbered = _numbered(lines)
+        counts = [int(line.spans[0].text) for line in numbered]
         # A page with too few lines to tell by itself may go on counting from the one before.
-        if numbered and (_goes_on(numbered, last_number) or _counts_lines(numbered, lines)):
-            last_number = numbered[-1].spans[0]
+        goes_on = last_count and all(count == due for due, count in enumerate(counts, last_count + 1))
+        if numbered and (goes_on or _counts_lines(numbered, counts, lines)):
+            last_count = counts[-1]
             with_number = set(numbered)
             rest = (line.spans[1:] if line in with_number else line.spans for line in lines)
             kept.append([Line(spans) for spans in rest if spans])
         else:
-            last_number = None
+            last_count = 0
             kept.append(lines)
     return kept
 
 
 def _numbered(lines: list[Line]) -> list[Line]:
     """The lines that begin with a number, in one column."""
-    numbered = [line for line in lines if line.spans[0].text.isdecimal() and len(line.spans[0].text) < _TOO_MANY_DIGITS]
+    numbered = [line for line in lines if _LINE_NUMBER.fullmatch(line.spans[0].text)]
     if not numbered:
         return []
     edge = statistics.median_low(line.spans[0].right for line in numbered)
     return [line for line in numbered if abs(line.spans[0].right - edge) < line.size]
 
 
-def _goes_on(numbered: list[Line], last_number: TextSpan | None) -> bool:
-    if last_number is None or abs(numbered[0].spans[0].right - last_number.right) > last_number.size:
-        return False
-    return all(int(line.spans[0].text) == count for count, line in enumerate(numbered, int(last_number.text) + 1))
-
-
-def _counts_lines(numbered: list[Line], lines: list[Line]) -> bool:
+def _counts_lines(numbered: list[Line], counts: list[int], lines: list[Line]) -> bool:
     """A table's rows and a list's items differ in that their text does not run on from one number to the next."""
-    if len(numbered) < _MIN_NUMBERED_LINES:
-        return False
-    edge = statistics.median(line.spans[0].right for line in numbered)
-    counts = [int(line.spans[0].text) for line in numbered]
+    edge = numbered[0].spans[0].right
     steps = Counter(later - earlier for earlier, later in itertools.pairwise(counts))
     texts = [line.spans[1] for line in numbered if len(line.spans) == 2]
     runs_on = sum(

@@ -88,9 +88,13 @@ class Sheet:
     """Text at an angle to the rest, such as the label of an axis or a stamp in the margin."""
     horizontals: list[Rule] = field(default_factory=list)
     verticals: list[Rule] = field(default_factory=list)
+    bars: list[Rule] = field(default_factory=list)
+    """The horizontal strokes that stand alone, however short, as that of a fraction does."""
     picture_share: float = 0.0
     """How much of the page its images cover."""
     path_count: int = 0
+    is_recognised: bool = False
+    """Its text was read by OCR."""
 
 
 @dataclass(slots=True, eq=False)
@@ -103,10 +107,8 @@ class Table:
     left: float
     right: float
     top: float
-    bottom: float
     has_bold_header: bool = False
 
     def has_columns_of(self, other: "Table") -> bool:
-        """Its edges may differ a little, since those of a table without rules are where its text ends."""
-        has_same_edges = abs(self.left - other.left) < _SAME_EDGE and abs(self.right - other.right) < 2 * _SAME_EDGE
-        return has_same_edges and len(self.rows[0]) == len(other.rows[0])
+        """Its edge may differ a little, since that of a table without rules is where its text begins."""
+        return abs(self.left - other.left) < _SAME_EDGE and len(self.rows[0]) == len(other.rows[0])

@@ -11,6 +11,7 @@ from citelode.convert.pdf.lines import BULLETS
 from citelode.convert.pdf.model import Line
 
 _ITEM = re.compile(rf"[{BULLETS}]|(?:[-–*]|\d{{1,2}}[.)]|\[\w{{1,3}}\]|\[ \]|\(\w{{1,4}}\)|[a-z]\)|\^\S{{1,4}}) ")
+_COMMENTS = ("#", "//", "/*")
 _SENTENCE_ENDS = tuple(".:;!?。")
 # In ems.
 _USUAL_LEADING = 1.2
@@ -50,11 +51,8 @@ def paragraphs(lines: list[Line]) -> Iterator[list[Line]]:
 
 
 def is_code(line: Line) -> bool:
-    """It is monospaced, but perhaps for a comment at its end or a number at its start."""
-    spans = line.spans
-    if spans[0].monospaced:
-        return all(span.monospaced or span.text.startswith(("#", "//", "/*")) for span in spans)
-    return False
+    """It is monospaced, but perhaps for a comment at its end."""
+    return line.spans[0].monospaced and all(span.monospaced or span.text.startswith(_COMMENTS) for span in line.spans)
 
 
 def _leading(lines: list[Line]) -> float:
@@ -81,13 +79,13 @@ def _continues(group: list[Line], line: Line, leading: float, near: list[Line]) 
         return False
     is_mid_sentence = text[0].islower() and not text_above.endswith(_SENTENCE_ENDS)
     if step < 0:  # the top of the next column
-        return is_mid_sentence and not line.spans[0].monospaced
+        return is_mid_sentence
     if step > _PARAGRAPH_GAP * leading or _has_cells(above) or _has_cells(line):
         return False
     is_item = _ITEM.match(text) is not None
     if is_item and (text[0] in BULLETS or text_above.endswith(_SENTENCE_ENDS) or _ITEM.match(group[0].text)):
         return False
-    if above.bold != line.bold and not is_mid_sentence and (line.bold or group[0].bold):
+    if above.bold != line.bold and not is_mid_sentence:
         return False
     if above.bold and line.bold and _are_separate_headings(above, line, near):
         return False
@@ -110,8 +108,6 @@ def _are_separate_headings(above: Line, line: Line, near: list[Line]) -> bool:
 
 def _has_cells(line: Line) -> bool:
     """Whether it has a gap that neither justification nor the marker of a list item explains."""
-    if len(line.spans) == 1:
-        return False
     spans = line.spans[1:] if len(line.spans[0].text) < _MARKER_CHARS else line.spans
     return any(
         span.has_leader or after.left - span.right > _CELL_GAP_EMS * line.size

@@ -7,9 +7,8 @@ import numpy as np
 
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.characters import Characters
-from citelode.convert.pdf.drawings import Drawings
-from citelode.convert.pdf.geometry import BOTTOM, LEFT, RIGHT, TOP, View
-from citelode.convert.pdf.model import WIDE_GAP, Rule, TextSpan
+from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.model import WIDE_GAP, Rule, Sheet, TextSpan
 from citelode.convert.pdf.styles import read_styles
 from citelode.core.text import inert
 
@@ -20,8 +19,10 @@ _MAX_OVERLAP = 0.9  # the letters of a ligature share one box
 _MAX_STRETCHED_SPACE = 2.0
 _EQUAL_GAPS = 0.04
 _TURNED_GAP = 2.5
+_MAX_CELL_PADDING = 1.95
 _MAX_ROOT_HEIGHT = 1.3
-_STRIKE_HEIGHTS = (0.17, 0.45)  # above the baseline
+_MIN_STRIKE_HEIGHT = 0.17  # above the baseline
+_MAX_STRIKE_HEIGHT = 0.45
 
 _MIN_LEGIBLE_POINTS = 1.2
 _SCAN_SHARE = 0.5  # of the page, that images must cover for unpainted text to be taken for the text layer of a scan
@@ -40,32 +41,34 @@ class Words:
     def __init__(self, text_page: int, characters: Characters, view: View) -> None:
         self._text = characters.text
         self._view = view
-        boxes, ink = characters.boxes, characters.ink
+        ink = characters.ink
+        left, top, right, bottom = characters.boxes.T
         firsts = _word_starts(characters)
         self._starts = ink[firsts]
         self._ends = ink[np.append(firsts[1:], len(ink)) - 1] + 1
-        self._left = np.minimum.reduceat(boxes[:, LEFT], firsts)
-        self._right = np.maximum.reduceat(boxes[:, RIGHT], firsts)
+        self._left = np.minimum.reduceat(left, firsts)
+        self._right = np.maximum.reduceat(right, firsts)
         self._styles = read_styles(text_page, self._starts, view)
         self._baseline = self._styles.baseline
-        self._middle = (boxes[firsts, TOP] + boxes[firsts, BOTTOM]) / 2
+        self._middle = (top + bottom)[firsts] / 2
         # A Type 3 font scales its own glyphs, so its nominal size means nothing.
-        height = np.maximum.reduceat(boxes[:, BOTTOM] - boxes[:, TOP], firsts)
+        height = np.maximum.reduceat(bottom - top, firsts)
         is_nominal = self._styles.upright & (height > _MAX_BOX_EMS * self._styles.size)
         self._size = np.where(is_nominal, height, self._styles.size)
+        self._y = self._baseline - self._size / 3  # the middle of the small letters
 
-    def spans(self, drawings: Drawings, strike_outs: list[Rule]) -> tuple[list[TextSpan], list[TextSpan]]:
+    def spans(self, sheet: Sheet, backdrops: Array, strike_outs: list[Rule]) -> tuple[list[TextSpan], list[TextSpan]]:
         """The spans that a reader can see: the upright ones, and the turned ones."""
         styles = self._styles
-        visible = self._visible(drawings)
-        after_rule = self._after_rule(drawings.verticals)
+        visible = self._visible(sheet, backdrops)
+        after_rule = self._after_rule(sheet.verticals)
         after_space = np.append(True, self._starts[1:] > self._ends[:-1])
-        struck = self._struck(drawings.horizontals + strike_outs)
+        struck = self._struck(sheet.horizontals + strike_outs)
         ends_span = np.where(styles.upright[1:], self._ends_upright(after_space), self._ends_turned())
         for trait in (visible, struck, styles.upright, styles.bold, styles.monospaced):
             ends_span |= trait[1:] != trait[:-1]
         if "√" in self._text:
-            ends_span |= self._ends_with_bar(drawings.bars)[:-1]
+            ends_span |= self._ends_with_bar(sheet.bars)[:-1]
         firsts = np.flatnonzero(np.append(True, ends_span | after_rule[1:]))
         lasts = np.append(firsts[1:], len(visible)) - 1
 
@@ -110,49 +113,46 @@ class Words:
 
     def _ends_with_bar(self, bars: list[Rule]) -> Array:
         """Whether each word ends where a bar just above it does, as the last word under a root sign does."""
-        if not bars or len(bars) * len(self._right) > _MAX_PAIRS:
-            return np.zeros(len(self._right), bool)
-        position, _, end = np.array(bars).T
+        position, _, end = self._comparable(bars)
         size = self._size[:, None]
         height = self._baseline[:, None] - position
         is_above = (height > 0) & (height < _MAX_ROOT_HEIGHT * size)
         ends: Array = (is_above & (np.abs(self._right[:, None] - end) < _WORD_GAP * size)).any(axis=1)
         return ends
 
-    def _visible(self, drawings: Drawings) -> Array:
+    def _visible(self, sheet: Sheet, backdrops: Array) -> Array:
         width, height = self._view.size
-        x, y = (self._left + self._right) / 2, self._baseline - self._size / 3
+        x, y = (self._left + self._right) / 2, self._y
         visible: Array = (self._right > 0) & (self._left < width) & (y > 0) & (y < height)
         visible &= self._size > _MIN_LEGIBLE_POINTS
-        if drawings.image_area < _SCAN_SHARE * width * height:
+        if sheet.picture_share < _SCAN_SHARE:
             visible &= ~self._styles.unpainted
         white = np.flatnonzero(self._styles.white)
-        if len(white) and len(white) * len(drawings.backdrops) < _MAX_PAIRS:
-            left, top, right, bottom = drawings.backdrops.T
+        if len(white) * len(backdrops) < _MAX_PAIRS:
+            left, top, right, bottom = backdrops.T
             x, y = x[white, None], y[white, None]
             visible[white] &= ((left <= x) & (x <= right) & (top <= y) & (y <= bottom)).any(axis=1)
         return visible
 
     def _after_rule(self, verticals: list[Rule]) -> Array:
-        after_rule = np.zeros(len(self._left), bool)
-        if verticals and len(verticals) * len(after_rule) < _MAX_PAIRS:
-            position, start, end = np.array(verticals).T
-            y = (self._baseline - self._size / 3)[:, None]
-            left = self._left[:, None]
-            is_near = (position < left + 1) & (position > left - WIDE_GAP * self._size[:, None] * 3)
-            is_between = position > np.append(-np.inf, self._right[:-1] - 1)[:, None]
-            after_rule = (is_near & is_between & (start < y) & (y < end)).any(axis=1)
+        position, start, end = self._comparable(verticals)
+        y, left = self._y[:, None], self._left[:, None]
+        is_near = (position < left + 1) & (position > left - _MAX_CELL_PADDING * self._size[:, None])
+        is_between = position > np.append(-np.inf, self._right[:-1] - 1)[:, None]
+        after_rule: Array = (is_near & is_between & (start < y) & (y < end)).any(axis=1)
         return after_rule
+
+    def _comparable(self, rules: list[Rule]) -> Array:
+        """The positions, starts and ends of rules, unless there are too many to compare with each word."""
+        return np.array(rules if len(rules) * len(self._left) < _MAX_PAIRS else []).reshape(-1, 3).T
 
     def _struck(self, horizontals: list[Rule]) -> Array:
         """A rule strikes words out if it runs through their middle and ends with them, as a grid line does not."""
         struck = np.zeros(len(self._left), bool)
-        if not horizontals or len(horizontals) * len(struck) > _MAX_PAIRS:
-            return struck
-        position, start, end = np.array(horizontals).T
+        position, start, end = self._comparable(horizontals)
         above = self._baseline[:, None] - position
         size = self._size[:, None]
-        crosses = (above > _STRIKE_HEIGHTS[0] * size) & (above < _STRIKE_HEIGHTS[1] * size)
+        crosses = (above > _MIN_STRIKE_HEIGHT * size) & (above < _MAX_STRIKE_HEIGHT * size)
         crosses &= (start < self._left[:, None] + 1) & (end > self._right[:, None] - size / 2)
         for rule in np.flatnonzero(crosses.any(axis=0)).tolist():
             words = crosses[:, rule]

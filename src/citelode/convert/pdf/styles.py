@@ -18,7 +18,9 @@ _MONOSPACED = re.compile(
 )
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|-bd|cm\w{0,2}bx|sf[bs]x|cmb\d", re.IGNORECASE)
 _FIXED_PITCH_FLAG = 1
-_CELL_WIDTHS = (0.45, 0.65)  # in ems, of the monospaced fonts in use
+# In ems, of the monospaced fonts in use. A font that lacks all three letters gives them one width too.
+_MIN_CELL_WIDTH = 0.45
+_MAX_CELL_WIDTH = 0.65
 _FORCE_BOLD_FLAG = 1 << 18
 _UPRIGHT_COSINE = 0.98  # about 11 degrees, which allows for a skewed scan
 
@@ -39,20 +41,19 @@ class Styles:
 
 def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
     """PDFium is asked once for each text object, since all of its words are set alike."""
-    handles = bulk.results("FPDFText_GetTextObject", *bulk.indexed(text_page, first_characters.tolist()))
+    handles = bulk.results("FPDFText_GetTextObject", text_page, first_characters.tolist())
     addresses = np.array([handle or 0 for handle in handles], np.uint64)
     unique, first_words, of_word = np.unique(addresses, return_index=True, return_inverse=True)
     objects = unique.tolist()
-    count = len(objects)
-    characters = bulk.indexed(text_page, first_characters[first_words].tolist())
+    characters = first_characters[first_words].tolist()
 
-    a, b, c, d = bulk.outputs("FPDFText_GetMatrix", characters, count, np.float32, 6, is_struct=True).T[:4]
-    font_size = np.array(bulk.results("FPDFText_GetFontSize", *characters))
-    origins = bulk.outputs("FPDFText_GetCharOrigin", characters, count, np.float64, 2)
+    a, b, c, d = bulk.outputs("FPDFText_GetMatrix", characters, np.float32, 6, text_page, is_struct=True).T[:4]
+    font_size = np.array(bulk.results("FPDFText_GetFontSize", text_page, characters))
+    origins = bulk.outputs("FPDFText_GetCharOrigin", characters, np.float64, 2, text_page)
     advance = np.maximum(np.hypot(a, b), 1e-9)
     along_lines = (a, b, -a, -b)[view.quarter_turns]
     modes = np.array(bulk.results("FPDFTextObj_GetTextRenderMode", objects))
-    colours = bulk.outputs("FPDFText_GetFillColor", characters, count, np.uint32, 4)
+    colours = bulk.outputs("FPDFText_GetFillColor", characters, np.uint32, 4, text_page)
     is_filled = modes == pdfium.FPDF_TEXTRENDERMODE_FILL
     fonts = bulk.results("FPDFTextObj_GetFont", objects)
     traits = {font: _traits(font) for font in set(fonts)}
@@ -78,10 +79,7 @@ def _traits(font: int | None) -> tuple[bool, bool]:
     flags = max(bulk.function("FPDFFont_GetFlags")(font), 0)
     is_monospaced = bool(_MONOSPACED.search(name)) and b"unicode" not in name.lower()
     if flags & _FIXED_PITCH_FLAG and not is_monospaced:  # some producers set the flag on every font
-        is_monospaced = (
-            _width(font, "i") == _width(font, "m") == _width(font, "e")
-            and _CELL_WIDTHS[0] < _width(font, "e") < _CELL_WIDTHS[1]
-        )
+        is_monospaced = _MIN_CELL_WIDTH < _width(font, "i") == _width(font, "m") == _width(font, "e") < _MAX_CELL_WIDTH
     return bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG), is_monospaced
 
 

@@ -6,6 +6,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from citelode.convert import grid
 from citelode.convert.pdf import bidi, margins
@@ -16,6 +17,7 @@ from citelode.convert.pdf.model import Line, Sheet, Table
 from citelode.convert.pdf.paragraphs import is_code, paragraphs
 from citelode.convert.pdf.tables.rows import is_data
 from citelode.core.markdown import fence_for
+from citelode.core.page import Page
 from citelode.core.text import PDF_PAGE_MARK
 
 _HEADING_SIZE = 1.14  # times the size of the body text
@@ -47,16 +49,11 @@ class _Heading:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
-class WrittenPdf:
-    markdown: str
-    title: str
-    """The largest heading of the first page that has one."""
-    anchors: dict[str, int]
+def write(sheets: Sequence[Sheet], *, keep_margins: bool, kind: str = "pdf") -> Page:
+    """The text, titled by the largest of its first headings. In a "pdf", each page follows its mark.
 
-
-def write(sheets: Sequence[Sheet], *, keep_margins: bool, marks: Sequence[str]) -> WrittenPdf:
-    """Each page follows its mark. With `keep_margins`, running heads and page and line numbers stay."""
+    With `keep_margins`, running heads and page and line numbers stay.
+    """
     pages = [assemble(sheet.spans) for sheet in sheets]
     body_size = _body_size(pages)
     if not keep_margins:
@@ -75,14 +72,18 @@ def write(sheets: Sequence[Sheet], *, keep_margins: bool, marks: Sequence[str]) 
     pieces = []
     anchors = {}
     offset = 0
-    for number, (mark, blocks) in enumerate(zip(marks, blocks_by_page, strict=True), 1):
+    for number, (sheet, blocks) in enumerate(zip(sheets, blocks_by_page, strict=True), 1):
         texts = [block if isinstance(block, str) else _heading_line(block, levels) for block in blocks]
-        pieces.append("\n\n".join(filter(None, [mark, *texts])))
+        if sheet.is_recognised:
+            texts.insert(0, "(Read by OCR)")
+        if kind == "pdf":
+            texts.insert(0, f"[Page {number}]")
+        pieces.append("\n\n".join(texts))
         anchors[f"page={number}"] = offset
         offset += len(pieces[-1]) + len("\n\n")
     first_headings = next(filter(None, headings[:2]), [])
-    title = max(first_headings, key=lambda heading: heading.size).text if first_headings else ""
-    return WrittenPdf("\n\n".join(pieces), title, anchors)
+    title = max(first_headings, key=attrgetter("size")).text if first_headings else ""
+    return Page(title=title, markdown="\n\n".join(pieces), kind=kind, anchors=anchors)
 
 
 def _body_size(pages: Sequence[list[Line]]) -> float:
@@ -90,7 +91,7 @@ def _body_size(pages: Sequence[list[Line]]) -> float:
     for line in itertools.chain.from_iterable(pages):
         # The small type of tables must not outvote the text around them.
         sizes[round(line.size, 1)] += len(line.spans[0].text) if len(line.spans) == 1 else 1
-    return max(sizes, key=lambda size: sizes[size], default=10.0)
+    return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
 def _carry_header(last_table: Table | None, items: list[Line | Table]) -> Table | None:
@@ -178,16 +179,14 @@ def _prose(lines: list[Line], body_size: float, vocabulary: Spellings) -> str | 
 
 
 def _line_text(line: Line) -> str:
-    pieces = [line.spans[0].text]
+    text = line.spans[0].text
     for before, span in itertools.pairwise(line.spans):
         if before.has_leader:
-            pieces.append(" … ")
+            text += " …"
         elif before.text[-1].isdigit() and span.text[0].isdigit():  # a space would make one figure of two
-            pieces.append(" | ")
-        else:
-            pieces.append(" ")
-        pieces.append(span.text)
-    return bidi.logical("".join(pieces))
+            text += " |"
+        text += " " + span.text
+    return bidi.logical(text)
 
 
 def _is_heading(text: str, lines: list[Line], body_size: float) -> bool:

@@ -22,7 +22,6 @@ _MAX_LABEL_LINES = 5
 _MAX_HEADER_LINES = 4
 
 _MAX_STACKED_HEADER_LINES = 12  # narrow columns may have a word on each line
-_SAME_SIZE_POINTS = 0.5
 _MAX_OVERHANG_EMS = 3  # by which a heading may begin before its first column
 _TITLE_SIZE = 1.15  # times that of the rows
 
@@ -49,11 +48,10 @@ def with_tables(lines: list[Line], horizontals: list[Rule]) -> Iterator[Line | T
 def _is_row(line: Line) -> bool:
     if len(line.spans) < 2 or _CAPTION.match(line.spans[0].text):
         return False
-    is_bullet = (
-        len(line.spans[0].text) == 1 and not line.spans[0].text.isascii() and len(line.spans[1].text) > _LONG_TEXT_CHARS
-    )
-    is_list_item = len(line.spans) == 2 and (is_bullet or _LIST_MARKER.fullmatch(line.spans[0].text))
-    return not is_list_item or is_value(line.spans[1].text)
+    marker, text = line.spans[0].text, line.spans[1].text
+    is_bullet = len(marker) == 1 and not marker.isascii() and len(text) > _LONG_TEXT_CHARS
+    is_list_item = len(line.spans) == 2 and (is_bullet or _LIST_MARKER.fullmatch(marker))
+    return not is_list_item or is_value(text)
 
 
 def _is_title(lines: list[Line]) -> bool:
@@ -86,11 +84,10 @@ def _end(lines: list[Line], start: int) -> int:
         if _is_row(line):
             if data_rows > 1 and _is_sentence(line, widest):
                 break
-            has_data = _has_data(line)
             is_set_apart = step > _MAX_HEADER_STEP or label_lines > 0
-            if is_set_apart and _begins_another(line, widest, has_data=has_data, data_rows=data_rows):
+            if is_set_apart and _begins_another(line, widest, data_rows):
                 break
-            data_rows += has_data
+            data_rows += _has_data(line)
             last_row, label_lines = index, 0
             if len(line.spans) >= len(widest.spans):
                 widest = line
@@ -98,8 +95,7 @@ def _end(lines: list[Line], start: int) -> int:
         span = line.spans[-1]
         is_in_first_column = line.left < widest.spans[0].right
         is_group_header = not data_rows and not is_in_first_column and index - start < _MAX_STACKED_HEADER_LINES
-        is_subheader = data_rows and not is_in_first_column and step < _MAX_HEADER_STEP
-        if _overlapped(span, widest) > 1 and not (is_group_header or is_subheader):
+        if _overlapped(span, widest) > 1 and not is_group_header:
             break
         label_lines += is_in_first_column
         if label_lines > _MAX_LABEL_LINES:
@@ -112,10 +108,10 @@ def _is_sentence(line: Line, widest: Line) -> bool:
     return any(len(span.text) > _LONG_TEXT_CHARS and _overlapped(span, widest) > 1 for span in line.spans)
 
 
-def _begins_another(line: Line, widest: Line, *, has_data: bool, data_rows: int) -> bool:
+def _begins_another(line: Line, widest: Line, data_rows: int) -> bool:
     """Whether a row after a gap is the header of another table, or does not fit this one's columns."""
-    if data_rows > 1 and not has_data and sum(_overlapped(span, widest) > 0 for span in line.spans[1:]) > 0:
-        return len(line.spans) > 2 or line.left > widest.spans[0].right
+    if data_rows > 1 and not _has_data(line) and (len(line.spans) > 2 or line.left > widest.spans[0].right):
+        return True
     return data_rows > 0 and sum(_overlapped(span, widest) != 1 for span in line.spans) > len(line.spans) / 2
 
 
@@ -127,12 +123,7 @@ def _with_wrapped_lines(lines: list[Line], last_row: int) -> int:
         line = lines[end]
         is_close = line.baseline - lines[end - 1].baseline < _MAX_WRAP_STEP * line.size
         goes_on = line.left > row.spans[0].right or line.spans[0].text[0].islower()
-        if not (
-            is_close
-            and goes_on
-            and _overlapped(line.spans[0], row) == 1
-            and abs(line.size - row.size) < _SAME_SIZE_POINTS
-        ):
+        if not (is_close and goes_on and _overlapped(line.spans[0], row) == 1):
             break
         end += 1
     return end
@@ -149,7 +140,7 @@ def _start(lines: list[Line], first_row: int, end: int, earliest: int) -> int:
         is_centred_title = (
             line.left < widest.spans[1].left - _MAX_OVERHANG_EMS * line.size or line.size > _TITLE_SIZE * widest.size
         )
-        if not (is_close and is_over_figures) or is_centred_title or _CAPTION.match(line.text):
+        if not (is_close and is_over_figures) or is_centred_title:
             break
         start -= 1
     return start

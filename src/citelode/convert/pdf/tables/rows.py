@@ -6,6 +6,7 @@ import statistics
 from dataclasses import dataclass
 
 from citelode.convert.grid import is_number
+from citelode.convert.pdf import bidi
 from citelode.convert.pdf.hyphens import joined_lines
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4}+)?(?:\W.{0,6})?")
@@ -45,11 +46,17 @@ class TableLine:
 
     @property
     def has_values(self) -> bool:
-        return any(is_value(cell) for cell in self.cells[1:] if cell)
+        return any(is_value(cell) for cell in self.cells[1:])
 
     @property
     def is_label(self) -> bool:
         return not any(self.cells[1:])
+
+
+def add_to_cell(cells: list[str], column: int, text: str) -> None:
+    if text.endswith("..."):  # a typewritten leader
+        text = text.rstrip(". ") or text
+    cells[column] = f"{cells[column]} {bidi.logical(text)}".lstrip()
 
 
 def stacked(lines: list[list[str]]) -> list[str]:
@@ -61,16 +68,12 @@ def stacked(lines: list[list[str]]) -> list[str]:
 
 def rows_of(lines: list[TableLine]) -> list[list[str]]:
     """Join the lines of the rows whose cells wrap."""
-    if not lines:
-        return []
-    steps = [below.baseline - above.baseline for above, below in itertools.pairwise(lines)]
-    separators = _separators(lines, steps)
+    separators = _separators(lines)
     rows = [[lines[0]]]
-    for index, line in enumerate(lines[1:]):
+    for index, (line, following) in enumerate(itertools.zip_longest(lines[1:], lines[2:])):
         if separators and not _clashes(rows[-1], line):
             continues = not separators[index]
         else:
-            following = lines[index + 2] if index + 2 < len(lines) else None
             continues = _continues(rows[-1], line, following)
         if continues:
             rows[-1].append(line)
@@ -79,11 +82,12 @@ def rows_of(lines: list[TableLine]) -> list[list[str]]:
     return [stacked([line.cells for line in row]) for row in rows]
 
 
-def _separators(lines: list[TableLine], steps: list[float]) -> list[bool] | None:
+def _separators(lines: list[TableLine]) -> list[bool] | None:
     """Between which lines a row ends, if rules or wider gaps show that. Figures need no such help."""
-    if not steps or sum(line.has_values for line in lines) > _NEARLY_ALL * len(lines):
+    if sum(line.has_values for line in lines) > _NEARLY_ALL * len(lines):
         return None
     size = statistics.median(line.size for line in lines)
+    steps = [below.baseline - above.baseline for above, below in itertools.pairwise(lines)]
     by_rule = [line.below_rule for line in lines[1:]]
     wrap_step = min((step for step in steps if step > _OVERLAPPING * size), default=size)
     by_gap = [step > _ROW_GAP * wrap_step for step in steps]
@@ -100,7 +104,7 @@ def _separators(lines: list[TableLine], steps: list[float]) -> list[bool] | None
 
 def _clashes(row: list[TableLine], line: TableLine) -> bool:
     """Whether the line has a figure in a column where the row has one already."""
-    columns = [column for column, cell in enumerate(line.cells) if cell and is_value(cell)]
+    columns = [column for column, cell in enumerate(line.cells) if is_value(cell)]
     return any(is_value(above.cells[column]) for above in row[-4:] for column in columns)
 
 
@@ -124,8 +128,4 @@ def _continues(row: list[TableLine], line: TableLine, following: TableLine | Non
     if not label:
         return True
     first_label = row[0].cells[0]
-    begins_lower = (label[0].islower() and not first_label[:1].islower()) or label[0] == "("
-    if line.is_label and following and not begins_lower:
-        is_nearer_above = following.baseline - line.baseline > _ROW_GAP * (line.baseline - above.baseline)
-        return is_nearer_above and above.label_is_full
-    return begins_lower
+    return (label[0].islower() and not first_label[:1].islower()) or label[0] == "("

@@ -13,19 +13,17 @@ from citelode.convert.pdf.hyphens import joined_lines
 from citelode.convert.pdf.lines import lines_of
 from citelode.convert.pdf.model import Line, Rule, Sheet, Table, TextSpan
 from citelode.convert.pdf.tables import unruled
-from citelode.convert.pdf.tables.rows import TableLine, is_data, is_value, rows_of
+from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is_value, rows_of
 
 _TOUCH = 3.0  # points by which two rules may miss each other
 _MIN_CELL = 5.0
 _MIN_FILLED_SHARE = 0.25  # the grid of a chart is emptier
 _MAX_HEADER_ROWS = 4
 _MAX_REPEATED_CHARS = 80
-_MAX_CELL_LINES = 30  # with more, the rules frame the columns of a page
 _MAX_CELLS = 20_000
 
-_TOO_FEW_SPANS = 3  # for two rows of two cells
+_MIN_SPANS = 4  # two rows of two cells
 _SIDE_BY_SIDE_SHARE = 0.125  # of the lines in cells; fewer are figures with a unit or a note
-_MIN_ROWS_OF_TALL_CELLS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +41,7 @@ def ruled_tables(sheet: Sheet, spans: list[TextSpan]) -> Iterator[tuple[Table, l
     taken: set[TextSpan] = set()
     for grid in sorted(_grids(sheet.horizontals, sheet.verticals), key=lambda grid: grid.area):
         inside = [span for span in spans if grid.holds(span) and span not in taken]
-        found = _table(grid, inside, sheet) if len(inside) > _TOO_FEW_SPANS else None
+        found = _table(grid, inside, sheet) if len(inside) >= _MIN_SPANS else None
         if not found:
             continue
         table, held = found
@@ -65,7 +63,7 @@ def _take_header_above(table: Table, held: list[TextSpan], spans: list[TextSpan]
         header.insert(0, line)
         edge = line.baseline
     whole = unruled.table_of(header + lines_of(held), sheet.horizontals) if header else None
-    if not whole or len(whole.header) != len(table.rows[0]) or whole.rows[0] != table.rows[0]:
+    if not whole or not whole.header or whole.rows[0] != table.rows[0]:
         return []
     table.header = whole.header
     return [span for line in header for span in line.spans]
@@ -101,25 +99,15 @@ class _Grid:
                     cell = above
                 else:
                     bottom = row + 1
-                    while bottom < height and _goes_on(bottom, left, right, width, walls, ceilings):
+                    while bottom < height and not any((bottom, column) in ceilings for column in range(left, right)):
                         bottom += 1
                     cell = _Cell(row, left, bottom, right)
                 cells[row] += [cell] * (right - left)
         return cells
 
 
-def _goes_on(
-    row: int, left: int, right: int, width: int, walls: set[tuple[int, int]], ceilings: set[tuple[int, int]]
-) -> bool:
-    """Whether a cell reaches down into `row`."""
-    if any((row, column) in ceilings for column in range(left, right)):
-        return False
-    has_same_sides = all((side, row) in walls for side in (left, right) if 0 < side < width)
-    return has_same_sides and not any((column, row) in walls for column in range(left + 1, right))
-
-
 def _grids(horizontals: list[Rule], verticals: list[Rule]) -> Iterator[_Grid]:
-    if len(horizontals) < 2 or not verticals:
+    if not (horizontals and verticals):
         return
     y, left, right = np.array(horizontals).T[:, :, None]
     x, top, bottom = np.array(verticals).T
@@ -135,7 +123,7 @@ def _grids(horizontals: list[Rule], verticals: list[Rule]) -> Iterator[_Grid]:
             level = reached
         unvisited &= ~level
         grid = _Grid(list(itertools.compress(horizontals, level)), list(itertools.compress(verticals, upright)))
-        if len(grid.xs) > 2 and len(grid.ys) > 2 and len(grid.xs) * len(grid.ys) < _MAX_CELLS:
+        if len(grid.xs) * len(grid.ys) < _MAX_CELLS:
             yield grid
 
 
@@ -173,15 +161,15 @@ def _table(grid: _Grid, spans: list[TextSpan], sheet: Sheet) -> tuple[Table, lis
         return None
     lines = {cell: lines_of(each) for cell, each in contents.items() if divided[0] <= cell.top <= divided[-1]}
     held = [span for cell in lines for span in contents[cell]]
-    if len({cell.left for cell in lines}) < 2 or len({cell.top for cell in lines}) < 2:
+    used = sorted({cell.left for cell in lines})
+    if len(used) < 2 or len({cell.top for cell in lines}) < 2:
         return None
     if _has_unruled_columns(lines):
         table = unruled.table_of(lines_of(held), sheet.horizontals)
         return (table, held) if table else None
     cells = cells[divided[0] : divided[-1] + 1]
     header_count = _header_count(cells, lines)
-    used = sorted({cell.left for cell in lines})
-    texts = {cell: _text(each) for cell, each in lines.items()}
+    texts = {cell: joined_lines([bidi.logical(line.text) for line in each]) for cell, each in lines.items()}
     header = [
         " ".join(texts[cell] for cell in dict.fromkeys(row[column] for row in cells[:header_count]) if cell in texts)
         for column in used
@@ -189,15 +177,10 @@ def _table(grid: _Grid, spans: list[TextSpan], sheet: Sheet) -> tuple[Table, lis
     rows = []
     for index, row_cells in enumerate(cells[header_count:], divided[0] + header_count):
         rows += _body_rows(index, [row_cells[column] for column in used], lines, texts)
-    if not _is_plausible(cells, lines, len(rows)):
+    if not rows or len(lines) < _MIN_FILLED_SHARE * len({cell for row in cells for cell in row}):
         return None
-    top, bottom = grid.ys[divided[0]], grid.ys[divided[-1] + 1]
     is_bold = all(lines[cell][0].bold for cell in cells[0] if cell in lines)
-    return Table(header if header_count else [], rows, grid.xs[0], grid.xs[-1], top, bottom, is_bold), held
-
-
-def _text(lines: list[Line]) -> str:
-    return joined_lines([bidi.logical(line.text) for line in lines])
+    return Table(header if header_count else [], rows, grid.xs[0], grid.xs[-1], grid.ys[divided[0]], is_bold), held
 
 
 def _has_unruled_columns(lines: dict[_Cell, list[Line]]) -> bool:
@@ -207,27 +190,17 @@ def _has_unruled_columns(lines: dict[_Cell, list[Line]]) -> bool:
     return side_by_side > max(2, _SIDE_BY_SIDE_SHARE * len(all_lines))
 
 
-def _is_plausible(cells: list[list[_Cell]], lines: dict[_Cell, list[Line]], row_count: int) -> bool:
-    distinct = {cell for row in cells for cell in row}
-    is_page_frame = row_count < _MIN_ROWS_OF_TALL_CELLS and max(map(len, lines.values())) > _MAX_CELL_LINES
-    return row_count > 0 and len(lines) >= _MIN_FILLED_SHARE * len(distinct) and not is_page_frame
-
-
 def _header_count(cells: list[list[_Cell]], lines: dict[_Cell, list[Line]]) -> int:
     """The first row, and those below it that divide its cells. None, if the first row is data already."""
     first = [lines[cell][0] for cell in cells[0][1:] if cell in lines]
-    if first and sum(is_data(line.text) and not line.bold for line in first) > len(first) / 2:
+    if sum(is_data(line.text) and not line.bold for line in first) > len(first) / 2:
         return 0
     count = 1
     while count < min(_MAX_HEADER_ROWS, len(cells) - 1):
         above, row = cells[count - 1], cells[count]
-        divides = any(
-            above[column] is above[column - 1] and row[column] is not row[column - 1] for column in range(1, len(row))
-        )
-        is_empty = not any(cell in lines for cell in above)
-        has_label = row[0] is not above[0] and row[0] in lines
+        divides = any(left is right for left, right in itertools.pairwise(above))
         has_data = any(is_data(lines[cell][0].text) for cell in row if cell in lines)
-        if not (divides or is_empty or row[0] is above[0]) or (has_data and (has_label or not divides)):
+        if has_data or not (divides or row[0] is above[0]):
             break
         count += 1
     return count
@@ -237,23 +210,23 @@ def _body_rows(
     index: int, cells: list[_Cell], lines: dict[_Cell, list[Line]], texts: dict[_Cell, str]
 ) -> list[list[str]]:
     """The rows between two rules: one, unless several lines of figures stand there."""
-    own = {cell: column for column, cell in reversed(list(enumerate(cells))) if cell.top == index and cell in lines}
+    own = {cell: cells.index(cell) for cell in cells if cell.top == index and cell in lines}
     if not own:
         return []
     row = [""] * len(cells)
     for column, cell in enumerate(cells):
-        is_first_column = column == 0 or cells[column - 1] is not cell
+        is_first_column = cells.index(cell) == column
         # A cell that is merged down is repeated, so that each row can be quoted alone.
         if is_first_column and cell in texts and (cell in own or len(texts[cell]) <= _MAX_REPEATED_CHARS):
             row[column] = texts[cell]
-    if not _holds_several_rows([lines[cell] for cell in sorted(own, key=own.__getitem__)]):
+    if not _holds_several_rows([lines[cell] for cell in own]):
         return [row]
     column_of = {span: column for cell, column in own.items() for line in lines[cell] for span in line.spans}
     table_lines = []
     for line in lines_of(column_of):
         line_cells = [""] * len(cells)
         for span in line.spans:
-            line_cells[column_of[span]] = f"{line_cells[column_of[span]]} {bidi.logical(span.text)}".lstrip()
+            add_to_cell(line_cells, column_of[span], span.text)
         table_lines.append(TableLine(line_cells, line.baseline, line.size, line.bold))
     return rows_of(table_lines)
 

@@ -4,12 +4,13 @@ import bisect
 import itertools
 import re
 from dataclasses import dataclass, field
+from operator import attrgetter
 
-from citelode.convert.pdf import bidi
 from citelode.convert.pdf.model import Line, Rule, Table, TextSpan
-from citelode.convert.pdf.tables.rows import TableLine, is_data, is_value, rows_of, stacked
+from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is_value, rows_of, stacked
 
 _UNITS = re.compile(r"\((?:\S++ ){0,2}in (?:thousands|millions|billions)\b", re.IGNORECASE)
+_PAGE_NUMBER = re.compile(r"\d{1,5}")
 _MAX_HEADER_LINES = 12
 _MAX_HEADING_CHARS = 40
 _GROUP_DIGITS = 3  # a space may also part the thousands of one figure
@@ -26,8 +27,6 @@ _OVERLAPPING_EMS = 0.8  # from baseline to baseline, where two lines stand side 
 _MAX_LABEL_INDENT_EMS = 6
 _SOME = 1 / 3
 _NEARLY_ALL = 0.8
-_MIN_WORD_SHARE = 0.25  # the cells of a formula are single signs and letters
-_TOO_MANY_DIGITS = 6  # for a page number
 _MIN_ROWS = 3  # two lines of words align by chance
 
 
@@ -45,9 +44,8 @@ class _Column:
 def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
     """None if the lines do not line up as a table's do."""
     typed_rules = [Rule(line.baseline, line.left, line.right) for line in lines if is_typed_rule(line)]
-    if typed_rules:
-        horizontals = sorted(horizontals + typed_rules)
-        lines = [line for line in lines if not is_typed_rule(line)]
+    horizontals = sorted(horizontals + typed_rules)
+    lines = [line for line in lines if not is_typed_rule(line)]
     if len(lines) < 2:
         return None
     left, right = min(line.left for line in lines), max(line.right for line in lines)
@@ -58,7 +56,7 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
     header_count = _header_count(lines, is_below_rule)
     header_lines, body = lines[:header_count], lines[header_count:]
     columns = _columns(body, header_lines)
-    if not 1 < len(columns) <= _MAX_COLUMNS:
+    if len(columns) < 2:
         return None
 
     table_lines = []
@@ -68,10 +66,10 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
         for span in line.spans:
             covered = _covered(span.left, span.right, columns)
             figures = _figures_for(span, covered)
-            if len(covered) > 1 and len(line.spans) > 1 and not figures:
+            if len(covered) > 1 and len(line.spans) > 1:
                 spanning += 1
             for number, text in figures or [(covered[0], span.text)]:
-                _append(cells, number, text)
+                add_to_cell(cells, number, text)
         is_full = (
             line.spans[0].right > columns[0].right - _WORD_EMS * line.size
             and len(line.spans[0].text) > _MIN_WRAPPED_LABEL_CHARS
@@ -81,23 +79,16 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
     if spanning > _MAX_SPANNING_SHARE * len(body) * len(columns) or not _is_plausible(lines, rows, header_count):
         return None
     header_cells = [
-        _header_cells(line, columns, rules_above[index + 1], below=header_lines[index + 1 : index + 2])
-        for index, line in enumerate(header_lines)
+        _header_cells(line, columns, rules, below)
+        for line, rules, below in zip(header_lines, rules_above[1:], [*header_lines[1:], None], strict=False)
     ]
-    header = stacked(header_cells) if header_cells else []
-    return Table(header, rows, left, right, lines[0].baseline - lines[0].size, lines[-1].baseline, lines[0].bold)
+    return Table(stacked(header_cells), rows, left, right, lines[0].baseline - lines[0].size, lines[0].bold)
 
 
 def is_typed_rule(line: Line) -> bool:
     """A row of hyphens or equals signs, as typewritten tables have."""
     text = line.spans[0].text
     return len(text) > _MAX_DASH_CHARS and text[0] in "-=" and not line.text.strip("-=+ ")
-
-
-def _append(cells: list[str], column: int, text: str) -> None:
-    if text.endswith("..."):  # a typewritten leader
-        text = text.rstrip(". ") or text
-    cells[column] = f"{cells[column]} {bidi.logical(text)}".lstrip()
 
 
 def _figures_for(span: TextSpan, covered: range) -> list[tuple[int, str]]:
@@ -129,7 +120,7 @@ def _header_count(lines: list[Line], is_below_rule: list[bool]) -> int:
         return first_data + 1
     ruled = [index for index in range(1, (limit if first_data is None else first_data) + 1) if is_below_rule[index]]
     if first_data is None:  # a table of words
-        if ruled and (len(ruled) == 1 or ruled[0] < _FEW_LINES):
+        if ruled:
             return ruled[0]
         bold_count = len(list(itertools.takewhile(lambda line: line.bold, lines)))
         if 0 < bold_count <= limit:
@@ -156,14 +147,13 @@ def _ends_ruled_header(lines: list[Line], index: int, is_below_rule: list[bool])
 
 def _is_data_line(lines: list[Line], index: int, table_left: float) -> bool:
     line = lines[index]
-    figures = sum(is_data(span.text) for span in line.spans[1:])
     # Figures may be centred beside a label of two lines.
     is_beside_label = index > 0 and line.baseline - lines[index - 1].baseline < _OVERLAPPING_EMS * line.size
-    has_label = (
-        min(line.left, lines[index - 1].left if is_beside_label else line.left)
-        < table_left + _MAX_LABEL_INDENT_EMS * line.size
-    )
-    return figures > 0 and has_label and (figures >= _SOME * (len(line.spans) - 1) or not line.bold)
+    left = min(line.left, lines[index - 1].left) if is_beside_label else line.left
+    figures = sum(is_data(span.text) for span in line.spans[1:])
+    # A bold heading may end in a date.
+    has_figures = figures > 0 and (figures >= _SOME * (len(line.spans) - 1) or not line.bold)
+    return has_figures and left < table_left + _MAX_LABEL_INDENT_EMS * line.size
 
 
 def _columns(body: list[Line], header: list[Line]) -> list[_Column]:
@@ -172,10 +162,10 @@ def _columns(body: list[Line], header: list[Line]) -> list[_Column]:
     for line in sorted(body, key=lambda line: -len(line.spans)):
         for span in line.spans:
             _add(span, line, columns, may_widen=len(line.spans) > 1)
-        if len(columns) > 2 * _MAX_COLUMNS:
+        if len(columns) > _MAX_COLUMNS:
             return []
-    if header and columns:
-        for span in header[-1].spans if len(header[-1].spans) > 1 else ():
+    if columns and header and len(header[-1].spans) > 1:
+        for span in header[-1].spans:
             _add(span, header[-1], columns, may_widen=span.left > columns[0].right)
     # A heading that is not over its figures, or a label that is indented, has made two columns of one.
     while len(columns) > 1:
@@ -215,34 +205,25 @@ def _add(span: TextSpan, line: Line, columns: list[_Column], *, may_widen: bool)
 
 
 def _overlapping(left: float, right: float, columns: list[_Column]) -> tuple[int, int]:
-    first = bisect.bisect(columns, left, key=_right_edge)
+    first = bisect.bisect(columns, left, key=attrgetter("right"))
     end = first
     while end < len(columns) and columns[end].left < right:
         end += 1
     return first, end
 
 
-def _right_edge(column: _Column) -> float:
-    return column.right
-
-
 def _covered(left: float, right: float, columns: list[_Column]) -> range:
-    """The columns that a stretch overlaps, or else the nearest one."""
+    """The columns that a stretch overlaps, or else the next one."""
     first, end = _overlapping(left, right, columns)
-    if first < end:
-        return range(first, end)
-    is_nearer_before = first == len(columns) or (
-        first and left - columns[first - 1].right < columns[first].left - right
-    )
-    return range(first - 1, first) if is_nearer_before else range(first, first + 1)
+    return range(first, end) or range(min(first, len(columns) - 1), min(first + 1, len(columns)))
 
 
-def _header_cells(line: Line, columns: list[_Column], rules_below: list[Rule], *, below: list[Line]) -> list[str]:
+def _header_cells(line: Line, columns: list[_Column], rules_below: list[Rule], below: Line | None) -> list[str]:
     """A heading over several columns goes into each of them, so that each has its full name."""
     cells = [""] * len(columns)
     if len(line.spans) == 1 and _UNITS.match(line.text):  # it holds for every column, wherever it is centred
         return [line.text, *cells[1:]]
-    groups = _even_groups(line, columns) if below and len(below[0].spans) > len(line.spans) else None
+    groups = _even_groups(line, columns) if below and len(below.spans) > len(line.spans) else None
     for index, span in enumerate(line.spans):
         covered = _covered(span.left, span.right, columns)
         underline = next((rule for rule in rules_below if rule.start < span.centre < rule.end), None)
@@ -258,7 +239,7 @@ def _header_cells(line: Line, columns: list[_Column], rules_below: list[Rule], *
         elif covered[0] == 0:
             covered = range(1)
         for number, text in _figures_for(span, covered) or [(number, span.text) for number in covered]:
-            _append(cells, number, text)
+            add_to_cell(cells, number, text)
     return cells
 
 
@@ -285,8 +266,6 @@ def _is_centred(heading: TextSpan, group: list[_Column]) -> bool:
 
 def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -> bool:
     full_rows = [row for row in rows if len(row) - row.count("") > 1]
-    if not full_rows:
-        return False
     width = len(rows[0])
     cells = [cell for row in full_rows for cell in row if cell]
     figures = sum(is_value(cell) for row in full_rows for cell in row[1:] if cell)
@@ -298,12 +277,11 @@ def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -
     if len(full_rows) < _SOME * len(rows):
         return False
     is_code = sum(line.monospaced for line in lines) > _NEARLY_ALL * len(lines) and figures < len(cells) / 2
-    is_words = sum(any(map(str.isalnum, cell)) and len(cell) > 1 for cell in cells) > _MIN_WORD_SHARE * len(cells)
-    return (is_words or figures > len(cells) / 2) and not _is_contents(lines) and not is_code
+    return not is_code and not _is_contents(lines)
 
 
 def _is_contents(lines: list[Line]) -> bool:
     """Whether dots lead to page numbers, which never fall."""
     led = [line.spans[-1].text for line in lines if len(line.spans) > 1 and line.spans[-2].has_leader]
-    numbers = [int(text) for text in led if text.isdecimal() and len(text) < _TOO_MANY_DIGITS]
+    numbers = [int(text) for text in led if _PAGE_NUMBER.fullmatch(text)]
     return len(numbers) > _SOME * len(lines) and numbers == sorted(numbers)

@@ -1,13 +1,14 @@
 """What a reader adds to a PDF as annotations, which are no part of a page's own text: form values and strike-outs."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pypdfium2.raw as pdfium
 
-from citelode.convert.pdf import bidi
+from citelode.convert.pdf import bidi, bulk
 from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.model import Rule, TextSpan
 from citelode.core.text import one_line
@@ -21,44 +22,50 @@ _TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfiu
 _ONE_LINE_EMS = 2.4  # a taller field is for several lines
 
 
-def field_spans(page: Any, form: Any, view: View) -> Iterator[TextSpan]:
-    """Each value where its field stands. `form` is the document's form environment, or None."""
-    for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
-        annotation = pdfium.FPDFPage_GetAnnot(page, index)
-        try:
-            value = _value(annotation, form)
-            if not value or pdfium.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
-                continue
-            rectangle = pdfium.FS_RECTF()
-            pdfium.FPDFAnnot_GetRect(annotation, rectangle)
-        finally:
-            pdfium.FPDFPage_CloseAnnot(annotation)
-        corners = np.array([[rectangle.left, rectangle.top, rectangle.right, rectangle.bottom]])
-        left, top, right, bottom = view.boxes(corners)[0].tolist()
-        baseline = (
-            top + min(bottom - top, _ONE_LINE_EMS * _SIZE) / 2 + _SIZE / 3
-        )  # centred, or at the top of a tall field
-        text_right = min(right, left + _CHARACTER_WIDTH * len(value))
-        # Spans hold right-to-left text as it stands on the page, and reversing it twice gives it back.
-        yield TextSpan(bidi.logical(value), left + 1, text_right, baseline, _SIZE, after_space=True, is_field=True)
+@dataclass(slots=True)
+class Annotations:
+    """What the annotations of one page add to it."""
 
-
-def strike_outs(page: Any, view: View) -> Iterator[Rule]:
+    fields: list[TextSpan] = field(default_factory=list)
+    """Each value, where its field stands."""
+    strike_outs: list[Rule] = field(default_factory=list)
     """The line through each stretch of text that is marked as struck out."""
+
+
+def read_annotations(page: Any, form: Any, view: View) -> Annotations:
+    """`form` is the document's form environment, or None."""
+    found = Annotations()
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
         try:
-            is_strike_out = pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_STRIKEOUT
-            if not is_strike_out or pdfium.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
+            if pdfium.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
                 continue
-            for stretch in range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation)):
-                quad = pdfium.FS_QUADPOINTSF()
-                pdfium.FPDFAnnot_GetAttachmentPoints(annotation, stretch, quad)
-                xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-                left, top, right, bottom = view.boxes(np.array([[min(xs), min(ys), max(xs), max(ys)]]))[0].tolist()
-                yield Rule((top + bottom) / 2, left, right)
+            if pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_STRIKEOUT:
+                found.strike_outs += _strike_outs(annotation, view)
+            elif value := _value(annotation, form):
+                found.fields.append(_field_span(value, annotation, view))
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
+    return found
+
+
+def _field_span(value: str, annotation: Any, view: View) -> TextSpan:
+    corners = bulk.outputs("FPDFAnnot_GetRect", [bulk.address_of(annotation)], np.float32, 4, is_struct=True)
+    left, top, right, bottom = view.boxes(corners)[0].tolist()
+    # It is centred, or at the top of a tall field.
+    baseline = top + min(bottom - top, _ONE_LINE_EMS * _SIZE) / 2 + _SIZE / 3
+    text_right = min(right, left + _CHARACTER_WIDTH * len(value))
+    # Spans hold right-to-left text as it stands on the page, and reversing it twice gives it back.
+    return TextSpan(bidi.logical(value), left + 1, text_right, baseline, _SIZE, after_space=True, is_field=True)
+
+
+def _strike_outs(annotation: Any, view: View) -> list[Rule]:
+    stretches = range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation))
+    address = bulk.address_of(annotation)
+    quads = bulk.outputs("FPDFAnnot_GetAttachmentPoints", stretches, np.float32, 8, address, is_struct=True)
+    points = quads.reshape(-1, 4, 2)
+    boxes = view.boxes(np.hstack([points.min(axis=1), points.max(axis=1)]))
+    return [Rule((top + bottom) / 2, left, right) for left, top, right, bottom in boxes.tolist()]
 
 
 def _value(annotation: Any, form: Any) -> str:
