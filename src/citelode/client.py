@@ -45,14 +45,10 @@ class Client:
         *,
         files: bool = True,
         wait_for_model: bool = True,
-        isolated: bool = False,
         meter: Meter | None = None,
         resolver: "Resolver | None" = None,
     ) -> None:
-        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else.
-
-        `isolated` is accepted and has no effect: every page is converted in a worker process.
-        """
+        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else."""
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
         self._access = Access(named=True, private_hosts=True, folders="any" if files else ())
@@ -126,7 +122,7 @@ class Client:
     def prepare(self) -> None:
         """Load every stage now, and begin loading the models, so that the first call is as quick as the rest."""
         self._workers.warm()
-        importlib.import_module("citelode.fetch.web")
+        importlib.import_module("citelode.fetch.pages")
         for module in ("run", "sources.search", "sources.site"):
             importlib.import_module(f"citelode.operations.deep_search.{module}")
         importlib.import_module("citelode.operations.read_page.run")

@@ -9,7 +9,6 @@ from citelode.core.urls import (
     address_without_credentials,
     split_addresses,
     without_credentials,
-    without_possible_credentials,
 )
 
 
@@ -61,9 +60,9 @@ def test_a_list_is_cut_between_addresses_and_never_inside_a_password(first):
 
 @pytest.mark.parametrize("login", ["ann.lee:123/x", "ann.lee:8080#x", "ann:12?x=", "ann@corp.example:1/x"])
 def test_an_error_hides_what_may_be_a_login(login):
-    assert without_possible_credentials(f"http://{login}@127.0.0.1:81/a") == "http://127.0.0.1:81/a"
+    assert address_without_credentials(f"http://{login}@127.0.0.1:81/a") == "http://127.0.0.1:81/a"
 
 
 @pytest.mark.parametrize("address", ["http://localhost:81/pkg@1.2", "https://a.org/b@c.org", "C:\\ann@example.org.txt"])
 def test_an_error_keeps_what_cannot_be_a_login(address):
-    assert without_possible_credentials(address) == address
+    assert address_without_credentials(address) == address

@@ -26,7 +26,7 @@ async def test_a_bug_costs_one_page_and_is_logged_without_its_address(connect, s
 
 
 async def test_large_bodies_wait_for_a_place_without_holding_up_their_host(web, site, monkeypatch):
-    monkeypatch.setattr("citelode.fetch.http.download.LARGE_BODY_BYTES", 5000)
+    monkeypatch.setattr("citelode.fetch.http.downloader._LARGE_BODY_BYTES", 5000)
     gate, start = threading.Event(), f"{FACT}\n".encode() * 500
 
     def body():

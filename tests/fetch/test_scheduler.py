@@ -56,8 +56,7 @@ async def test_callers_share_one_download_which_outlives_the_first(web, serve, s
     url = site.add("/", gated(gate))
     first = asyncio.create_task(web.read(url))
     await arrived(site, 1)
-    others = asyncio.gather(web.read(url), web.read(url, links=True), fetch(web, url, picked=True))
-    await arrived(site, 2)  # robots.txt
+    others = asyncio.gather(web.read(url), web.read(url, links=True), fetch(web, url, reuse_recent=True))
     await web.read(serve({"/": article()}).url)  # by the end of which the others have joined
     first.cancel()
     gate.set()

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 
 from citelode.arguments.kinds import Kind, listed
 from citelode.core.text import one_line
-from citelode.core.urls import without_possible_credentials
+from citelode.core.urls import address_without_credentials
 from citelode.errors import ArgumentError, ArgumentName, UsageError
 
 PLACEHOLDERS = ("null", "none", "undefined")
@@ -148,5 +148,5 @@ def _unknown_argument(name: str, known: list[str]) -> UsageError:
 def _shown(value: object) -> str:
     """A wrong value, as its error quotes it."""
     if isinstance(value, list | tuple):
-        value = [without_possible_credentials(item) if isinstance(item, str) else item for item in value]
-    return one_line(without_possible_credentials(repr(value)), _MAX_SHOWN_VALUE_CHARS)
+        value = [address_without_credentials(item) if isinstance(item, str) else item for item in value]
+    return one_line(address_without_credentials(repr(value)), _MAX_SHOWN_VALUE_CHARS)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from citelode.core.urls import in_domain, without_possible_credentials
+from citelode.core.urls import in_domain, address_without_credentials
 
 _DEFAULT_PORTS = (None, 80, 443)
 _HOST_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)*+")
@@ -36,7 +36,7 @@ class SitePart:
         entry = entry.strip()
         if entry.lower().startswith("site:"):
             entry = entry[len("site:") :]
-        entry = without_possible_credentials(entry.lstrip("*."))
+        entry = address_without_credentials(entry.lstrip("*."))
         parts = urlsplit(entry if "://" in entry else f"//{entry}")
         if parts.scheme not in ("", "http", "https"):
             raise ValueError("not a web address")

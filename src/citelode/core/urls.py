@@ -20,17 +20,16 @@ _TRACKING = re.compile(
 _URL_PARTS = re.compile(
     r"[^:/?#]*+://(?:[^/?#@]*+@)*+(\[[^\]/?#]*+\]|[^/?#:]*+)(?::([^/?#]*+))?([^?#]*+)(?:\?([^#]*+))?"
 )
-_AUTHORITY = re.compile(r"(?<=://)[^/?#\s]*+")
-_HOST_AND_PORT = re.compile(r"(?:\[[0-9a-f:.]++\]|[^:@\[]*+)(?::[0-9]{1,5})?[.,:;)'\">]*+", re.IGNORECASE)
-_USER_WITHOUT_PORT = re.compile(r"[^:]*+:[.,:;)'\">]*+")
-_EVIDENT_HOST = re.compile(r"localhost|\[|[\w.-]+\.[a-z]{2}|(?:[0-9]{1,3}\.){3}[0-9]|[\w.-]+:[0-9]", re.IGNORECASE)
-_NEXT_ADDRESS = re.compile(r"\n|\s[(<'\"]?[a-z]{2,10}://")
+# What stands before the authority, the authority, and the rest. The first is empty in `ann:pw@example.org`.
+_AROUND_AUTHORITY = re.compile(r"((?:[^/:]*+:)?//|(?=[^/?#:\\]{2,}+:))([^/?#]*+)(.*)", re.DOTALL)  # `C:` is a drive
+_HOST_AND_PORT = re.compile(r"(?:\[[0-9a-f:.]++\]|[\w.-]++)(?::[0-9]{1,5})?", re.IGNORECASE)
+_NO_USER_NAME = re.compile(r"(?:localhost|[0-9.]++|\[.*\])(?::[0-9]++)?", re.IGNORECASE)
+# The forms in which paths and queries hold an `@`: `/@user`, `/pkg@1.2` and `?to=ann@example.org`.
+_USUAL_AT_SIGN = re.compile(r"/@|@[0-9]++(?:\.[0-9]++){0,2}+(?![\w.:])|=[^&@=/]++@")
+_ADDRESS_IN_TEXT = re.compile(r"://\S++")
 # It begins only at the start of a run of spaces, so that a long run is read once.
 _BEFORE_NEXT_ADDRESS = re.compile(r"(?<!\s)(?:\s*+,)?\s++(?=https?://)")
-_BEFORE_AUTHORITY = re.compile(r"(?:[^:]*+:)?//")
-_SCHEMELESS_LOGIN = re.compile(r"[^\s:/\\]{2,}+:(?!//)")  # two characters, since `C:` is a drive
-_COLON_IN_AUTHORITY = re.compile(r"[^/?#:\\]{2,}+:")
-_MAX_UNESCAPED_LOGIN_CHARS = 300
+_UNFINISHED_LOGIN = re.compile(r"(?:https?://|(?!https?:))[^/?#:@\[\\]{2,}+:(?![0-9]*+(?:[/?#]|$))[^@]*+")
 
 
 def host_of(url: str) -> str:
@@ -86,52 +85,49 @@ def split_login(address: str) -> tuple[str, str, str]:
     return f"{scheme}{separator}{host}{slash}{path}", unquote(user), unquote(password)
 
 
-def without_credentials(text: str) -> str:
-    """`text` with the user and password of every address in it removed, even if the password is not escaped."""
-    if "@" not in text:
-        return text
-    kept = []
-    done = 0
-    for login in _logins(text):
-        kept.append(text[done : login.start])
-        done = login.stop
-    return "".join(kept) + text[done:]
+def has_unescaped_password(address: str) -> bool:
+    """Whether the host is in doubt, since a later `@` may end a password that holds a raw `/`, `?` or `#`.
+
+    In `http://ann:ab@y/z@example.org` the standard's host is `y`, which would be sent a part of the password.
+    """
+    parts = _AROUND_AUTHORITY.match(address)
+    if not parts or ":" not in parts[2] or "@" not in parts[3]:
+        return False
+    login, _, host = parts[2].rpartition("@")
+    if not login and _NO_USER_NAME.fullmatch(host):
+        return False
+    could_end_password = bool(login) and host.isalnum() and host != "localhost"
+    return could_end_password or not _HOST_AND_PORT.fullmatch(host) or "@" in _USUAL_AT_SIGN.sub("", parts[3])
 
 
 def address_without_credentials(address: str) -> str:
-    """As `without_credentials`, for one address, which may lack its scheme: `user:password@example.org`."""
-    lead = _missing_separator(address)
-    return without_credentials(lead + address).removeprefix(lead)
+    """One address, which may lack its scheme, less all that may be its login."""
+    parts = _AROUND_AUTHORITY.match(address) if "@" in address else None
+    if not parts:
+        return address
+    if has_unescaped_password(address):
+        return parts[1] + address.rpartition("@")[2]
+    return parts[1] + parts[2].rpartition("@")[2] + parts[3]
+
+
+without_possible_credentials = address_without_credentials
+
+
+def without_credentials(text: str) -> str:
+    """`text` with the login of every address in it removed."""
+    return _ADDRESS_IN_TEXT.sub(lambda address: address_without_credentials(address[0]), text)
 
 
 def split_addresses(text: str) -> list[str]:
     """Cut `text` where another web address begins, unless that is inside a password."""
-    lead = _missing_separator(text)
-    text = lead + text
-    is_in_login = bytearray(len(text))
-    for login in _logins(text):
-        is_in_login[login.start : login.stop] = b"\1" * len(login)
     addresses = []
-    start = len(lead)
+    start = 0
     for gap in _BEFORE_NEXT_ADDRESS.finditer(text):
-        if not is_in_login[gap.start()]:
-            addresses.append(text[start : gap.start()])
-            start = gap.end()
+        if _UNFINISHED_LOGIN.fullmatch(text, start, gap.start()):
+            break
+        addresses.append(text[start : gap.start()])
+        start = gap.end()
     return [*addresses, text[start:]]
-
-
-def without_possible_credentials(address: str) -> str:
-    """For an address that could not be read, where `ann.lee:123/x@example.org` may be a login as well as a path."""
-    address = address_without_credentials(address)
-    scheme = _BEFORE_AUTHORITY.match(address)
-    start = scheme.end() if scheme else 0
-    before, at_sign, after = address[start:].rpartition("@")
-    if not (at_sign and _COLON_IN_AUTHORITY.match(before)):
-        return address
-    could_be_path = _is_host(re.split(r"[/?#]", before, maxsplit=1)[0])
-    if could_be_path and not _EVIDENT_HOST.match(after[:_MAX_UNESCAPED_LOGIN_CHARS]):
-        return address
-    return address[:start] + after
 
 
 def canonical(url: str) -> str:
@@ -152,55 +148,6 @@ def canonical(url: str) -> str:
 
 def _without_tracking_pairs(query: str) -> Iterator[str]:
     return itertools.filterfalse(_TRACKING.match, query.split("&"))
-
-
-def _missing_separator(address: str) -> str:
-    """What an address without a scheme needs in front, so that its login follows `://` as any other does."""
-    if address.startswith("//"):
-        return ":"
-    return "://" if _SCHEMELESS_LOGIN.match(address) else ""
-
-
-def _logins(text: str) -> Iterator[range]:
-    """Where the login of each address stands, with its `@`. The range is empty for an address that has none."""
-    done = 0
-    for authority in _AUTHORITY.finditer(text):
-        if authority.start() >= done:
-            done = _end_of_login(text, authority)
-            yield range(authority.start(), done)
-
-
-def _end_of_login(text: str, authority: re.Match[str]) -> int:
-    """Where the host begins.
-
-    A password with a raw space, `/`, `?` or `#` ends the authority early, and leaves something that is no host there.
-    The login then runs to a later `@`. After a real host, an `@` is part of the path, as in `/@user` or `/pkg@1.2`.
-    """
-    login, at_sign, host_and_port = authority[0].rpartition("@")
-    host_start = authority.start() + len(login) + len(at_sign)
-    if ":" not in authority[0]:
-        return host_start
-    rest = text[authority.end() : authority.end() + _MAX_UNESCAPED_LOGIN_CHARS]
-    # Until a host has been seen, what looks like the next address is more of the password.
-    search_from = 0 if _is_host(host_and_port) else rest.find("@") + 1
-    next_address = _NEXT_ADDRESS.search(rest, search_from)
-    if next_address:
-        rest = rest[: next_address.start()]
-    before, at_sign, after = rest.rpartition("@")
-    if not at_sign:
-        return host_start
-    if _is_host(host_and_port):
-        is_evident = _EVIDENT_HOST.match(host_and_port.partition(":")[0][:_MAX_UNESCAPED_LOGIN_CHARS])
-        is_address_in_path = before.endswith("/") or "=" in before or not _EVIDENT_HOST.match(after)
-        if is_evident and (is_address_in_path or not login):
-            return host_start
-        if is_address_in_path and not login:  # a host of one word, with its port
-            return host_start
-    return authority.end() + len(before) + 1
-
-
-def _is_host(authority: str) -> bool:
-    return _HOST_AND_PORT.fullmatch(authority) is not None and not _USER_WITHOUT_PORT.fullmatch(authority)
 
 
 @functools.lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@
 import dataclasses
 import time
 
+from citelode.convert.formats import is_whole_only
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.options import ConvertOptions
@@ -49,6 +50,11 @@ class Converter:
             return conversion
         notice = f"only its first {self._settings.max_page_bytes / 1e6:g} MB were read (CITELODE_MAX_PAGE_BYTES)"
         return dataclasses.replace(conversion, page=with_notice(conversion.page, notice))
+
+
+def ceiling_for(start: bytes, settings: Settings) -> int:
+    """The most bytes that are read of a document that begins with `start`, from the web or from a file."""
+    return settings.max_document_bytes if is_whole_only(start) else settings.max_page_bytes
 
 
 def with_notice(page: Page, notice: str) -> Page:

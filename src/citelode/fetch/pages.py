@@ -4,6 +4,8 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from citelode.core.site_part import SiteFilter
+from citelode.fetch.http.addresses import download_address, parse_address
 from citelode.convert.errors import BotWallError
 from citelode.convert.formats import HTML
 from citelode.convert.options import ConvertOptions
@@ -19,55 +21,80 @@ from citelode.fetch.cache.changes import ChangeLog
 from citelode.fetch.cache.entries import CacheEntry, HttpCache
 from citelode.fetch.cache.variants import cached_page, with_cached_page
 from citelode.fetch.converter import Converter, with_notice
-from citelode.fetch.http.download import Download, Visit
+from citelode.fetch.http.download import NOT_FOUND_STATUSES, Download, bot_wall_error, status_error
+from citelode.fetch.http.downloader import Downloader
+from citelode.fetch.http.session import Session
+from citelode.fetch.results import SiteFile
+from citelode.fetch.cache.freshness import conditional_headers
+from citelode.convert.document import Document
+from citelode.net.network import Network
+from citelode.settings import Settings
+from citelode.store.storage import Storage
 from citelode.fetch.http.retrieval import Retriever
-from citelode.fetch.http.statuses import BOT_WALL_STATUSES, bot_wall_error, check_status
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.results import PageCopy
 
 _ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_BOT_WALL_STATUSES = (401, 403, 405, 503)  # those under which the body may be a bot check
+# That a site file is absent is cached too, since most sites lack most of them. Object stores answer 403 for that.
+_ABSENT_STATUSES = (*NOT_FOUND_STATUSES, 403)
 # A shell with less text than this is an error if its scripts cannot be run. With more, it is returned with a note.
 _MIN_USEFUL_CHARS = 200
 
 
-@dataclass(frozen=True, slots=True)
-class _Read:
-    """One read under way."""
-
-    visit: Visit
-    options: ReadOptions
-    deadline: float
-
-
 class WebPages:
-    """Callers that want the same page at the same time share all the work on it."""
+    """The pages and files of web sites. Callers that want the same one at the same time share all the work on it."""
 
     def __init__(
-        self,
-        cache: HttpCache,
-        changes: ChangeLog,
-        retriever: Retriever,
-        converter: Converter,
-        browser: Browser,
-        workers: WorkerPool,
-        meter: Meter,
+        self, settings: Settings, network: Network, storage: Storage, workers: WorkerPool, meter: Meter
     ) -> None:
-        self._cache = cache
-        self._changes = changes
-        self._retriever = retriever
-        self._converter = converter
-        self._browser = browser
+        self.cache = HttpCache(settings, storage)
         self._workers = workers
         self._meter = meter
+        self._changes = ChangeLog(storage)
+        self._converter = Converter(settings, workers, meter)
+        self._downloader = Downloader(settings, network, storage, workers)
+        self._browser = Browser(settings, self._downloader)
         self._reads: SingleFlight[PageCopy] = SingleFlight()
+        self._downloads: SingleFlight[Download] = SingleFlight()
 
     async def fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
+        address = download_address(url)
+        if address == url:
+            return await self._fetch(url, access, options, deadline)
+        # The same file on another host, which `sites` cannot be expected to name.
+        copy = await self._fetch(address, dataclasses.replace(access, within=SiteFilter()), options, deadline)
+        return dataclasses.replace(copy, page=dataclasses.replace(copy.page, url=url))
+
+    async def site_file(self, url: str, access: Access, *, max_bytes: int, refresh: bool) -> SiteFile:
+        key = self.cache.key("site file", url, max_bytes)
+        entry = stale = None if refresh else await self.cache.get(key)
+        if entry is None or not entry.is_fresh:
+            with Session(access, max_bytes=max_bytes) as session:
+                download = await self._get(session, url, "*/*", stale)
+            entry = self.cache.entry_for(download, stale)
+            if download.status in _ABSENT_STATUSES:
+                entry = dataclasses.replace(entry, data=b"", headers={})
+            elif not (stale and download.status == 304):
+                download.raise_for_status()
+            await self.cache.put(key, entry, replacing=refresh or stale is not None)
+        if entry.status in _ABSENT_STATUSES:
+            raise status_error(entry.status)
+        return SiteFile(entry.url, entry.data, entry.content_type, entry.cut)
+
+    async def sitemaps(self, url: str, access: Access) -> tuple[str, ...]:
+        return await self._downloader.robots.sitemaps(parse_address(url), access)
+
+    async def aclose(self) -> None:
+        await self._browser.aclose()
+
+    async def _fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         key, known = await self._look_up(url, options)
-        usable = known is not None and self._cache.is_usable(known, reuse_recent=options.reuse_recent)
+        usable = known is not None and self.cache.is_usable(known, reuse_recent=options.reuse_recent)
         self._meter.cache_asked("page", hit=usable)
         if known and usable:
-            page = cached_page(known, options)
+            page = known.page_for(options)
             if page:
                 return PageCopy(page, age=known.age, stale=not known.is_fresh)
         self._workers.warm()  # so that it starts during the download
@@ -80,13 +107,13 @@ class WebPages:
 
         One copy of an address serves all options. Only if that is Markdown is there a second, for its HTML.
         """
-        key = self._cache.key(url)
+        key = self.cache.key(url)
         if options.refresh:
             return key, None
-        known = await self._cache.get(key)
+        known = await self.cache.get(key)
         if known and options.needs_html and "markdown" in (known.content_type or ""):
-            key = self._cache.key(url, "html")
-            known = await self._cache.get(key)
+            key = self.cache.key(url, "html")
+            known = await self.cache.get(key)
         return key, known
 
     async def _make(
@@ -100,74 +127,82 @@ class WebPages:
         *,
         download: bool,
     ) -> PageCopy:
-        with self._retriever.visit(picked=not access.named, within=access.within) as visit:
-            read = _Read(visit, options, deadline)
-            entry = known if known and not download else await self._download(read, url, known)
-            entry, page = await self._page_of(entry, read)
+        with Session(access) as session:
+            entry = known if known and not download else await self._download(session, url, options, known)
+            entry, page = await self._page_of(entry, session, options, deadline)
             if options.refresh:
-                await self._cache.drop(self._cache.key(url, "html"))
-            await self._cache.put(key, entry, replacing=options.refresh or known is not None)
+                await self.cache.drop(self.cache.key(url, "html"))
+            await self.cache.put(key, entry, replacing=options.refresh or known is not None)
         changed = await self._changes.record(url, options, page, private=entry.private)
         if download:
             return PageCopy(page, changed=changed)
         return PageCopy(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
 
-    async def _download(self, read: _Read, url: str, stale: CacheEntry | None = None) -> CacheEntry:
-        accept = _ACCEPT_HTML if read.options.needs_html else _ACCEPT_MARKDOWN
-        download = await self._retriever.download(read.visit, url, accept, stale)
-        if not (stale and download.status == 304):
-            if download.status in BOT_WALL_STATUSES and await self._is_bot_wall(download, read):
-                raise bot_wall_error(download.status)
-            check_status(download)
-        return self._retriever.entry_for(download, stale)
+    async def _get(self, session: Session, url: str, accept: str, stale: CacheEntry | None) -> Download:
+        """Fetch `url`, or join the same download under way. The reply is a 304 if `stale` still holds."""
+        conditions = {stale.url: conditional_headers(stale.headers)} if stale else {}
 
-    async def _is_bot_wall(self, download: Download, read: _Read) -> bool:
-        document = self._retriever.entry_for(download).document
+        async def get() -> Download:
+            with self._meter.timing("download"):
+                return await self._downloader.get(session, url, {"Accept": accept}, conditions)
+
+        return await self._downloads.run((url, accept, session.access, session.max_bytes, repr(conditions)), get)
+
+    async def _download(
+        self, session: Session, url: str, options: ReadOptions, stale: CacheEntry | None = None
+    ) -> CacheEntry:
+        download = await self._get(session, url, _ACCEPT_HTML if options.needs_html else _ACCEPT_MARKDOWN, stale)
+        entry = self.cache.entry_for(download, stale)
+        if download.status in _BOT_WALL_STATUSES and await self._is_bot_wall(entry.document):
+            raise bot_wall_error(download.status)
+        if not (stale and download.status == 304):
+            download.raise_for_status()
+        return entry
+
+    async def _is_bot_wall(self, document: Document) -> bool:
         try:
-            if document.format is HTML:
-                await self._converter.convert(document, ConvertOptions(), read.deadline)
+            if document.format is HTML:  # of at most the few bytes that are read of an error, so it needs no deadline
+                await self._converter.convert(document, ConvertOptions(), None)
         except ReadError as error:
             return isinstance(error, BotWallError)
         return False
 
-    async def _page_of(self, entry: CacheEntry, read: _Read) -> tuple[CacheEntry, Page]:
+    async def _page_of(
+        self, entry: CacheEntry, session: Session, options: ReadOptions, deadline: float
+    ) -> tuple[CacheEntry, Page]:
         """The page that the options ask for, and the entry to keep: that of its target, after a meta refresh."""
-        options = read.options
-        page = cached_page(entry, options)
+        page = entry.page_for(options)
         if page:
             return entry, page
         document = entry.document
-        conversion = await self._converter.convert(document, options.conversion, read.deadline, cut=entry.cut)
+        conversion = await self._converter.convert(document, options.conversion, deadline, cut=entry.cut)
         if conversion.refresh:
-            return await self._page_of(await self._follow_refresh(entry, conversion.refresh, read), read)
+            target = await self._download(session, conversion.refresh, options)
+            target = target.joined_with(entry.lifetime, private=entry.private)
+            return await self._page_of(target, session, options, deadline)
         page, complete = conversion.page, True
         if document.format is HTML and (conversion.shell or options.render == "always"):
-            entry, page, complete = await self._render(entry, page, read)
+            entry, page, complete = await self._render(entry, page, session.access, options, deadline)
         if not page.markdown and not page.links:  # a frameset or an image map still leads an explorer on
             raise _no_text(conversion.frames)
         if complete:
-            entry = with_cached_page(entry, document.format, options, page)
+            entry = entry.with_page_for(options, document.format, page)
         return entry, page
 
-    async def _follow_refresh(self, entry: CacheEntry, target: str, read: _Read) -> CacheEntry:
-        read.visit.check_redirect(target)
-        found = await self._download(read, target)
-        return dataclasses.replace(
-            found,
-            headers={},  # revalidation would start at the first address, and never get here
-            lifetime=min(found.lifetime, entry.lifetime),
-            private=found.private or entry.private,
-        )
-
-    async def _render(self, entry: CacheEntry, unrendered: Page, read: _Read) -> tuple[CacheEntry, Page, bool]:
+    async def _render(
+        self, entry: CacheEntry, unrendered: Page, access: Access, options: ReadOptions, deadline: float
+    ) -> tuple[CacheEntry, Page, bool]:
         """The entry to keep, the page after its scripts have run, and whether that page is complete."""
-        options = read.options
+        # A public page must not be a way into the user's network.
+        access = dataclasses.replace(access, private_hosts=access.private_hosts and entry.private_host)
         try:
             if options.render == "never":
                 raise ReadError("read it with render=auto", kind="needs_javascript")
             with self._meter.timing("render"):
-                rendering = await self._browser.render(entry.document, private_host=entry.private_host)
+                rendering = await self._browser.render(entry.document, access)
         except ReadError as error:
+            if error.kind in ("outside", "robots"):  # its scripts lead on, as a redirect would
+                raise
             if options.render == "always" or len(unrendered.markdown) < _MIN_USEFUL_CHARS:
                 cause = f"the page needs JavaScript: {error.cause}"
                 raise type(error)(cause, advice=error.advice, kind=error.kind) from None
@@ -175,13 +210,9 @@ class WebPages:
             is_lasting = error.kind == "needs_javascript"
             return entry, with_notice(unrendered, f"more of the page may need JavaScript: {error}"), is_lasting
         conversion = await self._converter.convert(
-            rendering.document, options.conversion, read.deadline, cut=rendering.cut
+            rendering.document, options.conversion, deadline, cut=rendering.cut
         )
-        lifetime = entry.lifetime
-        if rendering.lifetime is not None:
-            lifetime = min(lifetime, rendering.lifetime)
-        # What the scripts fetch can change while the shell does not, so a 304 for the shell would prove nothing.
-        entry = dataclasses.replace(entry, headers={}, lifetime=lifetime, private=entry.private or rendering.private)
+        entry = entry.joined_with(rendering.lifetime, private=rendering.private)
         if rendering.problem:
             # The shell is not kept either: it is one half of a page that failed.
             entry = dataclasses.replace(entry, storable=False)

@@ -8,6 +8,9 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from citelode.core.urls import has_unescaped_password, host_of
+from citelode.fetch.background import BackgroundReads
+from citelode.fetch.sites import is_known_site
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
 from citelode.convert.workers.crashes import report_crash, traceback_of
@@ -25,13 +28,15 @@ from citelode.settings import Settings
 from citelode.store.storage import Storage
 
 if TYPE_CHECKING:
-    from citelode.fetch.web import Web
+    from citelode.fetch.pages import WebPages
+    from citelode.fetch.sites.pages import SitePages
     from citelode.net.network import Network
 
 
 class Reader:
-    """Whatever a page does, its read fails with a `ReadError`, whose message does not repeat the address.
+    """Reads pages for all of a client's calls.
 
+    Whatever a page does, its read fails with a `ReadError`, whose message does not repeat the address.
     A `deadline` is on `time.monotonic()`, and holds for the web. A local file takes the time that it needs.
     """
 
@@ -44,7 +49,9 @@ class Reader:
         self._storage = storage
         self._meter = meter
         self.workers = workers
+        """Whoever parses what a read gave needs them too."""
         self._converter = Converter(settings, workers, meter)
+        self._background = BackgroundReads(settings.page_timeout)
 
     async def read(self, location: Location, access: Access, options: ReadOptions, deadline: float) -> Page:
         return (await self.fetch(location, access, options, deadline)).page
@@ -56,7 +63,13 @@ class Reader:
                 access.check_path(location)
                 return PageCopy(await self._from_disk(location, options))
         async with _fault_boundary(deadline):
-            return await self._web.fetch(location.partition("#")[0], access, options, deadline)
+            if access.named and has_unescaped_password(location):
+                advice = "In a password, write `@` as %40, `/` as %2F, `?` as %3F and `#` as %23. After the host, write `@` as %40"
+                raise ReadError("its host is in doubt, since a password may run to a later `@`", advice=advice, kind="address")
+            read = self._from_web(location.partition("#")[0], access, options, deadline)
+            if options.finish_in_background:
+                return await self._background.run(host_of(location), read)
+            return await read
 
     async def site_file(
         self, url: str, access: Access, deadline: float, *, max_bytes: int | None = None, refresh: bool = False
@@ -65,22 +78,36 @@ class Reader:
         max_bytes = max_bytes or self._settings.max_page_bytes
         url = url.partition("#")[0]
         async with _fault_boundary(deadline):
-            return await self._web.resources.get(url, access, max_bytes=max_bytes, refresh=refresh)
+            return await self._pages.site_file(url, access, max_bytes=max_bytes, refresh=refresh)
 
     async def sitemaps(self, url: str, access: Access, deadline: float) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
         async with _fault_boundary(deadline):
-            return await self._web.sitemaps(url)
+            return await self._pages.sitemaps(url, access)
 
     async def aclose(self) -> None:
-        if "_web" in vars(self):
-            await self._web.aclose()
+        await self._background.aclose()
+        if "_pages" in vars(self):
+            await self._pages.aclose()
 
     @functools.cached_property
-    def _web(self) -> "Web":
-        from citelode.fetch.web import Web
+    def _pages(self) -> "WebPages":
+        from citelode.fetch.pages import WebPages
 
-        return Web(self._settings, self._network(), self._storage, self.workers, self._meter)
+        return WebPages(self._settings, self._network(), self._storage, self.workers, self._meter)
+
+    @functools.cached_property
+    def _site_pages(self) -> "SitePages":
+        from citelode.fetch.sites.pages import SitePages
+
+        return SitePages(self._settings, self._network(), self._storage, self.workers, self._pages.cache, self._meter)
+
+    async def _from_web(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
+        access.check_site(url)
+        download = functools.partial(self._pages.fetch, url, access, options, deadline)
+        if is_known_site(url):
+            return await self._site_pages.fetch(url, access, options, deadline, download)
+        return await download()
 
     async def _from_disk(self, path: Path, options: ReadOptions) -> Page:
         self.workers.warm()

@@ -1,7 +1,5 @@
 """What the reader returns."""
 
-import functools
-import hashlib
 from dataclasses import dataclass
 
 from citelode.core.page import Page
@@ -20,7 +18,7 @@ class PageCopy:
     """With `reuse_recent`: its text differs from that of the copy given out before, so offsets have moved."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class SiteFile:
     """A file that is no page, such as a sitemap."""
 
@@ -30,7 +28,3 @@ class SiteFile:
     cut: bool
     """It passed its ceiling, and this is its start."""
 
-    @functools.cached_property
-    def digest(self) -> str:
-        """The same for as long as `data` is."""
-        return hashlib.blake2b(self.data, digest_size=16).hexdigest()

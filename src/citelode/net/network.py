@@ -36,27 +36,19 @@ class Network:
         self._user_agent = settings.search_user_agent or settings.user_agent
         self._resolver = resolver = resolver or system_resolver
         self._policy = AddressPolicy(settings.allow_private)
+        self.trust = functools.cache(lambda: ssl_context(settings))
+        transport = functools.partial(Transport, resolver=resolver, no_proxy=settings.no_proxy, trust=self.trust)
         http_proxy = settings.http_proxy or settings.all_proxy
         https_proxy = settings.https_proxy or settings.all_proxy
-        self.trust = functools.cache(lambda: ssl_context(settings))
-        self.pages = Transport(
-            policy=self._policy,
-            resolver=resolver,
-            proxies={"http": http_proxy, "https": https_proxy},
-            no_proxy=settings.no_proxy,
-            trust=self.trust,
-        )
-        self.providers = Transport(
-            policy=None,
-            resolver=resolver,
-            proxies={
-                "http": settings.search_http_proxy or http_proxy,
-                "https": settings.search_https_proxy or https_proxy,
-            },
-            no_proxy=settings.no_proxy,
-            trust=self.trust,
-            connect_seconds=_PROVIDER_CONNECT_SECONDS,
-        )
+        proxies = {"http": http_proxy, "https": https_proxy}
+        self.pages = transport(policy=self._policy, proxies=proxies)
+        self.public_pages = transport(policy=AddressPolicy(()), proxies=proxies)
+        """It reaches public addresses alone, whatever the user has allowed."""
+        proxies = {
+            "http": settings.search_http_proxy or http_proxy,
+            "https": settings.search_https_proxy or https_proxy,
+        }
+        self.providers = transport(policy=None, proxies=proxies, connect_seconds=_PROVIDER_CONNECT_SECONDS)
 
     async def ask(self, request: httpx2.Request, timeout: float) -> WholeReply:
         """Send a request to a provider and return its whole reply, whatever the status, or raise `TransportError`.
@@ -84,8 +76,8 @@ class Network:
             return True
 
     async def aclose(self) -> None:
-        await self.pages.aclose()
-        await self.providers.aclose()
+        for transport in (self.pages, self.public_pages, self.providers):
+            await transport.aclose()
 
     def _timed_out(self, url: httpx2.URL, timeout: float) -> TransportError:
         cause = f"timed out after {timeout:.3g} s"

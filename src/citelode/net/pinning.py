@@ -72,9 +72,6 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         except TimeoutError:
             raise httpcore2.ConnectError("no answer in time") from None
 
-    async def sleep(self, seconds: float) -> None:
-        await asyncio.sleep(seconds)
-
     async def _open(self, host: str, port: int) -> httpcore2.AsyncNetworkStream:
         addresses = await addresses_of(host, self._resolver)
         if not addresses:
@@ -82,11 +79,8 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         if self._policy:
             addresses = self._policy.check(host, addresses)
         if len(addresses) == 1:
-            return await self._connect(addresses[0], port)
+            return await Stream.connect(str(addresses[0]), port)
         return await self._race(_families_in_turn(addresses)[:_MAX_ADDRESSES], port)
-
-    async def _connect(self, address: IPAddress, port: int) -> httpcore2.AsyncNetworkStream:
-        return await Stream.connect(str(address), port)
 
     async def _race(self, addresses: list[IPAddress], port: int) -> httpcore2.AsyncNetworkStream:
         """Start the next address when one fails or has had its head start; the first to connect wins."""
@@ -95,7 +89,7 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         try:
             while addresses or not all(attempt.done() for attempt in attempts):
                 if addresses:
-                    attempts.append(asyncio.create_task(self._connect(addresses.pop(0), port)))
+                    attempts.append(asyncio.create_task(Stream.connect(str(addresses.pop(0)), port)))
                 running = [attempt for attempt in attempts if not attempt.done()]
                 timeout = _HEAD_START_SECONDS if addresses else None
                 await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)

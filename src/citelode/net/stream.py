@@ -24,8 +24,6 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
         self._peer: tuple[str, int] | None = None
         self._buffer = bytearray()
         self._readable = asyncio.Event()
-        self._writable = asyncio.Event()
-        self._writable.set()
         self._ended = False
         self._error: Exception | None = None
 
@@ -54,10 +52,9 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if not buffer:
             return
-        await self._writable.wait()
         if self._ended or self._transport.is_closing():
             raise httpcore2.WriteError("the connection is closed")
-        self._transport.write(buffer)
+        self._transport.write(buffer)  # with no flow control, since a request is whole in memory anyway
 
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
@@ -117,10 +114,3 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
         self._ended = True
         self._error = error
         self._readable.set()
-        self._writable.set()
-
-    def pause_writing(self) -> None:
-        self._writable.clear()
-
-    def resume_writing(self) -> None:
-        self._writable.set()

@@ -78,14 +78,6 @@ class Transport:
         except LIBRARY_ERRORS as error:
             raise transport_error(error, proxy) from None
 
-    @functools.cached_property
-    def public_only(self) -> "Transport":
-        """A transport like this one that reaches public addresses alone, whatever the user has allowed."""
-        strict = copy.copy(self)
-        strict._policy = AddressPolicy(())
-        strict._pools = {}
-        return strict
-
     def proxy_for(self, url: httpx2.URL) -> str:
         """The proxy's address, or "" for a direct connection."""
         proxy = self._proxies.get(url.scheme, "")
@@ -96,8 +88,6 @@ class Transport:
     async def aclose(self) -> None:
         for pool in self._pools.values():
             await pool.aclose()
-        if "public_only" in vars(self):
-            await self.public_only.aclose()
 
     def _is_direct(self, url: httpx2.URL) -> bool:
         if f"{url.host}:{url.port}" in self._no_proxy or self._direct_hosts.has_name(url.host):

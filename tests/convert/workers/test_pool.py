@@ -181,7 +181,7 @@ asyncio.run(main())
 
 def test_a_client_that_is_never_closed_lets_the_program_end_quietly(site):
     url = site.add("/", article())
-    client = "citelode.Client(citelode.Settings.from_environment(allow_private='127.0.0.1'), isolated=True)"
+    client = "citelode.Client(citelode.Settings.from_environment(allow_private='127.0.0.1'))"
     program = f"import asyncio, citelode; print(asyncio.run({client}.read({url!r})))"
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60, check=True)
     assert FACT in ended.stdout

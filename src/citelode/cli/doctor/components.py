@@ -9,6 +9,8 @@ from pathlib import Path
 
 import click
 
+from citelode.fetch.access import Access
+from citelode.fetch.http.downloader import Downloader
 from citelode.cli.doctor.finding import Finding, Level, sentence
 from citelode.client import Client
 from citelode.convert.document import Document
@@ -52,9 +54,9 @@ async def check_converter(client: Client) -> Finding:
 async def check_browser(client: Client) -> Finding:
     # The browser is handed this page, so nothing is fetched.
     page = Document(b"<script>document.write('drawn '.repeat(99))</script>", "http://doctor.invalid/")
-    browser = Browser(client.settings, client.network.pages)
+    browser = Browser(client.settings, Downloader(client.settings, client.network, client.storage, WorkerPool()))
     try:
-        await browser.render(page)
+        await browser.render(page, Access())
     except CitelodeError as error:
         level: Level = "skip"
         if client.settings.browser:

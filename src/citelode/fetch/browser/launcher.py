@@ -10,7 +10,8 @@ from citelode.core.fairness import FairSlots
 from citelode.core.text import one_line
 from citelode.errors import ReadError
 from citelode.fetch.browser.programs import launch
-from citelode.fetch.browser.rendering import Rendering
+from citelode.fetch.http.downloader import Downloader
+from citelode.fetch.access import Access
 from citelode.fetch.http.scheduler import HostScheduler
 from citelode.net.transport import Transport
 from citelode.settings import Settings
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
     from playwright.async_api import BrowserContext, Playwright
 
+    from citelode.fetch.browser.tab import Rendering
+
 _IDLE_SECONDS = 60
 _MAX_TABS = 3
 
@@ -27,11 +30,9 @@ _MAX_TABS = 3
 class Browser:
     """One browser, started on first use and closed when idle. Each page gets a fresh context in it."""
 
-    def __init__(self, settings: Settings, transport: Transport, scheduler: HostScheduler | None = None) -> None:
-        """Give it the `scheduler` of whatever else uses the transport."""
+    def __init__(self, settings: Settings, downloader: Downloader) -> None:
         self._settings = settings
-        self._transport = transport
-        self._scheduler = scheduler or HostScheduler(MemoryStore())
+        self._downloader = downloader
         self._driver: Playwright | None = None
         self._chromium: Chromium | None = None
         self._starting_or_closing = asyncio.Lock()
@@ -40,8 +41,8 @@ class Browser:
         self._starting: asyncio.Task[Chromium] | None = None
         self._closing: asyncio.Task[None] | None = None
 
-    async def render(self, document: Document, *, private_host: bool = False) -> Rendering:
-        """Run the scripts of a downloaded document. They reach private hosts only if it came from a `private_host`."""
+    async def render(self, document: Document, access: Access) -> "Rendering":
+        """Run the scripts of a downloaded document. Whatever they ask for is fetched within `access`."""
         program = self._settings.browser
         if program and not shutil.which(program):
             raise ReadError(f"CITELODE_BROWSER names {program}, which is not a program", kind="needs_javascript")
@@ -53,7 +54,7 @@ class Browser:
         except ImportError:
             cause = "install Citelode with its `browser` extra, and Chrome, Edge or Chromium"
             raise ReadError(cause, kind="needs_javascript") from None
-        relay = Relay(self._settings, self._transport, self._scheduler, document, private_host=private_host)
+        relay = Relay(self._downloader, document, access)
         self._users += 1
         try:
             async with self._tabs.hold():

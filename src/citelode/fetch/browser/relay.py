@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 import dataclasses
 import html
+import math
 
 import httpx2
 from playwright.async_api import Error, Frame, Request, Route
 
+from citelode.core.site_part import SiteFilter
 from citelode.convert.document import Document
 from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.core.urls import site_of
@@ -15,9 +17,11 @@ from citelode.errors import ReadError, RefusedError
 from citelode.fetch.browser import cors
 from citelode.fetch.cache.freshness import cache_policy
 from citelode.fetch.http.addresses import origin_of, parse_address
-from citelode.fetch.http.download import Download, Visit
+from citelode.fetch.http.download import Download, status_error
+from citelode.fetch.http.downloader import Downloader
+from citelode.fetch.http.session import Session
+from citelode.fetch.access import Access
 from citelode.fetch.http.scheduler import HostScheduler
-from citelode.fetch.http.statuses import status_error
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 
@@ -32,26 +36,16 @@ _OWN_HEADERS = ("host", "content-length", "connection", "content-encoding", "tra
 class Relay:
     """The network of one page, and the record of how it went."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        transport: Transport,
-        scheduler: HostScheduler,
-        document: Document,
-        *,
-        private_host: bool,
-    ) -> None:
-        """`private_host` says that `document` came from a host that is not public."""
-        self._settings = settings
-        self._transport = transport
-        self._scheduler = scheduler
+    def __init__(self, downloader: Downloader, document: Document, access: Access) -> None:
+        self._downloader = downloader
         self._document = document
-        self._private_origins = {_origin_or_none(document.url)} if private_host else set()
+        self._access = access
+        self._private_origins = {_origin_or_none(document.url)} if access.private_hosts else set()
         self._requests = 0
         self._bytes = 0
         self.pending: dict[asyncio.Task[Download], Request] = {}
         self.private = False
-        self.lifetime: float | None = None
+        self.lifetime = math.inf
         self.navigation_error: ReadError | None = None
         """Why the page could not go where its scripts sent it."""
         self._own_failure = ""
@@ -96,7 +90,7 @@ class Relay:
             failure = error if isinstance(error, ReadError) else report_crash(traceback_of(error))
             if request.is_navigation_request() and not request.frame.parent_frame:
                 self.navigation_error = failure
-            self._note_failure(request, failure.cause, lasting=isinstance(failure, RefusedError))
+            self._note_failure(request, failure.cause, lasting=failure.kind == "refused")
             await route.abort()
         finally:
             del self.pending[fetch]
@@ -115,23 +109,40 @@ class Relay:
     async def _fetch(self, request: Request) -> Download:
         asked = await request.all_headers()
         headers = {name: value for name, value in asked.items() if name not in _OWN_HEADERS and name[0] != ":"}
-        transport = self._transport if self._is_in_private_page(request) else self._transport.public_only
-        visit = Visit(transport, self._scheduler, self._settings)
+        with self._session_for(request) as session:
+            if request.is_navigation_request():
+                return await self._downloader.send(session, request.method, request.url, headers, request.post_data_buffer)
+            return await self._fetch_subresource(session, request, headers)
+
+    def _session_for(self, request: Request) -> Session:
+        access = dataclasses.replace(self._access, private_hosts=self._is_in_private_page(request))
         if request.is_navigation_request():
-            return await visit.send(request.method, request.url, headers, request.post_data_buffer)
+            return Session(access)
+        # A manual's scripts and data often lie outside its folder, or on another host. What was excluded stays so.
+        return Session(dataclasses.replace(access, within=SiteFilter(excluded=access.within.excluded)), "subresource")
+
+    async def _fetch_subresource(self, session: Session, request: Request, headers: dict[str, str]) -> Download:
         # The browser leaves `Origin` out only where the request is to the page's own origin or cannot be read.
         origin = headers.get("origin") or _origin_or_none(request.frame.url) or "null"
         if "origin" in headers and origin != _origin_or_none(request.url):
-            await _preflight(visit, request, headers, origin)
-        download = await visit.send(request.method, request.url, headers, request.post_data_buffer)
+            await self._preflight(session, request, headers, origin)
+        download = await self._downloader.send(session, request.method, request.url, headers, request.post_data_buffer)
         target = download.redirect_target()
         if not target:
             return download
         # Cookies and tokens were meant for the first address alone.
-        download = await visit.get(target, {"accept": headers.get("accept", "*/*"), "origin": origin})
+        download = await self._downloader.get(session, target, {"accept": headers.get("accept", "*/*"), "origin": origin})
         if _origin_or_none(download.url) != _origin_or_none(request.url):
             return _across_origins(download, request, origin)
         return download
+
+    async def _preflight(self, session: Session, request: Request, headers: dict[str, str], origin: str) -> None:
+        preflight = cors.preflight_headers(request.method, headers, origin)
+        if preflight is None:
+            return
+        reply = await self._downloader.send(session, "OPTIONS", request.url, preflight)
+        if reply.status >= 300 or not cors.preflight_consents(reply.headers, request.method, headers, origin):
+            raise RefusedError("another origin does not accept the request")
 
     def _is_in_private_page(self, request: Request) -> bool:
         """Whether the frame that asks, and every frame around it, came from a private host."""
@@ -152,8 +163,8 @@ class Relay:
         if is_data or request.is_navigation_request():
             policy = cache_policy(download.headers, shared=False)
             self.private = self.private or download.private or policy.private
-            if policy.lifetime is not None and (self.lifetime is None or policy.lifetime < self.lifetime):
-                self.lifetime = policy.lifetime
+            if policy.lifetime is not None:
+                self.lifetime = min(self.lifetime, policy.lifetime)
         if download.cut:
             self._note_failure(request, "the reply was too large")
         elif download.status >= 400:
@@ -170,15 +181,6 @@ class Relay:
 
     def _is_own(self, request: Request) -> bool:
         return site_of(request.url) == site_of(self._document.url)
-
-
-async def _preflight(visit: Visit, request: Request, headers: dict[str, str], origin: str) -> None:
-    preflight = cors.preflight_headers(request.method, headers, origin)
-    if preflight is None:
-        return
-    reply = await visit.send("OPTIONS", request.url, preflight)
-    if reply.status >= 300 or not cors.preflight_consents(reply.headers, request.method, headers, origin):
-        raise RefusedError("another origin does not accept the request")
 
 
 def _across_origins(download: Download, request: Request, origin: str) -> Download:

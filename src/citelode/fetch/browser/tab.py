@@ -3,13 +3,13 @@
 import asyncio
 import contextlib
 import time
+from dataclasses import dataclass
 
 from playwright.async_api import BrowserContext, Error, Page
 
 from citelode.convert.document import Document
 from citelode.errors import ReadError
 from citelode.fetch.browser.relay import Relay
-from citelode.fetch.browser.rendering import Rendering
 from citelode.settings import Settings
 
 _POLL_SECONDS = 0.1
@@ -33,6 +33,21 @@ _SERIALISE = """limit => {
     document.querySelectorAll('noscript').forEach(element => element.remove());
     return document.documentElement.outerHTML.slice(0, limit);
 }"""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rendering:
+    """A document once its scripts have run."""
+
+    document: Document
+    cut: bool
+    """It passed the ceiling for a page, and this is its start."""
+    private: bool
+    """A host that is not public, credentials or a private reply had a part in it."""
+    lifetime: float
+    """The shortest lifetime that the site gave to the data in it, or infinity."""
+    problem: str
+    """Why it may be incomplete, or ""."""
 
 
 async def render_in(context: BrowserContext, url: str, relay: Relay, settings: Settings) -> Rendering:

@@ -10,10 +10,13 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
+from citelode.convert.formats import HTML, Format
+from citelode.fetch.options import ReadOptions
+from citelode.fetch.http.download import Download
 from citelode import __version__
 from citelode.convert.document import Document
 from citelode.core.page import Page
-from citelode.fetch.cache.freshness import conditional_headers
+from citelode.fetch.cache.freshness import STORED_HEADERS, cache_policy, conditional_headers
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
@@ -68,12 +71,39 @@ class CacheEntry:
     def is_fresh(self) -> bool:
         return 0 <= self.age < self.lifetime  # a negative age means that the clock was set back
 
+    def joined_with(self, lifetime: float, *, private: bool) -> "CacheEntry":
+        """The entry of a page that also depends on other replies, as one behind a meta refresh or with scripts does.
+
+        It cannot be revalidated, since a 304 for this reply would say nothing of the others.
+        """
+        lifetime = min(self.lifetime, lifetime)
+        return dataclasses.replace(self, headers={}, lifetime=lifetime, private=self.private or private)
+
+    def page_for(self, options: ReadOptions) -> Page | None:
+        """The page that answers a read, if it has been made. One download gives a page for each set of options."""
+        if not self.pages:
+            return None
+        document_format = self.document.format
+        # Where OCR starts matters only if the page wanted is one that OCR from the start did not reach.
+        from_start = self.pages.get(_variant(document_format, options, first_ocr_page=1))
+        wanted = options.conversion.first_ocr_page
+        if from_start and wanted not in from_start.unread_pages:
+            return from_start
+        return self.pages.get(_variant(document_format, options, first_ocr_page=wanted))
+
+    def with_page_for(self, options: ReadOptions, document_format: Format, page: Page) -> "CacheEntry":
+        wanted = options.conversion.first_ocr_page
+        if wanted in page.unread_pages:  # there was no time for OCR, and the next read may have some
+            return self
+        first_ocr_page = wanted if page.unread_pages else 1
+        return self.with_page(_variant(document_format, options, first_ocr_page=first_ocr_page), page)
+
     def with_page(self, variant: str, page: Page) -> "CacheEntry":
         return dataclasses.replace(self, pages=self.pages | {variant: page})
 
 
 class HttpCache:
-    """Private entries stay in this process; the others go to the shared store."""
+    """The cache of downloads and their pages. Private entries stay in this process; the others go to the shared store."""
 
     def __init__(self, settings: Settings, storage: Storage) -> None:
         self._settings = settings
@@ -89,6 +119,35 @@ class HttpCache:
         if given is None or not self._settings.page_cache_ttl:
             return self._settings.page_cache_ttl
         return given
+
+    def entry_for(self, download: Download, stale: CacheEntry | None = None) -> CacheEntry:
+        """The entry for a download, or `stale` renewed if the download is a 304."""
+        headers = dict(download.headers)
+        if stale and download.status == 304:
+            entry = stale
+            headers = stale.headers | headers
+        else:
+            entry = CacheEntry(
+                url=download.url,
+                status=download.status,
+                content_type=headers.get("content-type"),
+                data=download.body,
+                cut=download.cut,
+                lifetime=0,
+            )
+        shared = self._storage.kind == "valkey"
+        policy = cache_policy(headers, shared=shared)
+        # The address can lead elsewhere as soon as any redirect on the way is stale.
+        on_the_way = [cache_policy(each.headers, shared=shared) for each in download.redirects]
+        return dataclasses.replace(
+            entry,
+            headers={name: headers[name] for name in STORED_HEADERS if name in headers},
+            checked=time.time(),
+            lifetime=min(self.lifetime(each.lifetime) for each in (policy, *on_the_way)),
+            storable=policy.storable,
+            private=entry.private or download.private or policy.private,
+            private_host=download.private_host,
+        )
 
     def is_usable(self, entry: CacheEntry, *, reuse_recent: bool) -> bool:
         """Whether the entry may be used without asking the site."""
@@ -130,6 +189,13 @@ class HttpCache:
 
     async def drop(self, key: str) -> None:
         await self._storage.shared.delete(key)  # which deletes from memory too
+
+
+def _variant(document_format: Format, options: ReadOptions, *, first_ocr_page: int) -> str:
+    variant = document_format.variant(dataclasses.replace(options.conversion, first_ocr_page=first_ocr_page))
+    if document_format is HTML:
+        return f"{variant} render={options.render}"
+    return variant
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """Fetch, remember and obey robots.txt, for the pages that Citelode picks by itself."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Mapping
 from typing import TypeVar
 
 import httpx2
@@ -10,15 +10,18 @@ from citelode.convert.workers.pool import WorkerPool
 from citelode.core.single_flight import SingleFlight
 from citelode.errors import ReadError, RefusedError
 from citelode.fetch.http.addresses import origin_of
-from citelode.fetch.http.download import Visit
+from citelode.fetch.http.download import Download
+from citelode.fetch.http.session import Session
+from citelode.fetch.access import Access
 from citelode.fetch.http.robots_rules import ruling_for, sitemaps_in
-from citelode.fetch.http.scheduler import HostScheduler, pause_seconds, too_many_requests
 from citelode.net.transport import Transport
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
 
 T = TypeVar("T")
+Get = Callable[[Session, str, Mapping[str, str]], Awaitable[Download]]
+"""Downloads an address with some headers, as `Downloader.get` does."""
 
 _KEEP_SECONDS = 3600
 _KEEP_FAILURE_SECONDS = 120
@@ -33,63 +36,62 @@ _FAILURE = b"F"
 
 
 class Robots:
-    """Fetches each site's rules once an hour."""
+    """The robots.txt of each site, fetched once an hour."""
 
-    def __init__(
-        self, settings: Settings, transport: Transport, scheduler: HostScheduler, storage: Storage, workers: WorkerPool
-    ) -> None:
-        self._settings = settings
-        self._transport = transport
-        self._scheduler = scheduler
+    def __init__(self, get: Get, user_agent: str, storage: Storage, workers: WorkerPool) -> None:
+        self._get = get
+        self._user_agent = user_agent
         self._storage = storage
         self._workers = workers
         self._lookups: SingleFlight[bytes] = SingleFlight()
 
-    async def permit(self, url: httpx2.URL) -> float:
+    async def permit(self, url: httpx2.URL, access: Access) -> float:
         """Return the site's crawl delay, or raise `RefusedError` if its rules forbid `url` to us."""
-        rules = await self._rules(url)
+        rules = await self._rules(url, access)
         if not rules:
             return 0.0
-        ruling = await self._consult(ruling_for, rules, str(url.copy_with(userinfo=b"")), self._settings.user_agent)
+        ruling = await self._consult(ruling_for, rules, str(url), self._user_agent)
         if not ruling.allowed:
             raise RefusedError("robots.txt forbids it", kind="robots")
         return ruling.crawl_delay
 
-    async def sitemaps(self, url: httpx2.URL) -> tuple[str, ...]:
+    async def sitemaps(self, url: httpx2.URL, access: Access) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
-        return await self._consult(sitemaps_in, await self._rules(url))
+        return await self._consult(sitemaps_in, await self._rules(url, access))
 
     async def _consult(self, function: Callable[..., T], rules: bytes, *arguments: object) -> T:
         if len(rules) <= _MAX_INLINE_BYTES:
             return function(rules, *arguments)
         return await self._workers.run(function, rules, *arguments, size=len(rules))
 
-    async def _rules(self, url: httpx2.URL) -> bytes:
+    async def _rules(self, url: httpx2.URL, access: Access) -> bytes:
         origin = origin_of(url)
         key = key_for("robots.txt", origin)
         record = await self._storage.private.get(key)
         if record is None:
-            record = await self._lookups.run(key, lambda: self._look_up(origin, key))
+            # The file lies outside any part of its site, and may redirect to another.
+            anywhere = Access(private_hosts=access.private_hosts)
+            record = await self._lookups.run((key, anywhere), lambda: self._look_up(origin, key, anywhere))
         if record.startswith(_FAILURE):  # the RFC reads a server's failure as "keep out"
             reason = record.removeprefix(_FAILURE).decode()
             raise RefusedError(f"its robots.txt cannot be had ({reason})", kind="robots")
         return record.removeprefix(_RULES)
 
-    async def _look_up(self, origin: str, key: str) -> bytes:
+    async def _look_up(self, origin: str, key: str, access: Access) -> bytes:
         record = await self._storage.shared.get(key)
         if record is not None:
             return record
-        record, private = await self._download(origin)
+        record, private = await self._download(origin, access)
         seconds = _KEEP_FAILURE_SECONDS if record.startswith(_FAILURE) else _KEEP_SECONDS
         store = self._storage.private if private else self._storage.shared
         await store.set(key, record, seconds)
         return record
 
-    async def _download(self, origin: str) -> tuple[bytes, bool]:
+    async def _download(self, origin: str, access: Access) -> tuple[bytes, bool]:
         """The record to remember, and whether it must stay in this process."""
-        visit = Visit(self._transport, self._scheduler, self._settings, max_bytes=_MAX_BYTES)
+        session = Session(access, "robots.txt", _MAX_BYTES)
         try:
-            download = await visit.get(f"{origin}/robots.txt", {"Accept": "text/plain, */*"})
+            download = await self._get(session, f"{origin}/robots.txt", {"Accept": "text/plain, */*"})
         except ReadError as error:
             if error.kind in ("redirects", "address"):  # redirects that lead nowhere mean no rules (2.3.1.2)
                 return _RULES, True
@@ -97,7 +99,7 @@ class Robots:
                 return _FAILURE + error.cause.encode(), True
             raise  # the page itself would fail in the same way, and as quickly
         if download.status == 429:  # the scheduler remembers it
-            raise too_many_requests(pause_seconds(download.headers))
+            download.raise_for_status()
         if download.status >= 500:
             return _FAILURE + f"HTTP {download.status}".encode(), download.private
         # Rules that come under an odd status are still rules.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import httpx2
 
+from citelode.fetch.http.download import MAX_PAUSE_SECONDS, too_many_requests
 from citelode.core.fairness import FairSlots
 from citelode.errors import ReadError, RefusedError
 from citelode.net.retry import retry_after
@@ -23,8 +24,6 @@ _MAX_REQUESTS = 192
 _RESERVED_REQUESTS = 64
 _RESERVED_FOR_CLIENTS = 32
 
-_DEFAULT_PAUSE_SECONDS = 30  # after a 429 with no Retry-After
-_MAX_PAUSE_SECONDS = 3600
 # A pause this short is waited out. A longer one is an error at once, so that the caller can turn elsewhere.
 _WAIT_FOR_PAUSE_SECONDS = 3
 _WAIT_FOR_TURN_SECONDS = 10
@@ -60,7 +59,7 @@ class HostScheduler:
         self._hosts: weakref.WeakValueDictionary[str, FairSlots] = weakref.WeakValueDictionary()
 
     @contextlib.asynccontextmanager
-    async def turn(self, url: httpx2.URL, crawl_delay: float = 0.0, *, named: bool = False) -> AsyncIterator[None]:
+    async def turn(self, url: httpx2.URL, crawl_delay: float, *, named: bool) -> AsyncIterator[None]:
         """Wait until a request may be sent, and hold its place for the length of the body.
 
         `named` says that the caller chose the address, and not Citelode.
@@ -68,19 +67,16 @@ class HostScheduler:
         host = _host_of(url)
         if crawl_delay:
             await self._wait_for_crawl_delay(host, crawl_delay)
-        slots = self._hosts.get(host)
-        if slots is None:
-            slots = self._hosts[host] = FairSlots(REQUESTS_FOR_EACH_HOST)
+        slots = self._hosts.setdefault(host, FairSlots(REQUESTS_FOR_EACH_HOST))
         async with slots.hold():
             # Only now, since a request ahead in the queue may have drawn a 429.
             await self._obey_pause(url, named=named)
             async with self._all_hosts.hold():
                 yield
 
-    async def pause(self, url: httpx2.URL, headers: httpx2.Headers) -> None:
+    async def pause(self, url: httpx2.URL, seconds: float) -> None:
         """Hold back the requests to a host for as long as its 429 asks."""
         host = _host_of(url)
-        seconds = pause_seconds(headers)
         pause = _Pause(time.time() + seconds, _address_key(url))
         earlier = await self._pause_of(host)
         if earlier:
@@ -117,24 +113,12 @@ class HostScheduler:
         await asyncio.sleep(seconds)
 
     async def _wait_for_crawl_delay(self, host: str, delay: float) -> None:
-        delay = min(delay, _MAX_PAUSE_SECONDS)
+        delay = min(delay, MAX_PAUSE_SECONDS)
         seconds = await self._store.reserve(key_for("crawl", host), delay, patience=_WAIT_FOR_TURN_SECONDS)
         if seconds > _WAIT_FOR_TURN_SECONDS:
             cause = f"robots.txt allows one request every {delay:g} s"
             raise RefusedError(cause, advice=f"Try again in {math.ceil(seconds)} s", kind="robots")
         await asyncio.sleep(seconds)
-
-
-def pause_seconds(headers: httpx2.Headers) -> float:
-    """How long a 429 with these headers asks us to stay away."""
-    asked = retry_after(headers)
-    if asked is None:
-        return _DEFAULT_PAUSE_SECONDS
-    return min(max(asked, 1), _MAX_PAUSE_SECONDS)
-
-
-def too_many_requests(seconds: float) -> ReadError:
-    return ReadError("HTTP 429 Too Many Requests", advice=f"Try again in {math.ceil(seconds)} s", kind="rate_limited")
 
 
 def _host_of(url: httpx2.URL) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from citelode.convert.formats import SIGNATURE_BYTES
 from citelode.errors import ReadError, UsageError
-from citelode.fetch.ceilings import ceiling_for
+from citelode.fetch.converter import ceiling_for
 from citelode.fetch.local.gitignore import IgnoreRules
 from citelode.fetch.local.secret_files import is_secret_file
 from citelode.fetch.locations import could_be_host
