@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from citelode.core.urls import in_domain, address_without_credentials
+from citelode.core.urls import address_without_credentials, in_domain
 
 _DEFAULT_PORTS = (None, 80, 443)
 _HOST_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)*+")

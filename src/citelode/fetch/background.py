@@ -1,10 +1,8 @@
 """Let a read that nobody waits for any more finish into the cache, so that asking again is quick."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Coroutine
 from typing import Any, TypeVar
-
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 import dataclasses
 import time
 
-from citelode.convert.formats import is_whole_only
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
+from citelode.convert.formats import is_whole_only
 from citelode.convert.options import ConvertOptions
 from citelode.convert.workers.conversion import convert_by
 from citelode.convert.workers.pool import WorkerPool

@@ -2,10 +2,8 @@
 
 import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from citelode.core.site_part import SiteFilter
-from citelode.fetch.http.addresses import download_address, parse_address
+from citelode.convert.document import Document
 from citelode.convert.errors import BotWallError
 from citelode.convert.formats import HTML
 from citelode.convert.options import ConvertOptions
@@ -14,25 +12,23 @@ from citelode.core.framing import address_field
 from citelode.core.meter import Meter
 from citelode.core.page import Page
 from citelode.core.single_flight import SingleFlight
+from citelode.core.site_part import SiteFilter
 from citelode.errors import ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.browser.launcher import Browser
 from citelode.fetch.cache.changes import ChangeLog
 from citelode.fetch.cache.entries import CacheEntry, HttpCache
-from citelode.fetch.cache.variants import cached_page, with_cached_page
+from citelode.fetch.cache.freshness import conditional_headers
 from citelode.fetch.converter import Converter, with_notice
+from citelode.fetch.http.addresses import download_address, parse_address
 from citelode.fetch.http.download import NOT_FOUND_STATUSES, Download, bot_wall_error, status_error
 from citelode.fetch.http.downloader import Downloader
 from citelode.fetch.http.session import Session
-from citelode.fetch.results import SiteFile
-from citelode.fetch.cache.freshness import conditional_headers
-from citelode.convert.document import Document
+from citelode.fetch.options import ReadOptions
+from citelode.fetch.results import PageCopy, SiteFile
 from citelode.net.network import Network
 from citelode.settings import Settings
 from citelode.store.storage import Storage
-from citelode.fetch.http.retrieval import Retriever
-from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import PageCopy
 
 _ACCEPT_HTML = "text/html, application/xhtml+xml;q=0.9, */*;q=0.8"
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
@@ -209,9 +205,7 @@ class WebPages:
             # With no browser the next read would end the same way. After any other failure it may do better.
             is_lasting = error.kind == "needs_javascript"
             return entry, with_notice(unrendered, f"more of the page may need JavaScript: {error}"), is_lasting
-        conversion = await self._converter.convert(
-            rendering.document, options.conversion, deadline, cut=rendering.cut
-        )
+        conversion = await self._converter.convert(rendering.document, options.conversion, deadline, cut=rendering.cut)
         entry = entry.joined_with(rendering.lifetime, private=rendering.private)
         if rendering.problem:
             # The shell is not kept either: it is one half of a page that failed.

@@ -8,22 +8,22 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citelode.core.urls import has_unescaped_password, host_of
-from citelode.fetch.background import BackgroundReads
-from citelode.fetch.sites import is_known_site
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
 from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.page import Page
+from citelode.core.urls import has_unescaped_password, host_of
 from citelode.errors import CitelodeError, ReadError
 from citelode.fetch.access import Access
+from citelode.fetch.background import BackgroundReads
 from citelode.fetch.converter import Converter
 from citelode.fetch.local.files import read_file
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.results import PageCopy, SiteFile
+from citelode.fetch.sites import is_known_site
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from citelode.fetch.pages import WebPages
     from citelode.fetch.sites.pages import SitePages
     from citelode.net.network import Network
+
+_ENCODE_ADVICE = "Percent-encode the password (@ as %40, / as %2F, ? as %3F, # as %23), and any @ after the host"
 
 
 class Reader:
@@ -64,8 +66,7 @@ class Reader:
                 return PageCopy(await self._from_disk(location, options))
         async with _fault_boundary(deadline):
             if access.named and has_unescaped_password(location):
-                advice = "In a password, write `@` as %40, `/` as %2F, `?` as %3F and `#` as %23. After the host, write `@` as %40"
-                raise ReadError("its host is in doubt, since a password may run to a later `@`", advice=advice, kind="address")
+                raise ReadError("its password or its host is in doubt", advice=_ENCODE_ADVICE, kind="address")
             read = self._from_web(location.partition("#")[0], access, options, deadline)
             if options.finish_in_background:
                 return await self._background.run(host_of(location), read)

@@ -1,8 +1,6 @@
 """Send one HTTP request, directly or through the user's proxy."""
 
 import contextlib
-import copy
-import functools
 import ipaddress
 import ssl
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping

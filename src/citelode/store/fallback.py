@@ -6,8 +6,7 @@ import math
 import secrets
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import TypeVar
 
 from citelode.store.base import SMALL_ENTRY_BYTES, Store, StoreError
 
@@ -28,13 +27,6 @@ _MARKER_TTL = 30 * 86_400  # longer than anything is kept in memory
 _log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class _Reply(Generic[T]):
-    """The shared store's result, which may itself be None."""
-
-    value: T
-
-
 class FallbackStore:
     """Uses `shared`, and `local` for a short while after each failure.
 
@@ -48,36 +40,33 @@ class FallbackStore:
         self.error: StoreError | None = None
         """Why the shared store is not in use."""
 
-        self._marker: _Reply[bytes | None] | None = None
+        self._marker: bytes | None = None
+        """None until it has been looked at, and empty if the store has never been cleared."""
         self._marker_checked_at = -math.inf
         self._generation = 0
 
     async def get(self, key: str) -> bytes | None:
-        reply = await self._try_shared(lambda: self._shared.get(key))
-        return reply.value if reply else await self._local.get(key)
+        return await self._use(lambda store: store.get(key))
 
     async def set(self, key: str, value: bytes, ttl: float) -> None:
-        reply = await self._try_shared(lambda: self._shared.set(key, value, ttl))
-        if not reply or len(value) <= SMALL_ENTRY_BYTES:
+        await self._use(lambda store: store.set(key, value, ttl))
+        if self.error or len(value) <= SMALL_ENTRY_BYTES:
             await self._local.set(key, value, ttl)
         else:
             await self._local.delete(key)  # an older value must not come back with the next failure
 
     async def add(self, key: str, value: bytes, ttl: float) -> bool:
-        reply = await self._try_shared(lambda: self._shared.add(key, value, ttl))
-        return reply.value if reply else await self._local.add(key, value, ttl)
+        return await self._use(lambda store: store.add(key, value, ttl))
 
     async def delete(self, key: str) -> None:
         await self._local.delete(key)
-        await self._try_shared(lambda: self._shared.delete(key))
+        await self._use(lambda store: store.delete(key))
 
     async def reserve(self, key: str, interval: float, *, burst: int = 1, patience: float = 0.0) -> float:
-        reply = await self._try_shared(lambda: self._shared.reserve(key, interval, burst=burst, patience=patience))
-        if not reply:
-            return await self._local.reserve(key, interval, burst=burst, patience=patience)
-        if reply.value <= patience:
+        wait = await self._use(lambda store: store.reserve(key, interval, burst=burst, patience=patience))
+        if not self.error and wait <= patience:
             await self._local.reserve(key, interval, burst=burst, patience=math.inf)
-        return reply.value
+        return wait
 
     async def clear(self) -> None:
         """Empty the shared store, and the memory of every process that uses it."""
@@ -91,7 +80,7 @@ class FallbackStore:
             self._failed(error)
             return
         self._recovered()
-        self._marker = _Reply(marker)
+        self._marker = marker
         await asyncio.sleep(_MARKER_CHECK_SECONDS)
 
     async def aclose(self) -> None:
@@ -99,39 +88,35 @@ class FallbackStore:
 
     async def check(self) -> None:
         """Bring `error` up to date."""
-        await self._try_shared(self._probe)
+        await self._use(_probe)
 
     async def generation(self) -> int:
         """A number that rises whenever any process clears the store. The local store is then emptied too."""
         now = time.monotonic()
         if now - self._marker_checked_at < _MARKER_CHECK_SECONDS:
             return self._generation
-        marker = await self._try_shared(lambda: self._shared.get(_MARKER_KEY))
+        marker = await self.get(_MARKER_KEY) or b""
         self._marker_checked_at = now
-        if marker:
-            if self._marker and marker != self._marker:
+        if not self.error:
+            if self._marker not in (None, marker):
                 self._generation += 1
                 await self._local.clear()
             self._marker = marker
         return self._generation
 
-    async def _try_shared(self, operation: Callable[[], Awaitable[T]]) -> _Reply[T] | None:
-        """The operation's result, or None if the shared store is out of use."""
-        if time.monotonic() < self._retry_at:
-            return None
-        try:
-            if self.error:
-                # One caller finds out whether it is back, and the others do not wait with it.
-                self._retry_at = time.monotonic() + _RETRY_SECONDS
-                await self._probe()
-                self._recovered()
-            return _Reply(await operation())
-        except StoreError as error:
-            self._failed(error)
-            return None
-
-    async def _probe(self) -> None:
-        await self._shared.set(_PROBE_KEY, bytes(_PROBE_BYTES), _PROBE_TTL)
+    async def _use(self, operation: Callable[[Store], Awaitable[T]]) -> T:
+        """Apply the operation to the shared store. If that is out of use, set `error` and apply it to the local one."""
+        if time.monotonic() >= self._retry_at:
+            try:
+                if self.error:
+                    # One caller finds out whether it is back, and the others do not wait with it.
+                    self._retry_at = time.monotonic() + _RETRY_SECONDS
+                    await _probe(self._shared)
+                    self._recovered()
+                return await operation(self._shared)
+            except StoreError as error:
+                self._failed(error)
+        return await operation(self._local)
 
     def _failed(self, error: StoreError) -> None:
         if not self.error:
@@ -144,3 +129,7 @@ class FallbackStore:
             _log.warning("The cache is in use again.")
         self.error = None
         self._retry_at = 0.0
+
+
+async def _probe(store: Store) -> None:
+    await store.set(_PROBE_KEY, bytes(_PROBE_BYTES), _PROBE_TTL)

@@ -36,6 +36,9 @@ _UPSERT = """
 INSERT INTO entries VALUES (:key, :expires, :value)
 ON CONFLICT (key) DO UPDATE SET expires = excluded.expires, value = excluded.value
 """
+_BYTES_IN_USE = """
+SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size
+"""
 # Small entries are left alone: they hold rate limits and circuit breakers, expire soon, and weigh nothing.
 _EVICT = """
 DELETE FROM entries WHERE key IN (
@@ -131,13 +134,9 @@ class SqliteStore:
     def _sweep(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM entries WHERE expires <= ?", (time.time(),))
         kept_bytes = self._max_bytes * _KEPT_SHARE
-        if self._bytes_in_use(db) > kept_bytes:  # otherwise a short command need not walk the whole file
+        if (
+            db.execute(_BYTES_IN_USE).fetchone()[0] > kept_bytes
+        ):  # otherwise a short command need not walk the whole file
             db.execute(_EVICT, {"kept_bytes": kept_bytes, "small_bytes": SMALL_ENTRY_BYTES})
         db.execute("DELETE FROM last_use WHERE key NOT IN (SELECT key FROM entries)")
         db.executescript("PRAGMA incremental_vacuum")
-
-    def _bytes_in_use(self, db: sqlite3.Connection) -> int:
-        pages, free_pages, page_size = (
-            int(db.execute(f"PRAGMA {name}").fetchone()[0]) for name in ("page_count", "freelist_count", "page_size")
-        )
-        return (pages - free_pages) * page_size

@@ -41,9 +41,7 @@ class Storage:
 
     async def generation(self) -> int:
         """A number that rises when any process clears the shared store. A cache in memory must then be dropped."""
-        if self._fallback is None:
-            return 0
-        return await self._fallback.generation()
+        return await self._fallback.generation() if self._fallback else 0
 
     async def aclose(self) -> None:
         await self.shared.aclose()

@@ -9,15 +9,16 @@ from pathlib import Path
 
 import click
 
-from citelode.fetch.access import Access
-from citelode.fetch.http.downloader import Downloader
 from citelode.cli.doctor.finding import Finding, Level, sentence
 from citelode.client import Client
 from citelode.convert.document import Document
 from citelode.convert.extract import extract
 from citelode.convert.ocr import engine as ocr_engine
+from citelode.convert.workers.pool import WorkerPool
 from citelode.errors import CitelodeError
+from citelode.fetch.access import Access
 from citelode.fetch.browser.launcher import Browser
+from citelode.fetch.http.downloader import Downloader
 from citelode.inference.loader import ModelLoader
 from citelode.inference.models import Models
 from citelode.settings import Settings

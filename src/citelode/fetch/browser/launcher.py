@@ -9,13 +9,10 @@ from citelode.convert.document import Document
 from citelode.core.fairness import FairSlots
 from citelode.core.text import one_line
 from citelode.errors import ReadError
+from citelode.fetch.access import Access
 from citelode.fetch.browser.programs import launch
 from citelode.fetch.http.downloader import Downloader
-from citelode.fetch.access import Access
-from citelode.fetch.http.scheduler import HostScheduler
-from citelode.net.transport import Transport
 from citelode.settings import Settings
-from citelode.store.memory import MemoryStore
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium

@@ -9,21 +9,18 @@ import math
 import httpx2
 from playwright.async_api import Error, Frame, Request, Route
 
-from citelode.core.site_part import SiteFilter
 from citelode.convert.document import Document
 from citelode.convert.workers.crashes import report_crash, traceback_of
+from citelode.core.site_part import SiteFilter
 from citelode.core.urls import site_of
 from citelode.errors import ReadError, RefusedError
+from citelode.fetch.access import Access
 from citelode.fetch.browser import cors
 from citelode.fetch.cache.freshness import cache_policy
 from citelode.fetch.http.addresses import origin_of, parse_address
 from citelode.fetch.http.download import Download, status_error
 from citelode.fetch.http.downloader import Downloader
 from citelode.fetch.http.session import Session
-from citelode.fetch.access import Access
-from citelode.fetch.http.scheduler import HostScheduler
-from citelode.net.transport import Transport
-from citelode.settings import Settings
 
 _MAX_REQUESTS = 300
 _MAX_BYTES = 50_000_000
@@ -111,7 +108,9 @@ class Relay:
         headers = {name: value for name, value in asked.items() if name not in _OWN_HEADERS and name[0] != ":"}
         with self._session_for(request) as session:
             if request.is_navigation_request():
-                return await self._downloader.send(session, request.method, request.url, headers, request.post_data_buffer)
+                return await self._downloader.send(
+                    session, request.method, request.url, headers, request.post_data_buffer
+                )
             return await self._fetch_subresource(session, request, headers)
 
     def _session_for(self, request: Request) -> Session:
@@ -131,7 +130,9 @@ class Relay:
         if not target:
             return download
         # Cookies and tokens were meant for the first address alone.
-        download = await self._downloader.get(session, target, {"accept": headers.get("accept", "*/*"), "origin": origin})
+        download = await self._downloader.get(
+            session, target, {"accept": headers.get("accept", "*/*"), "origin": origin}
+        )
         if _origin_or_none(download.url) != _origin_or_none(request.url):
             return _across_origins(download, request, origin)
         return download

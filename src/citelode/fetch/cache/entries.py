@@ -10,13 +10,13 @@ from typing import Annotated
 
 from pydantic import Field, TypeAdapter
 
-from citelode.convert.formats import HTML, Format
-from citelode.fetch.options import ReadOptions
-from citelode.fetch.http.download import Download
 from citelode import __version__
 from citelode.convert.document import Document
+from citelode.convert.formats import HTML, Format
 from citelode.core.page import Page
 from citelode.fetch.cache.freshness import STORED_HEADERS, cache_policy, conditional_headers
+from citelode.fetch.http.download import Download
+from citelode.fetch.options import ReadOptions
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
@@ -103,7 +103,7 @@ class CacheEntry:
 
 
 class HttpCache:
-    """The cache of downloads and their pages. Private entries stay in this process; the others go to the shared store."""
+    """Downloads and their pages. Private entries stay in this process; the others go to the shared store."""
 
     def __init__(self, settings: Settings, storage: Storage) -> None:
         self._settings = settings

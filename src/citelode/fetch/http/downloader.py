@@ -7,10 +7,10 @@ from collections.abc import Mapping
 
 import httpx2
 
-from citelode.core.urls import has_unescaped_password
 from citelode.convert.formats import SIGNATURE_BYTES
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.fairness import FairSlots
+from citelode.core.urls import has_unescaped_password
 from citelode.errors import ReadError
 from citelode.fetch.converter import ceiling_for
 from citelode.fetch.http.addresses import parse_address
@@ -33,7 +33,7 @@ class _NoSlotError(Exception):
 
 
 class Downloader:
-    """Sends a session's requests, each within its `Access`, in its host's turn, and up to its limits of time and size."""
+    """Sends a session's requests, each within its `Access`, in its host's turn, and up to its ceilings."""
 
     def __init__(self, settings: Settings, network: Network, storage: Storage, workers: WorkerPool) -> None:
         self._settings = settings

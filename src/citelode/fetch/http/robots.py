@@ -9,13 +9,11 @@ import httpx2
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.single_flight import SingleFlight
 from citelode.errors import ReadError, RefusedError
+from citelode.fetch.access import Access
 from citelode.fetch.http.addresses import origin_of
 from citelode.fetch.http.download import Download
-from citelode.fetch.http.session import Session
-from citelode.fetch.access import Access
 from citelode.fetch.http.robots_rules import ruling_for, sitemaps_in
-from citelode.net.transport import Transport
-from citelode.settings import Settings
+from citelode.fetch.http.session import Session
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
 

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import httpx2
 
-from citelode.fetch.http.download import MAX_PAUSE_SECONDS, too_many_requests
 from citelode.core.fairness import FairSlots
-from citelode.errors import ReadError, RefusedError
-from citelode.net.retry import retry_after
+from citelode.errors import RefusedError
+from citelode.fetch.http.download import MAX_PAUSE_SECONDS, too_many_requests
 from citelode.store.base import Store, key_for
 
 REQUESTS_FOR_EACH_HOST = 4

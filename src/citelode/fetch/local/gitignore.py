@@ -1,5 +1,6 @@
 """What git ignores, for a walk down a folder."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -22,7 +23,7 @@ class IgnoreRules:
         """The rules of the folder and of its repository, less those that ignore the folder itself: it was asked for."""
         folder = folder.resolve()
         upwards = [folder, *folder.parents]
-        root = next((each for each in upwards if _exists(each / ".git")), folder)
+        root = next((each for each in upwards if os.path.lexists(each / ".git")), folder)
         rules = cls()._with_file(root / ".git" / "info" / "exclude")._with_file(root / ".gitignore")
         for each in reversed(upwards[: upwards.index(root)]):
             if rules.ignores(each.name, is_folder=True):
@@ -66,10 +67,3 @@ class IgnoreRules:
 def _ignores_all(spec: "GitIgnoreSpec", prefix: str) -> bool:
     has_exceptions = any(pattern.include is False for pattern in spec.patterns)
     return spec.match_file(prefix + _ANY_NAME) and not has_exceptions
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # a folder on the way may not be entered
-        return False
