@@ -27,4 +27,3 @@ class SiteFile:
     content_type: str | None
     cut: bool
     """It passed its ceiling, and this is its start."""
-
