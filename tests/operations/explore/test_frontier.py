@@ -17,10 +17,6 @@ def order(question, links):
     return [page.url.removeprefix(ROOT) for page in frontier.take(len(links))]
 
 
-def test_a_word_comes_before_its_synonym_and_that_before_nothing():
-    assert order("folder", [("a", "Tides"), ("b", "Directory"), ("c", "Folder")]) == ["c", "b", "a"]
-
-
 def test_words_written_apart_find_a_joined_name():
     assert order("unit test", [("a", "Tides"), ("b", "unittest")])[0] == "b"
 

@@ -1,14 +1,14 @@
 """The pages that a site is known to have, ranked by how likely each is to answer: BM25 over what maps say of them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from citelode.evidence.bm25 import Array, bm25, idf, matched_weight
 from citelode.evidence.terms import is_release_notes
 from citelode.operations.explore.addresses import page_key, series_of
-from citelode.operations.explore.matching import KnownPage, Label, MapFindings, Terms
+from citelode.operations.explore.matching import KnownPage, MapFindings, Terms
 
 MAX_KNOWN_PAGES = 20_000
 
@@ -17,11 +17,7 @@ MAX_KNOWN_PAGES = 20_000
 _LABEL_K1, _LABEL_B = 2.0, 0.5
 _TEXT_K1, _TEXT_B = 1.2, 0.15
 _CONTEXT = 0.5  # a term beside a link, against one in its text
-_SYNONYM = 0.35  # a synonym, against a word of the question
-# Terms that stand together say more than the same terms apart. Each of these multiplies the sum of their IDFs.
-_TITLE = 0.45
-_BEST_LABEL = 0.45
-_BEST_SECTION = 0.5
+_TITLE = 0.45  # a term in the title or the address adds this share of its IDF
 _POPULARITY = 0.05  # added for each doubling of a page's labels: a page that much else points at is a main one
 _FAQ = 1.0  # added for an FAQ, which answers questions that its name says nothing of
 _RELEASE_NOTES = 0.7  # what is left of their score, since they mention every feature and explain none
@@ -37,7 +33,6 @@ class Frontier:
         self._terms = terms
         self._pages: dict[str, KnownPage] = {}
         self._taken: set[KnownPage] = set()
-        self._weights: list[float] = []  # of each term, as of the last `take`
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -75,9 +70,6 @@ class Frontier:
         self._taken.update(picked)
         return picked
 
-    def best_labels(self, page: KnownPage) -> list[Label]:
-        return sorted(page.labels, key=lambda label: (-self._label_weight(label), len(label.text), label.text))
-
     def _scores(self, pages: Sequence[KnownPage]) -> Array:
         in_title, in_labels, in_text = np.zeros((3, len(pages), len(self._terms.words)))
         for row, page in enumerate(pages):
@@ -89,8 +81,6 @@ class Frontier:
                 for term in label.terms | label.context_terms:
                     in_labels[row, term] += 1 if term in label.terms else _CONTEXT
         weights = idf(np.ceil(in_title + in_labels + in_text))
-        weights[self._terms.own_count :] *= _SYNONYM
-        self._weights = weights.tolist()
 
         label_counts = np.array([page.label_count for page in pages], float)
         text_lengths = np.array([page.text_length or 1.0 for page in pages])
@@ -101,18 +91,6 @@ class Frontier:
             + bm25(in_text, text_lengths, weights, _TEXT_K1, _TEXT_B) / (_TEXT_K1 + 1)
             + _TITLE * matched_weight(in_title, weights)
             + _POPULARITY * np.log2(2 + label_counts)
-            + [self._score_of_closeness(page) for page in pages]
             + [_FAQ if _FAQ_NAME.search(name) else 0 for name in names]
         )
         return np.asarray(scores * [_RELEASE_NOTES if is_release_notes(name) else 1 for name in names])
-
-    def _score_of_closeness(self, page: KnownPage) -> float:
-        best_label = max(map(self._label_weight, page.labels), default=0)
-        best_section = max(map(self._weight_of, page.sections), default=0)
-        return _BEST_LABEL * best_label + _BEST_SECTION * best_section
-
-    def _label_weight(self, label: Label) -> float:
-        return self._weight_of(label.terms) + _CONTEXT * self._weight_of(label.context_terms)
-
-    def _weight_of(self, terms: Iterable[int]) -> float:
-        return sum(self._weights[term] for term in terms)

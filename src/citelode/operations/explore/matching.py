@@ -19,7 +19,6 @@ from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
 from citelode.core.urls import without_tracking
 from citelode.evidence.languages import language_of, stemmer_for
-from citelode.evidence.rank.synonyms import synonyms_of
 from citelode.evidence.terms import Matcher, terms_of
 from citelode.fetch.sitemaps.contents import map_of_links, unlinked_contents_of
 from citelode.fetch.sitemaps.parse import parse_map
@@ -43,26 +42,22 @@ class Terms:
 
     words: tuple[str, ...]
     language: str
-    own_count: int
-    """How many of the words are the question's own. The others are synonyms of them."""
 
     @classmethod
     def of(cls, wordings: Sequence[str]) -> Self:
         question = " ".join(wordings)
         language = language_of(question) or "en"
         own = terms_of(question)
-        own += _compounds(question, own)
-        synonyms = [word for word, _ in synonyms_of(own)] if language == "en" else []
-        return cls((*own, *dict.fromkeys(synonyms)), language, len(own))
+        return cls((*own, *_compounds(question, own)), language)
 
 
 class Label(NamedTuple):
     """A link's text, a heading or an index entry, of which it or its context holds a term."""
 
     text: str
+    context: str
     terms: frozenset[int]
     context_terms: frozenset[int]
-    context: str
 
 
 @dataclass(slots=True, eq=False)
@@ -80,13 +75,15 @@ class KnownPage:
     """How many of its sections hold each term. An inverted index knows only that one does."""
     text_length: float = 0
     """Against the mean in its search index, or 0 if it is in none."""
-    sections: set[frozenset[int]] = field(default_factory=set)
-    """The terms that stand together in a section."""
 
     @property
     def terms(self) -> set[int]:
         """In any field."""
         return self.title_terms.union(self.text_terms, *(label.terms | label.context_terms for label in self.labels))
+
+    def best_labels(self) -> list[Label]:
+        """Those with the most terms first, and of equals the shortest."""
+        return sorted(self.labels, key=lambda label: (-len(label.terms | label.context_terms), len(label.text), label))
 
     def update(self, other: Self) -> None:
         """Add what another map says of the same page."""
@@ -96,7 +93,6 @@ class KnownPage:
         self.label_count += other.label_count
         self.text_terms |= other.text_terms
         self.text_length = other.text_length or self.text_length
-        self.sections |= other.sections
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +141,7 @@ def findings_in(site_map: SiteMap, terms: Terms, sites: SiteFilter) -> MapFindin
     mean_length = statistics.fmean(lengths or [1])
     for page in pages.values():
         page.text_length /= mean_length
-        page.labels = set(heapq.nlargest(_MAX_LABELS, page.labels, key=_fullest))
+        page.labels = set(page.best_labels()[:_MAX_LABELS])
     if len(pages) > MAX_PAGES:
         pages = dict(heapq.nlargest(MAX_PAGES, pages.items(), key=lambda item: len(item[1].terms)))
     return MapFindings(pages, site_map.further_maps[:_MAX_FURTHER_MAPS], has_full_text=bool(lengths))
@@ -172,12 +168,9 @@ def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, KnownPage], matc
             page.label_count += 1
         if in_label or in_context:
             text, context = one_line(entry.label, _MAX_LABEL_CHARS), one_line(entry.context, _MAX_LABEL_CHARS)
-            page.labels.add(Label(text, in_label, in_context - in_label, context))
+            page.labels.add(Label(text, context, in_label, in_context - in_label))
         page.text_length += len(entry.text)
-        if in_text:
-            page.text_terms.update(in_text)
-            if not entry.is_title:  # MkDocs gives a page's whole text under its title
-                page.sections.add(in_text | in_label)
+        page.text_terms.update(in_text)
 
 
 def _add_index(index: InvertedIndex, by_url: dict[str, KnownPage], terms: Terms) -> None:
@@ -216,7 +209,3 @@ def _terms_in(texts: Iterable[str], matcher: Matcher) -> Iterator[frozenset[int]
 def _words_of_address(url: str) -> str:
     parts = urlsplit(url)
     return unquote(f"{parts.path.removesuffix('.html')} {parts.query}")
-
-
-def _fullest(label: Label) -> tuple[int, str, str]:
-    return len(label.terms | label.context_terms), label.text, label.context

@@ -8,7 +8,6 @@ from citelode.core.text import one_line
 from citelode.errors import ArgumentError, ArgumentName
 from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
-from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.matching import KnownPage, Terms
 from citelode.operations.explore.survey import ALLOWANCES, Survey
 from citelode.search.query import Query
@@ -43,7 +42,7 @@ async def _search(query: Query, request: SearchRequest, reader: Reader, access: 
     if not pages and survey.errors:
         error = f"The site could not be explored: {survey.errors[0]}"
         return Search(query=query.text, offset=request.offset, error=error)
-    hits = tuple(_hit(page, survey.frontier) for page in pages[request.offset : end])
+    hits = tuple(map(_hit, pages[request.offset : end]))
     has_more = hits and end < _MAX_LISTED_PAGES and (len(pages) > end or survey.frontier.has_waiting())
     return Search(
         query=query.text,
@@ -55,9 +54,9 @@ async def _search(query: Query, request: SearchRequest, reader: Reader, access: 
     )
 
 
-def _hit(page: KnownPage, frontier: Frontier) -> Hit:
+def _hit(page: KnownPage) -> Hit:
     """Its snippet is what the site's headings, index entries and links say of it, where they hold the query's words."""
-    phrases = dict.fromkeys(label.text if label.terms else label.context for label in frontier.best_labels(page))
+    phrases = dict.fromkeys(label.text if label.terms else label.context for label in page.best_labels())
     phrases.pop(page.title, None)
     snippet = one_line("; ".join(list(phrases)[:_SNIPPET_LABELS]), _MAX_SNIPPET_CHARS)
     return Hit(as_link(page.url), as_text(page.title or page.url), as_text(snippet), provider=SITE)
