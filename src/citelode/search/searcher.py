@@ -94,8 +94,9 @@ class Searcher:
         with self._meter.timing("search"):
             try:
                 async with asyncio.TaskGroup() as group:
-                    for _ in range(min(len(lists), self._settings.max_parallel)):
+                    for _ in lists[1 : self._settings.max_parallel]:
                         group.create_task(worker())
+                    await worker()
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
 

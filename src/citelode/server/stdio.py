@@ -1,14 +1,33 @@
 """Serve one host over stdin and stdout."""
 
 import asyncio
+import os
 import signal
-import sys
+from typing import Any
 
+import anyio
 from mcp.server.stdio import stdio_server
 
 from citelode.client import Client
 from citelode.server.app import build_server
 from citelode.server.tool import ToolSet
+
+_STDOUT = 1
+_STDERR = 2
+
+
+class _Replies(anyio.AsyncFile[str]):
+    """Stdout, for replies alone. It writes on the spot: the SDK's two trips to a thread double a quick call's time."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(os.dup(_STDOUT), "w", encoding="utf-8", newline="\n"))
+        os.dup2(_STDERR, _STDOUT)  # whatever else is printed goes to stderr
+
+    async def write(self, text: Any) -> int:
+        return self.wrapped.write(text)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
 
 
 def serve_stdio(tool_set: ToolSet) -> None:
@@ -19,9 +38,7 @@ def serve_stdio(tool_set: ToolSet) -> None:
 
 
 async def _serve(tool_set: ToolSet) -> None:
-    # The SDK moves both streams aside, so whatever else is printed goes to stderr, and no child can read a request.
-    async with stdio_server() as (incoming, outgoing):
-        sys.stdout = sys.stderr  # or a print could wait in the buffer until the SDK has put stdout back
-        async with Client(tool_set.settings, files=False, wait_for_model=False) as client:
-            server = build_server(tool_set, client)
+    async with Client(tool_set.settings, files=False, wait_for_model=False) as client:
+        server = build_server(tool_set, client)
+        async with _Replies() as replies, stdio_server(stdout=replies) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

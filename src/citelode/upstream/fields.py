@@ -70,14 +70,15 @@ class Fields:
     def raw(self, *path: str | int) -> str:
         """A string as it came, or a number as a string."""
         value = self.get(*path)
-        return str(value) if type(value) in (str, int, float) else ""
+        return value if isinstance(value, str) else as_text(value)
 
     def text(self, *path: str | int) -> str:
-        return as_text(self.raw(*path))
+        return as_text(self.get(*path))
 
     def texts(self, *path: str | int) -> tuple[str, ...]:
         """The texts of a list that are not empty."""
-        return non_empty(*(item.text() for item in self.each(*path)))
+        items = self.get(*path)
+        return non_empty(*map(as_text, items[:_MAX_ITEMS])) if isinstance(items, list) else ()
 
     def prose(self, *path: str | int) -> str:
         """Page text, with its lines."""
@@ -89,16 +90,17 @@ class Fields:
         return as_text(html.unescape(_HIGHLIGHT_TAG.sub("", tagged)))
 
     def link(self, *path: str | int) -> str:
-        return as_link(self.raw(*path))
+        return as_link(self.get(*path))
 
     def date(self, *path: str | int) -> datetime.date | None:
-        text = self.raw(*path)
-        return stated_date(text) if text else None
+        text = self.get(*path)
+        return stated_date(text) if text and isinstance(text, str) else None
 
     def number(self, *path: str | int) -> float | None:
+        value = self.get(*path)
         try:
-            number = float(self.raw(*path).replace(",", ""))
-        except ValueError:
+            number = float(value.replace(",", "") if isinstance(value, str) else value)
+        except (TypeError, ValueError, OverflowError):
             return None
         return number if math.isfinite(number) else None
 
@@ -120,13 +122,19 @@ def non_empty(*texts: str) -> tuple[str, ...]:
     return tuple(filter(None, texts))
 
 
-def as_text(text: str) -> str:
+def as_text(text: object) -> str:
     """Plain text: inert, on one line, and of a bounded length."""
-    return one_line(text[:_MAX_RAW_LINE_CHARS], _MAX_LINE_CHARS) if text else ""
+    if not isinstance(text, str):
+        return str(text) if type(text) in (int, float) else ""
+    if text.isprintable() and text.isascii() and "  " not in text and len(text) <= _MAX_LINE_CHARS:
+        return text.strip()  # most are clean already, and cleaning them all makes a search a sixth slower
+    return one_line(text[:_MAX_RAW_LINE_CHARS], _MAX_LINE_CHARS)
 
 
-def as_link(text: str) -> str:
+def as_link(text: object) -> str:
     """An http or https address with nothing in it that could break a line or hide, or ""."""
+    if not text or not isinstance(text, str):
+        return ""
     address = text.strip()
     if address.startswith("//"):
         address = "https:" + address
