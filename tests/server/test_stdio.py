@@ -205,6 +205,24 @@ def test_sigterm_ends_it_in_the_middle_of_a_call(site):
         assert process.wait(30) == -signal.SIGTERM
 
 
+def test_a_stray_print_goes_to_stderr():
+    script = (
+        "from citelode import Client; Client.run = lambda *_: print('stray') or __import__('asyncio').sleep(0, 'ok')"
+    )
+    command = [
+        sys.executable,
+        "-c",
+        f"{script}; import runpy; runpy.run_module('citelode', run_name='__main__')",
+        "serve",
+    ]
+    with subprocess.Popen(command, env=environment(), encoding="utf-8", **PIPES) as process:
+        server = Wire(process)
+        server.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO})
+        assert server.call("search_status") == "ok"
+        stdout, stderr = process.communicate()
+    assert (stdout, stderr) == ("", "stray\n")
+
+
 def test_requests_piped_in_at_once_are_answered():
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO}
     messages = [

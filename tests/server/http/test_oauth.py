@@ -196,35 +196,35 @@ async def test_keys_rotate(site, web, monkeypatch):
     issuer = SigningIssuer(site, PUBLIC_URL)
     verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
     old_token = issuer.token()
-    assert all(await asyncio.gather(*(verifier.verify_token(old_token) for _ in range(10))))
+    assert all(await asyncio.gather(*(verifier.subject_of(old_token) for _ in range(10))))
     assert len(site.asked("/keys")) == 1
 
     issuer.add_key("second")
-    assert await verifier.verify_token(issuer.token(key_id="second"))
+    assert await verifier.subject_of(issuer.token(key_id="second"))
 
     del issuer.keys["first"]
     monkeypatch.setattr(issuer_module, "_FRESH_SECONDS", 0)
-    assert not await verifier.verify_token(old_token)
+    assert not await verifier.subject_of(old_token)
 
 
 async def test_unknown_key_ids_cause_few_downloads(site, web):
     issuer = SigningIssuer(site, PUBLIC_URL)
     verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
     for number in range(30):
-        assert not await verifier.verify_token(issuer.token(key_id=str(number), key=new_key()))
+        assert not await verifier.subject_of(issuer.token(key_id=str(number), key=new_key()))
     assert len(site.asked("/keys")) <= 6
 
 
 async def test_known_keys_outlive_a_short_outage_but_not_a_long_one(site, web, monkeypatch):
     issuer = SigningIssuer(site, PUBLIC_URL)
     verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
-    assert await verifier.verify_token(issuer.token())
+    assert await verifier.subject_of(issuer.token())
     site.add("/keys", Reply(status=500))
     monkeypatch.setattr(issuer_module, "_FRESH_SECONDS", 0)
-    assert await verifier.verify_token(issuer.token())
+    assert await verifier.subject_of(issuer.token())
     monkeypatch.setattr(issuer_module, "_STALE_SECONDS", 0)
     with pytest.raises(IssuerUnavailableError):
-        await verifier.verify_token(issuer.token())
+        await verifier.subject_of(issuer.token())
 
 
 @pytest.mark.parametrize(
@@ -238,7 +238,7 @@ async def test_known_keys_outlive_a_short_outage_but_not_a_long_one(site, web, m
 async def test_the_issuer_is_found_however_it_publishes_itself(site, web, path, metadata_path):
     issuer = SigningIssuer(site, PUBLIC_URL, path=path, metadata_path=metadata_path)
     verifier = ResourceServer(Issuer(issuer.url.rstrip("/"), web.network), PUBLIC_URL)
-    assert await verifier.verify_token(issuer.token())
+    assert await verifier.subject_of(issuer.token())
 
 
 async def test_another_issuers_metadata_is_not_used(site, web):

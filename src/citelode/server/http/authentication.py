@@ -70,7 +70,7 @@ class Authentication:
         if self._is_static_token(digest):
             return f"token {digest.hex()} at {address}"  # a team often shares one token
         if self._oauth:
-            subject = await self._oauth.subject_of(connection)
+            subject = await self._oauth.subject_of(_bearer_token(connection))
             if subject:
                 return f"subject {subject}"
         return None

@@ -2,7 +2,6 @@
 
 import asyncio
 import ipaddress
-import json
 import logging
 import math
 import time
@@ -15,6 +14,8 @@ import httpx2
 from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.failures import TransportError
 from citelode.net.network import Network
+from citelode.upstream.account import exchange
+from citelode.upstream.messages import HttpRequest
 
 Jwk = dict[str, Any]
 """A public key, as RFC 7517 writes it."""
@@ -27,6 +28,7 @@ _STALE_SECONDS = 3600
 _MOST_DOWNLOADS = 3
 RETRY_SECONDS = 10.0
 _REQUEST_SECONDS = 5
+_HEADERS = {"Accept": "application/json"}
 
 _log = logging.getLogger(__name__)
 
@@ -115,17 +117,12 @@ class Issuer:
     async def _json(self, url: str) -> dict[str, Any]:
         """The JSON object at `url`, or an empty one if something else is there."""
         try:
-            request = httpx2.Request("GET", url, headers={"Accept": "application/json"})
-            response = await self._network.ask(request, _REQUEST_SECONDS)
+            reply = await exchange(self._network, HttpRequest(url, headers=_HEADERS), _REQUEST_SECONDS)
         except (TransportError, httpx2.InvalidURL) as error:
             raise IssuerUnavailableError(f"The issuer did not answer: {error}") from None
-        if httpx2.codes.is_server_error(response.status):
-            raise IssuerUnavailableError(f"The issuer answered HTTP {response.status}")
-        try:
-            document = json.loads(response.body)
-        except ValueError:
-            return {}
-        return document if httpx2.codes.is_success(response.status) and isinstance(document, dict) else {}
+        if httpx2.codes.is_server_error(reply.status):
+            raise IssuerUnavailableError(f"The issuer answered HTTP {reply.status}")
+        return dict(reply.json.value) if reply.succeeded and reply.json else {}
 
 
 def is_protected_in_transit(url: str) -> bool:

@@ -1,23 +1,20 @@
 """Citelode as an OAuth resource server, as the MCP authorization specification has it. It issues no tokens."""
 
 import contextlib
+import time
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
 import jwt
-from mcp.server.auth.handlers.metadata import ProtectedResourceMetadataHandler
-from mcp.server.auth.middleware.bearer_auth import BearerAuthBackend
-from mcp.server.auth.provider import AccessToken
 from mcp.server.auth.routes import build_resource_metadata_url
-from mcp.shared.auth import ProtectedResourceMetadata
 from pydantic import AnyHttpUrl
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import Response
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
 
 from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.network import Network
-from citelode.server.http.issuer import Issuer, IssuerUnavailableError, Jwk
+from citelode.server.http.issuer import Issuer, IssuerUnavailableError
 from citelode.settings import Settings
 
 # Public-key signatures only. With `none` or HMAC, anyone who has read the issuer's keys could make a token.
@@ -33,7 +30,7 @@ class InsufficientScopeError(CitelodeError):
 
 
 class ResourceServer:
-    """Checks JWT access tokens, and tells clients where to get one. It is the SDK's `TokenVerifier`."""
+    """Checks JWT access tokens, and tells clients where to get one."""
 
     def __init__(self, issuer: Issuer, resource: str, scopes: Sequence[str] = ()) -> None:
         self.issuer = issuer
@@ -41,7 +38,6 @@ class ResourceServer:
         self.scopes = scopes
         self.metadata_url = str(build_resource_metadata_url(AnyHttpUrl(resource)))
         self._audiences = _spellings(resource)
-        self._backend = BearerAuthBackend(self)
 
     @classmethod
     def configured(cls, settings: Settings, network: Network) -> "ResourceServer | None":
@@ -54,22 +50,35 @@ class ResourceServer:
             )
         return cls(Issuer(settings.oauth_issuer, network), settings.public_url, settings.oauth_scopes)
 
-    async def subject_of(self, connection: HTTPConnection) -> str | None:
-        """Whom the request's token stands for, or None if it has no valid one.
+    async def subject_of(self, token: str) -> str:
+        """Whom a token stands for, or "" if it is not valid.
 
         Raises `InsufficientScopeError` or `IssuerUnavailableError`.
         """
-        authenticated = await self._backend.authenticate(connection)
-        if authenticated is None:
-            return None
-        _, user = authenticated
-        if not set(self.scopes) <= set(user.scopes):
+        claims = await self._verified_claims(token)
+        if not claims or int(claims["exp"]) < time.time():
+            return ""
+        if not set(self.scopes) <= set(_scopes_in(claims)):
             raise InsufficientScopeError(f"The token must have these scopes: {' '.join(self.scopes)}.")
         # A token that a program got for itself may name only that program.
-        subject: str = user.access_token.subject or user.access_token.client_id
-        return subject
+        return str(claims.get("sub") or claims.get("client_id") or claims.get("azp") or "")
 
-    async def verify_token(self, token: str) -> AccessToken | None:
+    async def metadata(self, request: Request) -> Response:
+        """The protected-resource metadata of RFC 9728."""
+        # Clients compare the issuer's name letter for letter, so learn how it spells it.
+        with contextlib.suppress(IssuerUnavailableError):
+            await self.issuer.keys_for(None)
+        document: dict[str, object] = {
+            "resource": self.resource,
+            "resource_name": "Citelode",
+            "authorization_servers": [self.issuer.identifier],
+            "bearer_methods_supported": ["header"],
+        }
+        if self.scopes:
+            document["scopes_supported"] = self.scopes
+        return JSONResponse(document)
+
+    async def _verified_claims(self, token: str) -> dict[str, Any] | None:
         try:
             header = jwt.get_unverified_header(token)
         except jwt.PyJWTError:
@@ -78,48 +87,19 @@ class ResourceServer:
         if algorithm not in _ALGORITHMS:
             return None
         for key in await self.issuer.keys_for(header.get("kid")):
-            claims = self._verified_claims(token, key, algorithm)
-            if claims:
-                return AccessToken(
-                    token=token,
-                    client_id=str(claims.get("client_id") or claims.get("azp") or ""),
-                    scopes=_scopes_in(claims),
-                    expires_at=int(claims["exp"]),
-                    resource=self.resource,
-                    subject=claims.get("sub"),
+            if key.get("alg", algorithm) != algorithm:
+                continue
+            with contextlib.suppress(jwt.PyJWTError):
+                return jwt.decode(
+                    token,
+                    jwt.PyJWK(key, algorithm),
+                    algorithms=[algorithm],
+                    issuer=self.issuer.identifier,
+                    audience=self._audiences,
+                    leeway=_CLOCK_SKEW_SECONDS,
+                    options={"require": ["exp", "iss", "aud"]},
                 )
         return None
-
-    async def metadata(self, request: Request) -> Response:
-        """The protected-resource metadata of RFC 9728."""
-        # Clients compare the issuer's name letter for letter, so learn how it spells it.
-        with contextlib.suppress(IssuerUnavailableError):
-            await self.issuer.keys_for(None)
-        document = {
-            "resource": self.resource,
-            "authorization_servers": [self.issuer.identifier],
-            "scopes_supported": list(self.scopes) or None,
-            "resource_name": "Citelode",
-        }
-        return await ProtectedResourceMetadataHandler(ProtectedResourceMetadata.model_validate(document)).handle(
-            request
-        )
-
-    def _verified_claims(self, token: str, key: Jwk, algorithm: str) -> dict[str, Any] | None:
-        if key.get("alg", algorithm) != algorithm:
-            return None
-        try:
-            return jwt.decode(
-                token,
-                jwt.PyJWK(key, algorithm),
-                algorithms=[algorithm],
-                issuer=self.issuer.identifier,
-                audience=self._audiences,
-                leeway=_CLOCK_SKEW_SECONDS,
-                options={"require": ["exp", "iss", "aud"]},
-            )
-        except jwt.PyJWTError:
-            return None
 
 
 def _scopes_in(claims: dict[str, Any]) -> list[str]:
