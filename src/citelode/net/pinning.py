@@ -9,6 +9,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
+import aiohappyeyeballs
 import httpcore2
 
 from citelode.net.policy import AddressPolicy, IPAddress, literal
@@ -18,7 +19,7 @@ Resolver = Callable[[str], Awaitable[Sequence[str]]]
 """Gives a host name's addresses, or raises OSError."""
 
 _HEAD_START_SECONDS = 0.25  # RFC 8305
-_MAX_ADDRESSES = 8
+_FAMILIES = {4: socket.AF_INET, 6: socket.AF_INET6}
 
 
 async def system_resolver(host: str) -> Sequence[str]:
@@ -78,36 +79,14 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
             raise httpcore2.ConnectError(f"the name {host} does not resolve")
         if self._policy:
             addresses = self._policy.check(host, addresses)
-        if len(addresses) == 1:
-            return await Stream.connect(str(addresses[0]), port)
-        return await self._race(_families_in_turn(addresses)[:_MAX_ADDRESSES], port)
-
-    async def _race(self, addresses: list[IPAddress], port: int) -> httpcore2.AsyncNetworkStream:
-        """Start the next address when one fails or has had its head start; the first to connect wins."""
-        attempts: list[asyncio.Task[httpcore2.AsyncNetworkStream]] = []
-        winner = None
+        candidates: list[aiohappyeyeballs.AddrInfoType] = [
+            (_FAMILIES[address.version], socket.SOCK_STREAM, socket.IPPROTO_TCP, "", (str(address), port))
+            for address in addresses
+        ]
         try:
-            while addresses or not all(attempt.done() for attempt in attempts):
-                if addresses:
-                    attempts.append(asyncio.create_task(Stream.connect(str(addresses.pop(0)), port)))
-                running = [attempt for attempt in attempts if not attempt.done()]
-                timeout = _HEAD_START_SECONDS if addresses else None
-                await asyncio.wait(running, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
-                for attempt in attempts:
-                    if attempt.done() and not attempt.exception():
-                        winner = attempt.result()
-                        return winner
-            return attempts[-1].result()  # raises its error
-        finally:
-            for attempt in attempts:
-                attempt.cancel()
-            for loser in await asyncio.gather(*attempts, return_exceptions=True):
-                if loser is not winner and not isinstance(loser, BaseException):
-                    await loser.aclose()
-
-
-def _families_in_turn(addresses: list[IPAddress]) -> list[IPAddress]:
-    """Alternate IPv4 and IPv6, so that one broken family costs a single head start."""
-    first = [address for address in addresses if address.version == addresses[0].version]
-    other = [address for address in addresses if address.version != addresses[0].version]
-    return [address for pair in itertools.zip_longest(first, other) for address in pair if address is not None]
+            # The next address is tried when one fails or has had its head start, and the first to connect wins.
+            winner = await aiohappyeyeballs.start_connection(candidates, happy_eyeballs_delay=_HEAD_START_SECONDS)
+            _, stream = await asyncio.get_running_loop().create_connection(Stream, sock=winner)
+        except OSError:
+            raise httpcore2.ConnectError("refused or unreachable") from None
+        return stream

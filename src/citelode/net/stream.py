@@ -1,7 +1,8 @@
 """A TCP or TLS connection for httpcore, straight on asyncio.
 
-httpcore's own goes through AnyIO, which opens a cancel scope and yields to the loop for every read and write. That took
-a quarter of a page's download. Time limits are not applied here: each caller has an `asyncio.timeout` around it all.
+httpcore's own goes through AnyIO, which yields to the loop before every write. A request that is cancelled there takes
+its bytes with it, and spoils the HTTP/2 connection for the others. Time limits are not applied here: each caller has an
+`asyncio.timeout` around it all.
 """
 
 import asyncio
@@ -26,15 +27,6 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
         self._readable = asyncio.Event()
         self._ended = False
         self._error: Exception | None = None
-
-    @classmethod
-    async def connect(cls, address: str, port: int) -> Self:
-        """Connect to an IP address."""
-        try:
-            _, stream = await asyncio.get_running_loop().create_connection(cls, address, port)
-        except OSError:
-            raise httpcore2.ConnectError("refused or unreachable") from None
-        return stream
 
     # What httpcore calls
 

@@ -64,8 +64,9 @@ class HostScheduler:
         `named` says that the caller chose the address, and not Citelode.
         """
         host = _host_of(url)
-        if crawl_delay:
-            await self._wait_for_crawl_delay(host, crawl_delay)
+        if crawl_delay and (seconds := await self._wait_for_turn("crawl", host, min(crawl_delay, MAX_PAUSE_SECONDS))):
+            cause = f"robots.txt allows one request every {crawl_delay:g} s"
+            raise RefusedError(cause, advice=f"Try again in {math.ceil(seconds)} s", kind="robots")
         slots = self._hosts.setdefault(host, FairSlots(REQUESTS_FOR_EACH_HOST))
         async with slots.hold():
             # Only now, since a request ahead in the queue may have drawn a 429.
@@ -93,7 +94,8 @@ class HostScheduler:
         host = _host_of(url)
         pause = await self._pause_of(host)
         if pause and named and pause.spares(url) and pause.seconds_left() > _WAIT_FOR_PAUSE_SECONDS:
-            await self._wait_for_slowed_turn(host)
+            if seconds := await self._wait_for_turn("slowed", host, _SLOWED_INTERVAL_SECONDS):
+                raise too_many_requests(seconds)
             pause = await self._pause_of(host)  # the request before this one may have drawn the second 429
             if pause and pause.spares(url):
                 return
@@ -104,20 +106,14 @@ class HostScheduler:
             raise too_many_requests(seconds)
         await asyncio.sleep(seconds)
 
-    async def _wait_for_slowed_turn(self, host: str) -> None:
-        key = key_for("slowed", host)
-        seconds = await self._store.reserve(key, _SLOWED_INTERVAL_SECONDS, patience=_WAIT_FOR_TURN_SECONDS)
+    async def _wait_for_turn(self, limit: str, host: str, interval: float, burst: int = 1) -> float:
+        """Wait for a turn under a rate limit and return 0. If it is too far off, return the seconds until it."""
+        key = key_for(limit, host)
+        seconds = await self._store.reserve(key, interval, burst=burst, patience=_WAIT_FOR_TURN_SECONDS)
         if seconds > _WAIT_FOR_TURN_SECONDS:
-            raise too_many_requests(seconds)
+            return seconds
         await asyncio.sleep(seconds)
-
-    async def _wait_for_crawl_delay(self, host: str, delay: float) -> None:
-        delay = min(delay, MAX_PAUSE_SECONDS)
-        seconds = await self._store.reserve(key_for("crawl", host), delay, patience=_WAIT_FOR_TURN_SECONDS)
-        if seconds > _WAIT_FOR_TURN_SECONDS:
-            cause = f"robots.txt allows one request every {delay:g} s"
-            raise RefusedError(cause, advice=f"Try again in {math.ceil(seconds)} s", kind="robots")
-        await asyncio.sleep(seconds)
+        return 0.0
 
 
 def _host_of(url: httpx2.URL) -> str:
