@@ -2,7 +2,6 @@
 
 import asyncio
 import ipaddress
-import itertools
 import socket
 import threading
 from collections.abc import Awaitable, Callable, Iterable, Sequence

@@ -8,7 +8,7 @@ from citelode.arguments.requests import SEARCH_TYPE, SearchRequest
 from citelode.core.provider_names import ProviderName
 from citelode.core.urls import split_login
 from citelode.errors import SettingsError
-from citelode.net.auth import basic_token
+from citelode.net.headers import basic_token
 from citelode.search.provider import Endpoint, Provider
 from citelode.settings import Settings
 

@@ -13,8 +13,8 @@ import httpx2
 from citelode.core.meter import Meter
 from citelode.errors import SearchError
 from citelode.net.failures import TransportError
+from citelode.net.headers import retry_after
 from citelode.net.network import Network
-from citelode.net.retry import retry_after
 from citelode.search.breaker import BRIEF_WAIT_SECONDS, COOLDOWNS, BreakerState, CircuitBreaker
 from citelode.search.provider import Endpoint
 from citelode.search.refusals import ProviderError, broken_contract

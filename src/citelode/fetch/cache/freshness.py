@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from citelode.net.retry import http_date
+from citelode.net.headers import http_date
 
 STORED_HEADERS = ("cache-control", "expires", "pragma", "vary", "etag", "last-modified")
 """Those that a 304 may leave out, and so are kept with a copy."""

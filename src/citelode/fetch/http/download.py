@@ -9,7 +9,7 @@ import httpx2
 
 from citelode.convert.errors import BOT_WALL_ADVICE, BOT_WALL_CAUSE, BotWallError
 from citelode.errors import ReadError
-from citelode.net.retry import retry_after
+from citelode.net.headers import retry_after
 
 HEADER_ENCODING = "latin-1"
 """HTTP headers are bytes. Latin-1 maps each byte to a character and back, so a cookie or ETag returns as it came."""

@@ -9,7 +9,7 @@ from citelode.core.fairness import Slot
 from citelode.fetch.access import Access
 from citelode.fetch.http.addresses import holds_credentials, origin_of
 from citelode.fetch.http.download import HEADER_ENCODING
-from citelode.net.auth import basic_token
+from citelode.net.headers import basic_token
 
 
 @dataclass(eq=False, slots=True)

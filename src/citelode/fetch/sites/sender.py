@@ -18,8 +18,8 @@ from citelode.fetch.sites.api import SiteApi, Steps, contract_error
 from citelode.fetch.sites.github import api as github
 from citelode.fetch.sites.stackexchange import api as stackexchange
 from citelode.net.failures import TransportError
+from citelode.net.headers import retry_after
 from citelode.net.network import Network
-from citelode.net.retry import retry_after
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage

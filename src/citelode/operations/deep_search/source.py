@@ -10,7 +10,6 @@ from citelode.arguments.requests import DeepSearchRequest
 from citelode.convert.options import ConvertOptions
 from citelode.core.framing import address_field
 from citelode.core.page import Page
-from citelode.core.urls import without_possible_credentials
 from citelode.errors import CitelodeError, ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.locations import Location
@@ -59,7 +58,7 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        return address_field(without_possible_credentials(str(self.location)), _MAX_NAME_CHARS)
+        return address_field(str(self.location), _MAX_NAME_CHARS)
 
 
 class Batch(NamedTuple):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from citelode.arguments.requests import ReadRequest
 from citelode.core.framing import address_field
 from citelode.core.page import Page
-from citelode.core.urls import without_possible_credentials
 from citelode.errors import ReadError, RefusedError
 from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
@@ -93,4 +92,4 @@ def _none_read(addresses: Sequence[str], errors: Sequence[ReadError]) -> ReadErr
 
 
 def _shown(address: str) -> str:
-    return address_field(without_possible_credentials(address), _MAX_SHOWN_ADDRESS_CHARS)
+    return address_field(address, _MAX_SHOWN_ADDRESS_CHARS)

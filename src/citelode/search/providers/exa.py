@@ -2,7 +2,7 @@
 
 import html
 
-from citelode.net.retry import retry_after
+from citelode.net.headers import retry_after
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of

@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 from citelode.arguments.kinds import LANGUAGE
 from citelode.core.urls import split_login, without_credentials
 from citelode.errors import SettingsError
-from citelode.net.auth import basic_token
+from citelode.net.headers import basic_token
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.searxng import json_page
 from citelode.search.query import Query, locale_of

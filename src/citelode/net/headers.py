@@ -1,5 +1,6 @@
-"""Times in HTTP headers."""
+"""The values of HTTP headers: times and logins."""
 
+import base64
 import email.utils
 import math
 import time
@@ -28,3 +29,10 @@ def http_date(value: str) -> float | None:
         return float(email.utils.mktime_tz(parts)) if parts else None
     except (ValueError, OverflowError, IndexError):
         return None
+
+
+def basic_token(user: str, password: str) -> str:
+    """What follows `Basic ` in an Authorization header, or "" if there are no credentials."""
+    if not user and not password:
+        return ""
+    return base64.b64encode(f"{user}:{password}".encode()).decode()
