@@ -5,7 +5,7 @@ import time
 import pytest
 
 from citelode import ReadError, RefusedError
-from citelode.fetch.http.robots_rules import ruling_for
+from citelode.fetch.http.robots_rules import crawl_delay_for
 from support.documents import FACT, article
 from support.site import Reply, redirect
 
@@ -58,8 +58,8 @@ async def test_a_robots_txt_that_loops_is_none_and_is_remembered(web, site, fetc
     ],
 )
 def test_we_answer_to_our_name_under_any_user_agent(user_agent, named, applies):
-    ruling = ruling_for(f"User-agent: {named}\nDisallow: /".encode(), "http://site.test/a", user_agent)
-    assert ruling.allowed != applies
+    delay = crawl_delay_for(f"User-agent: {named}\nDisallow: /".encode(), "http://site.test/a", user_agent)
+    assert (delay is None) == applies
 
 
 async def test_a_resource_obeys_robots_and_is_cached_and_revalidated(web, site, later):

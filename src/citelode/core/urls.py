@@ -110,9 +110,6 @@ def address_without_credentials(address: str) -> str:
     return parts[1] + parts[2].rpartition("@")[2] + parts[3]
 
 
-without_possible_credentials = address_without_credentials
-
-
 def without_credentials(text: str) -> str:
     """`text` with the login of every address in it removed."""
     return _ADDRESS_IN_TEXT.sub(lambda address: address_without_credentials(address[0]), text)

@@ -23,7 +23,8 @@ class BackgroundReads:
         try:
             return await asyncio.shield(task)
         except asyncio.CancelledError:
-            if self._has_room(host):
+            hosts = list(self._hosts.values())
+            if len(hosts) < _MAX_READS and hosts.count(host) < _MAX_READS_FOR_EACH_HOST:
                 self._adopt(task, host)
             else:
                 task.cancel()
@@ -35,10 +36,6 @@ class BackgroundReads:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-
-    def _has_room(self, host: str) -> bool:
-        hosts = list(self._hosts.values())
-        return len(hosts) < _MAX_READS and hosts.count(host) < _MAX_READS_FOR_EACH_HOST
 
     def _adopt(self, task: asyncio.Task[Any], host: str) -> None:
         self._hosts[task] = host

@@ -56,15 +56,25 @@ class Network:
         Redirects are not followed. Credentials go in a header: those in the address are not sent.
         """
         request.headers.setdefault("User-Agent", self._user_agent)
+        # A proxy before a local host is seldom what the user meant, so a failure names it.
+        proxy = proxy_name(self.providers.proxy_for(request.url))
+        suspects_proxy = proxy and looks_private(request.url.host)
         try:
             async with asyncio.timeout(timeout), self.providers.open(request) as response:
                 body, cut = await read_body(response, lambda body: _MAX_REPLY_BYTES)
         except TimeoutError:
-            raise self._timed_out(request.url, timeout) from None
+            cause = f"timed out after {timeout:.3g} s"
+            if suspects_proxy:
+                raise TransportError(
+                    f"{cause}, through the proxy {proxy}", advice=BYPASS_ADVICE, kind="timeout"
+                ) from None
+            raise TransportError(cause, kind="timeout") from None
         if cut:
             raise TransportError("the reply is too large", kind="too_large")
-        if response.status_code in _PROXY_STATUSES:
-            self._blame_proxy(request.url, response.status_code)
+        # Over https a proxy can only refuse the tunnel, so any status is the host's own.
+        if suspects_proxy and request.url.scheme == "http" and response.status_code in _PROXY_STATUSES:
+            cause = f"the request went through the proxy {proxy}, and got HTTP {response.status_code}"
+            raise TransportError(cause, advice=BYPASS_ADVICE, kind="proxy")
         return WholeReply(response.status_code, response.headers, body)
 
     async def is_private(self, host: str) -> bool:
@@ -78,24 +88,3 @@ class Network:
     async def aclose(self) -> None:
         for transport in (self.pages, self.public_pages, self.providers):
             await transport.aclose()
-
-    def _timed_out(self, url: httpx2.URL, timeout: float) -> TransportError:
-        cause = f"timed out after {timeout:.3g} s"
-        proxy = self._proxy_before_local_host(url)
-        if proxy:
-            return TransportError(f"{cause}, through the proxy {proxy}", advice=BYPASS_ADVICE, kind="timeout")
-        return TransportError(cause, kind="timeout")
-
-    def _blame_proxy(self, url: httpx2.URL, status: int) -> None:
-        proxy = self._proxy_before_local_host(url)
-        # Over https a proxy can only refuse the tunnel, so any status is the host's own.
-        if proxy and url.scheme == "http":
-            cause = f"the request went through the proxy {proxy}, and got HTTP {status}"
-            raise TransportError(cause, advice=BYPASS_ADVICE, kind="proxy")
-
-    def _proxy_before_local_host(self, url: httpx2.URL) -> str:
-        """The name of the proxy, if a request to a local host goes through one. That is seldom what the user meant."""
-        proxy = self.providers.proxy_for(url)
-        if proxy and looks_private(url.host):
-            return proxy_name(proxy)
-        return ""

@@ -79,9 +79,7 @@ class Transport:
     def proxy_for(self, url: httpx2.URL) -> str:
         """The proxy's address, or "" for a direct connection."""
         proxy = self._proxies.get(url.scheme, "")
-        if not proxy or self._is_direct(url):
-            return ""
-        return proxy
+        return "" if proxy and self._is_direct(url) else proxy
 
     async def aclose(self) -> None:
         for pool in self._pools.values():

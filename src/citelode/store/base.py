@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from citelode.errors import CitelodeError, ErrorKind
 
@@ -39,17 +39,14 @@ class Store(Protocol):
     async def aclose(self) -> None: ...
 
 
-class Booking(NamedTuple):
-    wait: float
-    booked_until: float
-    """The limiter's state once the request is booked: its theoretical arrival time."""
+def next_booking(booked_until: float, now: float, interval: float, burst: int) -> tuple[float, float]:
+    """The generic cell rate algorithm (GCRA), a token bucket whose whole state is one time.
 
-
-def next_booking(booked_until: float, now: float, interval: float, burst: int) -> Booking:
-    """The generic cell rate algorithm (GCRA), a token bucket whose whole state is one time."""
+    Returns the seconds to wait, and the state once the request is booked: its theoretical arrival time.
+    """
     start = max(booked_until, now)
     tolerance = (burst - 1) * interval
-    return Booking(wait=max(start - now - tolerance, 0.0), booked_until=start + interval)
+    return max(start - now - tolerance, 0.0), start + interval
 
 
 def key_for(kind: str, *parts: object) -> str:

@@ -29,10 +29,10 @@ class MemoryStore:
 
     async def reserve(self, key: str, interval: float, *, burst: int = 1, patience: float = 0.0) -> float:
         now = time.monotonic()
-        booking = next_booking(float(self._entries.get(key) or 0), now, interval, burst)
-        if booking.wait <= patience:
-            self._entries.set(key, repr(booking.booked_until).encode(), booking.booked_until - now)
-        return booking.wait
+        wait, booked_until = next_booking(float(self._entries.get(key) or 0), now, interval, burst)
+        if wait <= patience:
+            self._entries.set(key, repr(booked_until).encode(), booked_until - now)
+        return wait
 
     async def clear(self) -> None:
         self._entries.clear()

@@ -89,10 +89,10 @@ class SqliteStore:
                 db.execute("BEGIN IMMEDIATE")
                 # The limiter's state is the entry's expiry, so it leaves the file once it no longer matters.
                 row = db.execute("SELECT expires FROM entries WHERE key = ?", (key,)).fetchone()
-                booking = next_booking(row[0] if row else 0.0, time.time(), interval, burst)
-                if booking.wait <= patience:
-                    db.execute(_UPSERT, {"key": key, "expires": booking.booked_until, "value": b""})
-            return booking.wait
+                wait, booked_until = next_booking(row[0] if row else 0.0, time.time(), interval, burst)
+                if wait <= patience:
+                    db.execute(_UPSERT, {"key": key, "expires": booked_until, "value": b""})
+            return wait
 
         return await self._run(reserve)
 

@@ -72,7 +72,9 @@ class Browser:
         await self._close()
 
     async def _new_context(self, *, retry: bool = True) -> "BrowserContext":
-        chromium = await self._running()
+        if not self._starting or self._starting.done():
+            self._starting = asyncio.create_task(self._start())
+        chromium = await asyncio.shield(self._starting)  # a caller that gives up must not leave one half started
         try:
             return await chromium.new_context(
                 user_agent=self._settings.user_agent, service_workers="block", accept_downloads=False
@@ -83,12 +85,6 @@ class Browser:
         if self._chromium is chromium:
             await asyncio.shield(self._close())
         return await self._new_context(retry=False)
-
-    async def _running(self) -> "Chromium":
-        """The running browser. A caller that gives up does not leave one half started."""
-        if not self._starting or self._starting.done():
-            self._starting = asyncio.create_task(self._start())
-        return await asyncio.shield(self._starting)
 
     async def _start(self) -> "Chromium":
         from playwright.async_api import async_playwright

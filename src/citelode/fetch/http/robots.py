@@ -12,7 +12,7 @@ from citelode.errors import ReadError, RefusedError
 from citelode.fetch.access import Access
 from citelode.fetch.http.addresses import origin_of
 from citelode.fetch.http.download import Download
-from citelode.fetch.http.robots_rules import ruling_for, sitemaps_in
+from citelode.fetch.http.robots_rules import crawl_delay_for, sitemaps_in
 from citelode.fetch.http.session import Session
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
@@ -46,12 +46,10 @@ class Robots:
     async def permit(self, url: httpx2.URL, access: Access) -> float:
         """Return the site's crawl delay, or raise `RefusedError` if its rules forbid `url` to us."""
         rules = await self._rules(url, access)
-        if not rules:
-            return 0.0
-        ruling = await self._consult(ruling_for, rules, str(url), self._user_agent)
-        if not ruling.allowed:
+        delay = await self._consult(crawl_delay_for, rules, str(url), self._user_agent)
+        if delay is None:
             raise RefusedError("robots.txt forbids it", kind="robots")
-        return ruling.crawl_delay
+        return delay
 
     async def sitemaps(self, url: httpx2.URL, access: Access) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""

@@ -3,7 +3,6 @@
 import functools
 import math
 import re
-from dataclasses import dataclass
 
 from protego import Protego
 
@@ -11,19 +10,14 @@ _OWN_NAME = "Citelode"
 _COMPATIBLE = re.compile(r"compatible; ?([\w-]+)", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Ruling:
-    """What the rules say about one address."""
-
-    allowed: bool
-    crawl_delay: float
-
-
-def ruling_for(rules: bytes, url: str, user_agent: str) -> Ruling:
+def crawl_delay_for(rules: bytes, url: str, user_agent: str) -> float | None:
+    """The seconds that the rules want between requests, or None if they forbid `url`."""
     parsed = _parse(rules)
     names = _robot_names(user_agent)
+    if not parsed.can_fetch(url, names):
+        return None
     delay = parsed.crawl_delay(names) or 0.0
-    return Ruling(bool(parsed.can_fetch(url, names)), max(delay, 0.0) if math.isfinite(delay) else 0.0)
+    return delay if 0 < delay < math.inf else 0.0
 
 
 def sitemaps_in(rules: bytes) -> tuple[str, ...]:
