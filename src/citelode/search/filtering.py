@@ -54,11 +54,7 @@ def filtered(page: ResultPage, query: Query, endpoint: Endpoint, request: HttpRe
 def _within_dates(hits: list[Hit], query: Query) -> list[Hit]:
     """Undated hits are kept."""
     first, last = query.days
-    if first:
-        hits = [hit for hit in hits if hit.date is None or hit.date >= first]
-    if last:
-        hits = [hit for hit in hits if hit.date is None or hit.date <= last]
-    return hits
+    return [hit for hit in hits if not hit.date or (first or hit.date) <= hit.date <= (last or hit.date)]
 
 
 def _notes(provider: str, query: Query, unapplied: list[Filter], hits: list[Hit]) -> list[str]:

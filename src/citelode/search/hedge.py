@@ -169,14 +169,12 @@ class HedgedRequest:
 
     def _chosen_pages(self) -> dict[Endpoint, ResultPage]:
         """Every page with results, in the endpoints' order. Failing that, the most useful empty one."""
-        if self._good_pages:
-            return {endpoint: self._good_pages[endpoint] for endpoint in self._order if endpoint in self._good_pages}
-        empty = [(endpoint, self._empty_pages[endpoint]) for endpoint in self._order if endpoint in self._empty_pages]
-        if not empty:
-            return {}
-        # A page that our own filters emptied is worth paging on from.
-        endpoint, page = max(empty, key=lambda pair: (pair[1].dropped, len(pair[1].infoboxes)))
-        return {endpoint: page}
+        pages = self._good_pages or self._empty_pages
+        chosen = sorted(pages, key=self._order.index)
+        if chosen and not self._good_pages:
+            # A page that our own filters emptied is worth paging on from.
+            chosen = [max(chosen, key=lambda endpoint: (pages[endpoint].dropped, len(pages[endpoint].infoboxes)))]
+        return {endpoint: pages[endpoint] for endpoint in chosen}
 
 
 def _fan_out(one: Endpoint, other: Endpoint) -> bool:

@@ -49,19 +49,7 @@ class Query(NamedTuple):
     @classmethod
     def all_of(cls, request: SearchRequest) -> list["Query"]:
         """A request's distinct queries."""
-        first = cls(
-            request.query,
-            type=request.type,
-            freshness=request.freshness,
-            sites=tuple(request.sites),
-            language=request.language,
-            region=request.region,
-            safesearch=request.safesearch,
-            engines=tuple(request.engines),
-            categories=tuple(request.categories),
-            min_score=request.min_score,
-            verbatim=request.verbatim,
-        )
+        first = cls(request.query, **{name: getattr(request, name) for name in cls._fields if hasattr(request, name)})
         return [first, *(first._replace(text=text) for text in request.more_queries if text != request.query)]
 
     @property

@@ -164,8 +164,6 @@ class Search:
         return dataclasses.replace(self, hits=self.hits[:count], next_offset=self.offset + count)
 
     def with_notes(self, notes: Sequence[str]) -> "Search":
-        if not notes:
-            return self
         return dataclasses.replace(self, notes=(*self.notes, *notes))
 
     def to_dict(self) -> dict[str, Any]:

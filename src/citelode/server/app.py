@@ -19,7 +19,7 @@ from citelode import __version__
 from citelode.client import Client
 from citelode.core.text import one_line
 from citelode.errors import CitelodeError
-from citelode.server.tool import Tool, ToolSet
+from citelode.server.tool import Tool, ToolSet, explained
 
 R = TypeVar("R")
 
@@ -63,7 +63,7 @@ class _ToolCalls:
     """Answers `tools/call`. Every failure of a known tool is a result, which the model can read and act on."""
 
     def __init__(self, tool_set: ToolSet, client: Client, on_call: OnCall | None) -> None:
-        self._tool_set = tool_set
+        self._advice = tool_set.advice
         self._tools = {tool.name: tool for tool in tool_set.tools}
         self._client = client
         self._on_call = on_call
@@ -98,7 +98,7 @@ class _ToolCalls:
             request = tool.checked(arguments).with_progress(functools.partial(_report_progress, context))
             return await self._in_time(tool.run(self._client, request)), "ok"
         except CitelodeError as error:
-            return self._tool_set.explain(error), "error"
+            return explained(error, self._advice), "error"
         except Exception as error:
             _log.exception("%s crashed", tool.name)
             return f"Citelode hit a bug ({type(error).__name__}); its log has the place. Try other arguments.", "crash"

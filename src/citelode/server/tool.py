@@ -66,9 +66,6 @@ class ToolSet:
     warnings: Sequence[str] = ()
     """Lines for stderr, about variables that are set and not obeyed."""
 
-    def explain(self, error: CitelodeError) -> str:
-        return explained(error, self.advice)
-
 
 def explained(error: CitelodeError, advice: Mapping[str, str]) -> str:
     """The error's message, with `advice` for its kind in place of its own."""

@@ -64,20 +64,13 @@ def _facts_line(hit: Hit) -> str:
         facts.append(f"image {hit.image}")
     if hit.width and hit.height:
         facts.append(f"{hit.width}x{hit.height}")
-    if hit.address or hit.phone or hit.rating is not None or hit.price or hit.hours:
-        facts += _place_facts(hit)
-    return _SEPARATOR.join(facts)
-
-
-def _place_facts(hit: Hit) -> list[str]:
-    facts = []
     if hit.address:
         facts += _fields(hit.category, hit.address)
     facts += _fields(hit.phone)
     if hit.rating is not None:
         reviews = f" by {hit.reviews:,}" if hit.reviews else ""
         facts.append(f"rated {hit.rating:g}{reviews}")
-    return facts + _fields(hit.price, hit.hours)
+    return _SEPARATOR.join(facts + _fields(hit.price, hit.hours))
 
 
 def _fields(*texts: str) -> list[str]:

@@ -32,9 +32,7 @@ def text(node: Node, selector: str) -> str:
 def attribute(node: Node, selector: str, name: str) -> str:
     """An attribute of the first match, or ""."""
     found = node.css_first(selector)
-    if found is None:
-        return ""
-    return found.attributes.get(name) or ""
+    return found.attrs.sget(name, "") if found else ""
 
 
 def link(node: Node, selector: str, name: str = "href") -> str:

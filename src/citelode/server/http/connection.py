@@ -18,32 +18,16 @@ class TimedConnection(H11Protocol):
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
-        self._start_timer()
+        self._follow_request()
 
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
-        if self._awaits_request():
-            self._start_timer()
-        else:
-            self._stop_timer()
+        self._follow_request()
 
-    def connection_lost(self, exc: Exception | None) -> None:
-        self._stop_timer()
-        super().connection_lost(exc)
-
-    def _awaits_request(self) -> bool:
-        return self.conn.their_state in (h11.IDLE, h11.SEND_BODY)
-
-    def _start_timer(self) -> None:
-        if self._timer is None:
-            self._timer = self.loop.call_later(self.receive_seconds, self._time_out)
-
-    def _stop_timer(self) -> None:
-        if self._timer is not None:
+    def _follow_request(self) -> None:
+        """Start the timer as a request begins, and stop it once the request is whole."""
+        if self.conn.their_state in (h11.IDLE, h11.SEND_BODY):
+            self._timer = self._timer or self.loop.call_later(self.receive_seconds, self.transport.abort)
+        elif self._timer:
             self._timer.cancel()
             self._timer = None
-
-    def _time_out(self) -> None:
-        self._timer = None
-        if self._awaits_request():
-            self.transport.abort()

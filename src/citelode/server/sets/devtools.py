@@ -8,6 +8,7 @@ from citelode.arguments import kinds
 from citelode.arguments.declare import Request, argument
 from citelode.arguments.requests import MOST_CHARS, PROVIDER, SEARCH_TYPE
 from citelode.client import Client
+from citelode.core.budget import largest_fitting
 from citelode.core.output import as_json
 from citelode.errors import SearchError, SettingsError
 from citelode.search.offer import offered
@@ -94,14 +95,13 @@ def _reply(distinct: Sequence[Search], request: _InternetSearch) -> str:
     """The JSON reply, with fewer results for each query if that is what fits."""
     by_query = dict(zip(dict.fromkeys(request.query), distinct, strict=True))
     searches = [by_query[query] for query in request.query]
-    count = request.count
-    failed = [search for search in searches if search.error]
-    summary = {"total": len(searches), "successful": len(searches) - len(failed), "failed": len(failed)}
-    while True:
-        reply = as_json({"searches": [_search_entry(search, count) for search in searches], "summary": summary})
-        if len(reply) <= MOST_CHARS or count == 1:
-            return reply
-        count = count * 3 // 4
+    failed = sum(bool(search.error) for search in searches)
+    summary = {"total": len(searches), "successful": len(searches) - failed, "failed": failed}
+
+    def reply_with(count: int) -> str:
+        return as_json({"searches": [_search_entry(search, count) for search in searches], "summary": summary})
+
+    return largest_fitting(reply_with, request.count, MOST_CHARS) or reply_with(1)
 
 
 def _search_entry(search: Search, count: int) -> dict[str, Any]:

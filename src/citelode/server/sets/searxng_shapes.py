@@ -8,6 +8,7 @@ from citelode.search.providers.searxng.capabilities import Capabilities
 from citelode.search.results import Hit, Infobox, Search
 
 _OUR_LABEL = re.compile(r"(?i)---|(?:title|description|url|note|direct answer|infobox) ?:")
+_INFOBOX_NAMES = {"title": "infobox", "url": "id", "text": "content", "image": "img_src", "links": "urls"}
 
 
 def search_text(search: Search, *, full: bool) -> str:
@@ -121,14 +122,7 @@ def _infobox_text(infobox: Infobox) -> str:
 
 
 def _infobox_json(infobox: Infobox) -> dict[str, Any]:
-    return {
-        "infobox": infobox.title,
-        "id": infobox.url,
-        "content": infobox.text,
-        "img_src": infobox.image,
-        "urls": [{"title": title, "url": url} for title, url in infobox.links],
-        "attributes": [{"label": label, "value": value} for label, value in infobox.attributes],
-    }
+    return {_INFOBOX_NAMES.get(name, name): value for name, value in infobox.to_dict().items()}
 
 
 def _without_empty(fields: dict[str, Any]) -> dict[str, Any]:
