@@ -45,7 +45,7 @@ def recognise(pixels: Array) -> Sheet:
     """`pixels` are rows of blue, green and red. The page may lie on its side or upside down."""
     pixels = _padded(pixels)
     result = _engine()(pixels)
-    if _is_sideways(result):
+    if result.txts and _is_sideways(result):
         pixels = np.ascontiguousarray(np.rot90(pixels))
         result = _engine()(pixels)
     if result.txts and _confidence(result) < _UPRIGHT_CONFIDENCE:
@@ -85,8 +85,6 @@ def _confidence(result: Any) -> float:
 
 
 def _is_sideways(result: Any) -> bool:
-    if not result.txts:
-        return False
     width, height = np.ptp(result.boxes, axis=1).sum(axis=0)
     return bool(height > _SIDEWAYS_ASPECT * width)
 

@@ -46,18 +46,16 @@ def read_stretch(pages: Sequence[int], picture: Callable[[int], Array], options:
     """Recognise `pages` in order, from `first_ocr_page` on. `picture` gives the pixels of one."""
     deadline = time.monotonic() + options.ocr_seconds
     stretch = Stretch()
-    durations: list[float] = []
-    done = set()
+    durations: dict[int, float] = {}
     for page in [page for page in pages if page >= options.first_ocr_page][:_MAX_PAGES]:
         began = time.monotonic()
-        if began + (_SAFETY * max(durations) if durations else _FIRST_PAGE_SECONDS) > deadline:
+        if began + (_SAFETY * max(durations.values()) if durations else _FIRST_PAGE_SECONDS) > deadline:
             break
         sheet = engine.recognise(picture(page))
-        durations.append(time.monotonic() - began)
-        done.add(page)
+        durations[page] = time.monotonic() - began
         if sheet.spans:
             stretch.sheets[page] = sheet
-    stretch.unread = tuple(page for page in pages if page not in done)
+    stretch.unread = tuple(page for page in pages if page not in durations)
     return stretch
 
 

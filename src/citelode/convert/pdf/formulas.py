@@ -34,8 +34,6 @@ _baseline = attrgetter("baseline")
 
 def with_formulas_joined(sheet: Sheet) -> list[TextSpan]:
     """The sheet's spans, with one in the place of the parts of each fraction or root."""
-    if not sheet.bars:
-        return sheet.spans
     spans = sorted(sheet.spans, key=_baseline)
     pairs = 0
     for bar in sorted(sheet.bars, key=lambda bar: bar.end - bar.start):  # an inner fraction has the shorter bar
@@ -45,7 +43,7 @@ def with_formulas_joined(sheet: Sheet) -> list[TextSpan]:
         if pairs > _MAX_PAIRS:
             break
         near = spans[first:end]
-        found = _root(bar, near) or _fraction(bar, near, sheet.verticals)
+        found = _root(bar, near) or _fraction(bar, near)
         if found:
             whole, parts = found
             spans[first:end] = [span for span in near if span not in parts]
@@ -53,7 +51,7 @@ def with_formulas_joined(sheet: Sheet) -> list[TextSpan]:
     return spans
 
 
-def _fraction(bar: Rule, near: list[TextSpan], verticals: list[Rule]) -> tuple[TextSpan, list[TextSpan]] | None:
+def _fraction(bar: Rule, near: list[TextSpan]) -> tuple[TextSpan, list[TextSpan]] | None:
     """The span for a fraction, and those that it replaces."""
     within = _within(bar, near)
     resting = [span for span in within if 0 < bar.position - span.baseline < _MAX_CLEARANCE * span.size]
@@ -67,7 +65,7 @@ def _fraction(bar: Rule, near: list[TextSpan], verticals: list[Rule]) -> tuple[T
     if not below or bar.position - main.baseline < _MIN_CLEARANCE * size:
         return None
     is_stacked = _is_centred(above, bar, size) and _is_centred(below, bar, size) and _fills(parts, bar, size)
-    if not is_stacked or any(_meets(vertical, bar) for vertical in verticals):
+    if not is_stacked:
         return None
 
     others = [span for span in near if span not in parts]
@@ -83,8 +81,7 @@ def _fraction(bar: Rule, near: list[TextSpan], verticals: list[Rule]) -> tuple[T
     host = min(hosts, key=lambda span: _gap(span, bar), default=None)
     baseline = host.baseline if host else bar.position + _AXIS * size
     for span in neighbours:  # or 1/2 would run into a figure after it
-        if span.left > bar.start and span.text[0].isalnum():
-            span.after_space = True
+        span.after_space |= span.left > bar.start and span.text[0].isalnum()
     text = f"{_term(above)}/{_term(below)}"
     return TextSpan(text, bar.start, bar.end, baseline, host.size if host else size, after_space=True), parts
 
@@ -132,11 +129,6 @@ def _is_centred(spans: list[TextSpan], bar: Rule, size: float) -> bool:
 
 def _fills(spans: list[TextSpan], bar: Rule, size: float) -> bool:
     return max(_margins(spans, bar)) < _OVERHANG * size
-
-
-def _meets(vertical: Rule, bar: Rule) -> bool:
-    is_at_an_end = min(abs(vertical.position - bar.start), abs(vertical.position - bar.end)) < _TOUCHING
-    return is_at_an_end and vertical.start - _TOUCHING < bar.position < vertical.end + _TOUCHING
 
 
 def _is_on(span: TextSpan, baseline: float) -> bool:

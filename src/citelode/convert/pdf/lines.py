@@ -162,11 +162,10 @@ def _level_fractions(group: list[TextSpan]) -> None:
     """A raised figure, a slash and a small figure are a fraction, and no exponent: 2 1/4."""
     for above, slash, below in zip(group, group[1:], group[2:], strict=False):
         is_lowered = below.size < _MAX_SCRIPT_SIZE * slash.size
-        if slash.text in ("/", "⁄") and above.rise > 0 and is_lowered and (above.text + below.text).isdecimal():
+        if slash.text in ("/", "⁄") and above.rise > 0 and is_lowered and below.text.isdecimal():
             above.rise = below.rise = 0.0
             above.after_space = True
             slash.after_space = below.after_space = False
-            slash.text = "/"
 
 
 def _merged(group: list[TextSpan]) -> TextSpan:

@@ -193,7 +193,7 @@ def _has_unruled_columns(lines: dict[_Cell, list[Line]]) -> bool:
 def _header_count(cells: list[list[_Cell]], lines: dict[_Cell, list[Line]]) -> int:
     """The first row, and those below it that divide its cells. None, if the first row is data already."""
     first = [lines[cell][0] for cell in cells[0][1:] if cell in lines]
-    if sum(is_data(line.text) and not line.bold for line in first) > len(first) / 2:
+    if sum(is_data(line.text) for line in first) > len(first) / 2:
         return 0
     count = 1
     while count < min(_MAX_HEADER_ROWS, len(cells) - 1):

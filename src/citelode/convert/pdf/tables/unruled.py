@@ -49,7 +49,7 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
     if len(lines) < 2:
         return None
     left, right = min(line.left for line in lines), max(line.right for line in lines)
-    rules_above = _rules_above(lines, horizontals, left, right)
+    rules_above = _rules_above(lines, horizontals)
     is_below_rule = [
         sum(rule.end - rule.start for rule in rules) > _FULL_RULE_SHARE * (right - left) for rules in rules_above
     ]
@@ -101,13 +101,13 @@ def _figures_for(span: TextSpan, covered: range) -> list[tuple[int, str]]:
     return list(zip(covered, words, strict=True))
 
 
-def _rules_above(lines: list[Line], horizontals: list[Rule], left: float, right: float) -> list[list[Rule]]:
+def _rules_above(lines: list[Line], horizontals: list[Rule]) -> list[list[Rule]]:
     """For each line, the rules between it and the line before."""
     rules: list[list[Rule]] = [[]]
     for above, line in itertools.pairwise(lines):
         first = bisect.bisect(horizontals, (above.baseline,))
         last = bisect.bisect(horizontals, (line.baseline - line.size / 2,))
-        rules.append([rule for rule in horizontals[first:last] if rule.start < right and rule.end > left])
+        rules.append(horizontals[first:last])
     return rules
 
 
