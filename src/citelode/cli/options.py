@@ -45,38 +45,23 @@ def _flag(name: str) -> str:
 
 
 def _option(argument: Argument) -> Callable[[F], F]:
-    flag = _flag(argument.name)
     schema = argument.kind.schema
     if schema["type"] == "boolean":
-        return click.option(flag, is_flag=True, help=argument.help)
+        return click.option(_flag(argument.name), is_flag=True, help=argument.help)
 
-    def complete(context: click.Context, option: click.Parameter, typed: str) -> list[str]:
-        return [choice for choice in schema.get("enum", ()) if choice.startswith(typed)]
-
-    return click.option(
-        flag,
-        multiple=schema["type"] == "array",
-        metavar=_metavar(argument),
-        help=_help(argument),
-        hidden=argument.name == "format",  # --json says the same
-        shell_complete=complete,
-    )
-
-
-def _metavar(argument: Argument) -> str:
-    schema = argument.kind.schema
     choices = schema.get("enum", ())
+    metavar = "N" if schema["type"] in ("integer", "number") else "TEXT"
     if 0 < len(choices) <= _MOST_CHOICES_SHOWN:
-        return f"[{'|'.join(choices)}]"
-    if schema["type"] in ("integer", "number"):
-        return "N"
-    return "TEXT"
-
-
-def _help(argument: Argument) -> str:
-    sentences = [argument.help]
-    if argument.kind.schema["type"] == "array":
-        sentences.append("Repeatable.")
+        metavar = f"[{'|'.join(choices)}]"
+    is_list = schema["type"] == "array"
+    help_text = f"{argument.help} Repeatable." if is_list else argument.help
     if argument.default:
-        sentences.append(f"[default: {argument.default}]")
-    return " ".join(sentences).strip()
+        help_text += f" [default: {argument.default}]"
+    return click.option(
+        _flag(argument.name),
+        multiple=is_list,
+        metavar=metavar,
+        help=help_text.strip(),
+        hidden=argument.name == "format",  # --json says the same
+        shell_complete=lambda context, option, typed: [choice for choice in choices if choice.startswith(typed)],
+    )

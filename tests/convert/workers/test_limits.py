@@ -204,8 +204,5 @@ async def test_a_worker_that_keeps_400_megabytes_is_replaced(pool, monkeypatch):
 
 
 @linux
-async def test_a_worker_yields_to_the_server_and_has_a_wide_pipe(pool):
-    import fcntl
-
+async def test_a_worker_yields_to_the_server(pool):
     assert await pool.run(os.nice, 0, size=0) == min(os.nice(0) + 5, 19)
-    assert await pool.run(fcntl.fcntl, 0, fcntl.F_GETPIPE_SZ, size=0) == 512 * 1024

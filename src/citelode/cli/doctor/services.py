@@ -30,12 +30,13 @@ async def check_providers(client: Client, names: Sequence[str], *, paid: bool) -
     trials = dict(zip(agreed, await asyncio.gather(*(_try(client, name) for name in agreed)), strict=True))
     any_answered = any(not search.error for search, _ in trials.values())
 
-    statuses: dict[str, ProviderStatus] = {}
-    searxng = None
+    statuses = {}
+    limiters = []
     with contextlib.suppress(SettingsError):  # the trials have reported it
         status = await client.status()  # after the trials, whose replies tell the quotas
         statuses = {each.provider: each for each in status.providers}
-        searxng = status.searxng
+        if status.searxng:
+            limiters = _limiter_findings(status.searxng)
 
     findings = []
     for name in names:
@@ -47,9 +48,7 @@ async def check_providers(client: Client, names: Sequence[str], *, paid: bool) -
         limit_is_harmless = any_answered and name != "searxng" and not offer.has_key(name, client.settings)
         level, detail = _judge(*trials[name], limit_is_harmless=limit_is_harmless)
         findings.append(Finding(name, level, _with_quota(detail, statuses.get(name))))
-    if searxng:
-        findings += _limiter_findings(searxng)
-    return findings
+    return findings + limiters
 
 
 async def check_site_apis(client: Client) -> list[Finding]:

@@ -37,15 +37,18 @@ def dumps(value: object) -> str:
 
 def parse(text: str) -> Any:
     """Raises ValueError, with the line and column, if the text is not JSON with comments. Comments alone are `{}`."""
-    ignored = [token for token in _TOKEN.finditer(text) if token["comment"]]
     tokens = _tokens(text)
-    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if token[0] == "," and after[0] in _CLOSING and before[0] not in _OPENING:  # `{,}` has no member to trail
-            ignored.append(token)
-    characters = list(text)
-    for token in ignored:
-        characters[token.start() : token.end()] = re.sub(r"[^\n]", " ", token[0])
-    return json.loads("".join(characters)) if tokens else {}
+    trailing_commas = {
+        token.start()
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if token[0] == "," and after[0] in _CLOSING and before[0] not in _OPENING  # `{,}` has no member to trail
+    }
+
+    def as_json(token: Token) -> str:
+        is_ignored = token["comment"] or token.start() in trailing_commas
+        return re.sub(".", " ", token[0]) if is_ignored else token[0]
+
+    return json.loads(_TOKEN.sub(as_json, text)) if tokens else {}
 
 
 def with_value(text: str, path: Sequence[str], value: object) -> str:

@@ -13,8 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 _PR_SET_PDEATHSIG = 1
-# Most pages then cross a pipe in one write, where the default of 64 kB takes several turns of both processes.
-_PIPE_BYTES = 512 * 1024
 _NICENESS = 5
 _NEAR_LIMIT = 0.8  # not all that is allocated becomes resident
 _CLEAR_REFS = Path("/proc/self/clear_refs")
@@ -37,14 +35,6 @@ def _exit_when_orphaned(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(0)
-
-
-def widen_pipe(descriptor: int) -> None:
-    if sys.platform == "linux":
-        import fcntl
-
-        with contextlib.suppress(OSError):  # the user's allowance of pipe memory is spent
-            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 def lower_priority() -> None:

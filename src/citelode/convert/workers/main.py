@@ -25,8 +25,6 @@ def main() -> None:
     limits.die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole process group, but the parent decides
     outcomes = _take_stdout()
-    limits.widen_pipe(sys.stdin.fileno())
-    limits.widen_pipe(outcomes.fileno())
     _warm_up()
     limits.lower_priority()
     outcomes.write(READY)
