@@ -132,7 +132,7 @@ FEED = Format(
     name="feed", converter="citelode.convert.feed:convert", is_markup=True, options=("scope", "collect_links")
 )
 CODE = Format(name="code", converter="citelode.convert.verbatim:convert_code", suffixes=tuple(LANGUAGE_BY_SUFFIX))
-TEXT = Format(name="text", converter="citelode.convert.verbatim:convert_text", suffixes=("txt", "text", "rst", "log"))
+TEXT = Format(name="text", converter="citelode.convert.text.document:convert", suffixes=("txt", "text", "rst", "log"))
 
 FORMATS = (HTML, PDF, OFFICE, GZIP, NOTEBOOK, IMAGE, MARKDOWN, JSON, CSV, XML, FEED, CODE, TEXT)
 

@@ -1,0 +1,1 @@
+"""Plain text that is laid out as a document, such as an RFC or a man page, to Markdown."""
