@@ -54,3 +54,15 @@ def test_a_header_of_two_rows_names_each_column_in_full():
 
 def test_a_table_still_in_its_code_fence_is_a_table():
     assert read("```csv\nsite,low\nridge,-31\n```\n") == "| site | low |\n| --- | --- |\n| ridge | -31 |"
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", ", "])
+def test_two_stray_quotes_join_no_rows(delimiter):
+    rows = [["Part", "Note", "Stock"], ["Sieve", '"fine', "4"], ["Sack", "jute", "90"], ["Belt", 'width 3"', "2"]]
+    markdown = extract("\n".join(map(delimiter.join, rows)).encode(), url="parts.csv").markdown
+    assert markdown.splitlines()[2:] == [f"| {' | '.join(row)} |" for row in rows[1:]]
+
+
+def test_a_quoted_cell_of_two_lines_with_commas_in_its_prose_stays_one_cell():
+    text = 'Part,Stock,Note\nSieve,4,"Fine\nfor rye, oats, spelt"\nSack,90,Jute\n'
+    assert "| Sieve | 4 | Fine for rye, oats, spelt |" in extract(text.encode(), url="parts.csv").markdown

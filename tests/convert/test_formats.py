@@ -272,3 +272,9 @@ def test_a_page_may_be_cut_at_any_byte_of_a_tag():
     start, tag = b"<html><p>The tide is high.</p>", b'<meta charset="utf-8">'
     for length in range(len(tag)):
         assert "The tide is high." in extract(start + tag[:length]).markdown
+
+
+def test_xml_shows_its_letters_and_keeps_the_references_that_it_needs():
+    source = "<a>M&#252;hle &#x7C73; &eacute; &lt;b&gt; &#60; &amp;#65; &#x200B; &own; <![CDATA[&#65;]]> &#65;</a>"
+    wanted = "<a>Mühle 米 é &lt;b&gt; &#60; &amp;#65; &#x200B; &own; <![CDATA[&#65;]]> A</a>"
+    assert extract(source.encode(), url="a.xml").markdown == wanted

@@ -80,9 +80,13 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
     """Whether lines that two stray quotes join each have the `width` of the row above them.
 
-    Only tabs can tell, since a properly quoted cell may hold any number of commas.
+    A cell that is rightly quoted may hold commas too, but those of prose have a space after them.
     """
-    return delimiter == "\t" and width > 1 and all(line.count(delimiter) + 1 == width for line in lines)
+    if width < 2 or any(len(_lenient_row(line, delimiter)) != width for line in lines):
+        return False
+    inside_quotes = "".join(lines).partition('"')[2].rpartition('"')[0]
+    is_spaced_file = f"{delimiter} " in lines[0].partition('"')[0]
+    return delimiter == "\t" or is_spaced_file or re.search(rf"{re.escape(delimiter)}\S", inside_quotes) is not None
 
 
 def _lenient_row(line: str, delimiter: str) -> list[str]:

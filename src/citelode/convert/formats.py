@@ -102,6 +102,18 @@ IMAGE = Format(
     whole_only=True,
     options=("first_ocr_page",),
 )
+MAIL = Format(
+    name="mail",
+    converter="citelode.convert.mail:convert",
+    # Header lines, of which one says that the message is MIME. A line from an mbox file may stand before them.
+    signature=re.compile(
+        rb"(?:\xef\xbb\xbf)?(?:From \S[^\n]*+\n)?(?:[\w-]++:[^\n]*+\n(?:[ \t][^\n]*+\n)*+)*?(?i:MIME-Version): ?1\.0"
+    ),
+    media_subtypes=("rfc822", "related", "x-mimearchive"),
+    suffixes=("eml", "mht", "mhtml"),
+    whole_only=True,
+    options=_LINK_OPTIONS,
+)
 MARKDOWN = Format(
     name="markdown",
     converter="citelode.convert.markdown:convert",
@@ -123,7 +135,7 @@ CSV = Format(
 )
 XML = Format(
     name="xml",
-    converter="citelode.convert.verbatim:convert_text",
+    converter="citelode.convert.verbatim:convert_xml",
     media_subtypes=("xml",),
     suffixes=_XML_SUFFIXES,
     is_markup=True,
@@ -134,7 +146,7 @@ FEED = Format(
 CODE = Format(name="code", converter="citelode.convert.verbatim:convert_code", suffixes=tuple(LANGUAGE_BY_SUFFIX))
 TEXT = Format(name="text", converter="citelode.convert.text.document:convert", suffixes=("txt", "text", "rst", "log"))
 
-FORMATS = (HTML, PDF, OFFICE, GZIP, NOTEBOOK, IMAGE, MARKDOWN, JSON, CSV, XML, FEED, CODE, TEXT)
+FORMATS = (HTML, PDF, OFFICE, GZIP, NOTEBOOK, IMAGE, MAIL, MARKDOWN, JSON, CSV, XML, FEED, CODE, TEXT)
 
 BY_SUFFIX = {suffix: each for each in FORMATS for suffix in each.suffixes}
 BY_MEDIA_SUBTYPE = {subtype: each for each in FORMATS for subtype in each.media_subtypes}

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 Row = list[str]
 
@@ -26,8 +27,9 @@ def pipe_table(rows: Sequence[Row]) -> str:
 
 
 def sheet_blocks(rows: Sequence[Row]) -> Iterator[str]:
-    """The Markdown of a sheet as people lay it out: titles above a header, and tables one below the other."""
-    for part in _stacked_tables([_trimmed(row) for row in rows]):
+    """The Markdown of a sheet as people lay it out: titles above a header, and tables below or beside others."""
+    strips = _tables_side_by_side([_trimmed(row) for row in rows])
+    for part in itertools.chain.from_iterable(map(_stacked_tables, strips)):
         header = _header_index(part)
         for row in part[:header]:
             if row:
@@ -55,6 +57,52 @@ def _filled(row: Row) -> int:
 
 def _first_filled(row: Row) -> int:
     return next(column for column, cell in enumerate(row) if cell)
+
+
+class _Strip(NamedTuple):
+    """The columns between two empty ones."""
+
+    start: int
+    rows: dict[int, Row]
+    """The rows that have anything in these columns, by their index."""
+
+
+def _tables_side_by_side(rows: list[Row]) -> Iterator[list[Row]]:
+    """Split at each empty column that has a table of its own on its right. Others only space out one table."""
+    start = 0
+    for left, right in itertools.pairwise(_strips(rows)):
+        if _are_two_tables(left, right):
+            yield [_trimmed(row[start : right.start]) for row in rows]
+            start = right.start
+    yield [row[start:] for row in rows]
+
+
+def _strips(rows: list[Row]) -> list[_Strip]:
+    used = {column for row in rows for column in itertools.compress(itertools.count(), row)}
+    starts = sorted(column for column in used if column - 1 not in used)
+    if len(starts) < 2:
+        return []
+    strips = []
+    for start, end in itertools.pairwise([*starts, max(used) + 1]):
+        parts = enumerate(_trimmed(row[start:end]) for row in rows)
+        strips.append(_Strip(start, {index: part for index, part in parts if part}))
+    return strips
+
+
+def _are_two_tables(left: _Strip, right: _Strip) -> bool:
+    """Figures after a gap belong to the names on their left. Another table starts elsewhere, or has its own names."""
+    if min(max(map(len, strip.rows.values())) for strip in (left, right)) < 2:
+        return False
+    header, *body = right.rows.values()
+    if abs(min(right.rows) - min(left.rows)) > 1 and _filled(header) > 1 and not any(map(is_number, header)):
+        return len(left.rows[min(left.rows)]) > 1 or _has_names(body)  # on the left, one cell may be a title
+    ends_in_figures = any(is_number(row[-1]) for row in left.rows.values())
+    return _has_names(body) and (ends_in_figures or left.rows.keys() != right.rows.keys())
+
+
+def _has_names(rows: list[Row]) -> bool:
+    """Whether most of these rows begin with words."""
+    return sum(bool(row[0]) and not is_number(row[0]) for row in rows) > len(rows) / 2
 
 
 def _stacked_tables(rows: list[Row]) -> Iterator[list[Row]]:

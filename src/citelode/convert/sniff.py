@@ -9,7 +9,7 @@ from citelode.convert.errors import UnsupportedError
 from citelode.convert.formats import BY_SUFFIX, SIGNATURE_BYTES, Format
 from citelode.core.text import one_line
 
-_SUPPORTED = "Citelode reads HTML, PDF, text, Markdown, JSON, CSV, XML, feeds, notebooks and office files"
+_SUPPORTED = "Citelode reads HTML, PDF, text, Markdown, JSON, CSV, XML, feeds, notebooks, mail and office files"
 _OTHER_IMAGE = re.compile(rb"....ftyp(avif|heic)", re.DOTALL)
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
 # Text may hold a few stray control characters. Random bytes hold about one in ten.

@@ -1,5 +1,6 @@
 """The formats that keep their own text: source code, JSON and XML."""
 
+import html
 import json
 import re
 
@@ -14,12 +15,15 @@ from citelode.core.text import inert
 
 # An escaped backslash is matched too, so that the "u" after it is not taken for an escape.
 _ESCAPE = re.compile(r"\\\\|\\u[dD][89abAB][\da-fA-F]{2}\\u[\da-fA-F]{4}|\\u[\da-fA-F]{4}", re.ASCII)
+# In a CDATA section, which is matched whole, a reference is plain text.
+_REFERENCE = re.compile(r"<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|&#?\w{1,32}+;")
 _JOINERS = "\u200c\u200d"  # Persian and emoji need them
 
 
-def convert_text(document: Document, options: ConvertOptions) -> Conversion:
-    text = inert(document.text()).strip("\n").rstrip()  # the first line keeps its indentation
-    return Conversion(Page(markdown=text, kind=document.format.name))
+def convert_xml(document: Document, options: ConvertOptions) -> Conversion:
+    """XML passes through, but for the references that hide its letters."""
+    text = _REFERENCE.sub(_dereferenced, inert(document.text()))
+    return Conversion(Page(markdown=text.strip("\n").rstrip(), kind="xml"))
 
 
 def convert_code(document: Document, options: ConvertOptions) -> Conversion:
@@ -36,10 +40,21 @@ def convert_json(document: Document, options: ConvertOptions) -> Conversion:
     return Conversion(Page(markdown=text.strip("\n").rstrip(), kind="json"))
 
 
+def _dereferenced(reference: re.Match[str]) -> str:
+    """The character itself, unless XML needs the reference or the character is invisible."""
+    character = "" if reference[0].startswith("<") else html.unescape(reference[0])
+    if len(character) != 1 or character in "<>&" or not (_is_visible(character) or character == "\xa0"):
+        return reference[0]
+    return character
+
+
+def _is_visible(character: str) -> bool:
+    return character in _JOINERS or (character.isprintable() and inert(character) == character)
+
+
 def _unescaped(escape: re.Match[str]) -> str:
     """The character itself, unless JSON needs the escape or the character is invisible."""
     character: str = json.loads(f'"{escape[0]}"')
-    is_visible = character.isprintable() and inert(character) == character
-    if character in '"\\' or not (is_visible or character in _JOINERS):
+    if character in '"\\' or not _is_visible(character):
         return escape[0]
     return character

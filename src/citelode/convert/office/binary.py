@@ -12,13 +12,15 @@ from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from citelode.convert.office.effects import HIDDEN, LOWERED, RAISED, marked
+from citelode.convert.office.effects import HIDDEN, LOWERED, RAISED, STRUCK, marked
 
 if TYPE_CHECKING:
     import anydoc
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
 UNMARKED = "superscripts in this old binary format are not marked, so 10^6 reads 106"
+_SAVE_AS = "To have them, save it as"
+_FORM_FIELDS = ("FORMCHECKBOX", "FORMDROPDOWN")
 
 # These are [MS-DOC]'s properties, each with its value.
 _STRUCK = b"\x37\x08\x01"  # sprmCFStrike
@@ -31,19 +33,24 @@ _PROPERTIES = (
 )
 # [MS-XLS]'s Font record: its type and size, the font's height, flags, colour and weight, and then 1 for superscript.
 _RAISED_SHEET_FONT = re.compile(rb"\x31\x00.\x00.{8}\x01\x00", re.DOTALL)
+# Its Row and ColInfo records, up to the byte of their flags, each with the flag that hides.
+_ROWS_AND_COLUMNS = (
+    (re.compile(rb"\x08\x02\x10\x00...\x00.[\x00\x01].{7}", re.DOTALL), 0x20),
+    (re.compile(rb"\x7d\x00\x0c\x00.\x00.[\x00\x01].{5}", re.DOTALL), 0x01),
+)
 
 
-def marked_word_runs(data: bytes, document: anydoc.Document) -> tuple[dict[int, str], str]:
-    """The marked text of each run of a Word file that has an effect, by the run's `id`; and a note, or ""."""
+def marked_word_runs(data: bytes, document: anydoc.Document) -> tuple[dict[int, str], list[str]]:
+    """The marked text of each run of a Word file that has an effect, by the run's `id`; and any note."""
     import anydoc
 
     present = [(effect, pattern) for effect, pattern in _PROPERTIES if pattern.search(data)]
     if not present:
-        return {}, ""
+        return {}, []
     runs = _runs(document)
     text, struck = _characters(runs)
     effects = [""] * len(text)
-    note = ""
+    notes = []
     for effect, pattern in present:
         copy = pattern.sub(lambda found: (_STRUCK + _FILLER)[: len(found[0])], data)
         try:
@@ -51,19 +58,38 @@ def marked_word_runs(data: bytes, document: anydoc.Document) -> tuple[dict[int, 
         except anydoc.ConvertError:
             copied_text, now_struck = "", []
         if copied_text != text:  # the same bytes also stood for something else, such as an offset
-            note = UNMARKED if effect == RAISED else note
+            notes += [UNMARKED] if effect == RAISED else []
             continue
         for index in itertools.compress(range(len(text)), now_struck):
             if not struck[index]:
                 effects[index] = effect
-    return _marked_runs(runs, effects), note
+    return _marked_runs(runs, effects), notes
 
 
-def note_on(data: bytes, file_type: str) -> str:
-    """What the reader of a binary deck or workbook must be told. Only a workbook shows whether it has superscripts."""
-    if file_type == "ppt" or _RAISED_SHEET_FONT.search(data):
-        return UNMARKED
-    return ""
+def struck_runs(document: anydoc.Document, copy: anydoc.Document) -> dict[int, str]:
+    """The marked text of each run of a workbook that is `STRUCK` in its copy, by the run's `id`."""
+    runs, copied_runs = _runs(document), _runs(copy)
+    pairs = zip(runs, copied_runs, strict=True) if len(runs) == len(copied_runs) else ()
+    return {id(run): marked(run.text or "", STRUCK) for run, copied in pairs if copied.text == STRUCK}
+
+
+def with_cells_shown(data: bytes) -> bytes:
+    """A binary workbook with no hidden rows or columns."""
+    shown = bytearray(data)
+    for record, hidden_flag in _ROWS_AND_COLUMNS:
+        for found in record.finditer(data):
+            shown[found.end() - 1] &= ~hidden_flag
+    return bytes(shown)
+
+
+def notes_on(data: bytes, file_type: str) -> list[str]:
+    """What the reader of a binary file must be told. A deck does not show whether it has superscripts or charts."""
+    if file_type == "ppt":
+        return [UNMARKED, f"its charts are not read, and its text boxes may be out of order. {_SAVE_AS} PPTX"]
+    if file_type == "doc":
+        has_fields = any(name.encode(codec) in data for name in _FORM_FIELDS for codec in ("ascii", "utf-16-le"))
+        return [f"its tick boxes and drop-down lists are not read. {_SAVE_AS} DOCX"] if has_fields else []
+    return [UNMARKED] if _RAISED_SHEET_FONT.search(data) else []
 
 
 def _marked_runs(runs: list[anydoc.Inline], effects: list[str]) -> dict[int, str]:

@@ -1,16 +1,19 @@
-"""An office file to a page. The anydoc library parses it."""
+"""An office file to a page. The anydoc library parses it, after what anydoc would lose has been mended."""
 
-from typing import TYPE_CHECKING
+import importlib.util
+import re
+from typing import TYPE_CHECKING, NamedTuple
 
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
-from citelode.convert.office import binary, packages, rtf
+from citelode.convert.office import binary, rtf
+from citelode.convert.office.effects import Additions
 from citelode.convert.office.writer import OfficeWriter
 from citelode.convert.options import ConvertOptions
 from citelode.core.markdown import headings
 from citelode.core.page import Page
-from citelode.core.text import one_line
+from citelode.core.text import inert, one_line
 from citelode.errors import ReadError
 
 if TYPE_CHECKING:
@@ -19,36 +22,25 @@ if TYPE_CHECKING:
 _SHEETS = ("xlsx", "ods")  # anydoc calls the older .xls "xlsx" too
 _SLIDES = ("ppt", "pptx", "odp")
 _TITLE_WITHIN_CHARS = 5000
+_UNTITLED_SLIDE = re.compile(r"Slide \d++")
+
+
+class _Parsed(NamedTuple):
+    document: "anydoc.Document"
+    additions: Additions
+    marked_runs: dict[int, str]
+    """The text to write in the place of a run's own, by the run's `id`."""
 
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
-    parsed, file_type = _parse(document.data)
-    marked_runs: dict[int, str] = {}
-    notice = ""
-    if file_type == "doc":
-        marked_runs, notice = binary.marked_word_runs(document.data, parsed)
-    elif document.data.startswith(binary.SIGNATURE):
-        notice = binary.note_on(document.data, file_type)
-    writer = OfficeWriter(is_sheet=file_type in _SHEETS, keep_targets=options.links, marked_runs=marked_runs)
-    markdown = writer.document(parsed)
-    links = tuple(writer.links) if options.collect_links else ()
-    title = _title(markdown, file_type)
-    return Conversion(Page(title=title, markdown=markdown, kind="office", links=links, notice=notice))
-
-
-def _parse(data: bytes) -> "tuple[anydoc.Document, str]":
-    try:
-        import anydoc
-    except ImportError:
+    if not all(map(importlib.util.find_spec, ("anydoc", "lxml"))):
         advice = "To read office files, install Citelode's `office` extra"
-        raise ReadError("it is an office file or an archive", advice=advice, kind="missing_extra") from None
+        raise ReadError("it is an office file or an archive", advice=advice, kind="missing_extra")
+    import anydoc
+
     try:
-        file_type = anydoc.format_from_bytes(data)
-        if file_type == "rtf":
-            data = rtf.with_effects_marked(data)
-        elif file_type:
-            data = packages.with_effects_marked(data, file_type)
-        return anydoc.to_document(data, file_type), file_type or ""
+        file_type = anydoc.format_from_bytes(document.data)
+        parsed, additions, marked_runs = _parse(document.data, file_type, options)
     except anydoc.EncryptedError:
         raise ReadError("the document is locked with a password", kind="locked") from None
     except anydoc.UnsupportedError:
@@ -57,12 +49,56 @@ def _parse(data: bytes) -> "tuple[anydoc.Document, str]":
         cause = f"the document is damaged or too complex ({one_line(str(error), 100)})"
         raise ReadError(cause, kind="damaged") from None
 
+    is_deck = file_type in _SLIDES
+    writer = OfficeWriter(
+        is_sheet=file_type in _SHEETS, is_deck=is_deck, keep_targets=options.links, marked_runs=marked_runs
+    )
+    markdown = additions.filled_in(writer.document(parsed, additions.text_boxes))
+    markdown = inert(markdown + additions.comments_section(options)).strip()
+    page = Page(
+        title=_title(markdown, is_deck),
+        markdown=markdown,
+        kind="office",
+        links=tuple(writer.links) if options.collect_links else (),
+        notice=one_line("; ".join(dict.fromkeys(additions.notes))),
+    )
+    return Conversion(page)
 
-def _title(markdown: str, file_type: str) -> str:
+
+def _parse(data: bytes, file_type: "anydoc.Format | None", options: ConvertOptions) -> _Parsed:
+    import anydoc
+
+    from citelode.convert.office import mend, workbook
+
+    if file_type is None or file_type == "rtf":
+        return _Parsed(anydoc.to_document(rtf.mended(data), file_type), Additions(), {})
+    if file_type == "doc":
+        parsed = anydoc.to_document(data, file_type)
+        marked_runs, notes = binary.marked_word_runs(data, parsed)
+        return _Parsed(parsed, Additions(notes + binary.notes_on(data, file_type)), marked_runs)
+    if data.startswith(binary.SIGNATURE):
+        shown = binary.with_cells_shown(data) if file_type == "xlsx" else data
+        notes = binary.notes_on(data, file_type) + ([workbook.HIDDEN_CELLS] if shown != data else [])
+        return _Parsed(anydoc.to_document(shown, file_type), Additions(notes), {})
+
+    package = mend.mended(data, file_type, options)
+    if package is None:
+        note = "a part of the file is damaged or very large, so symbols, exponents or hidden text may be misread"
+        return _Parsed(anydoc.to_document(data, file_type), Additions([note]), {})
+    parsed = anydoc.to_document(package.saved(), file_type)
+    marked_runs = {}
+    if workbook.mark_struck_cells(package):
+        marked_runs = binary.struck_runs(parsed, anydoc.to_document(package.saved(), file_type))
+    return _Parsed(parsed, package.additions, marked_runs)
+
+
+def _title(markdown: str, is_deck: bool) -> str:
     """The first top heading. A deck has none, and goes by its first slide."""
     for heading in headings(markdown[:_TITLE_WITHIN_CHARS]):
-        if heading.level == 1 or file_type in _SLIDES:
+        if heading.level == 1 or (is_deck and not _UNTITLED_SLIDE.fullmatch(heading.title)):
             return heading.path[-1]
-    if file_type in _SLIDES and not markdown.startswith("|"):
+        if is_deck:
+            break
+    if is_deck and not markdown.startswith(("|", "#", ">")):
         return one_line(markdown.partition("\n")[0].strip("*"), 200)
     return ""

@@ -1,20 +1,68 @@
-"""Raised, lowered and hidden text, of which anydoc reports none.
+"""Carry through anydoc what it has no place for.
 
-Hidden text is taken out. Raised and lowered text is put between private-use characters, which `typed_scripts` turns
-into `10^6` once the text has come out of the parser.
+Before a file is parsed, hidden text is taken out of it, and raised, lowered or struck text is put between private-use
+characters, which `typed` turns into `10^6` once the text has come out of the parser. Markdown of our own, such as a
+chart's table, waits in `Additions` while a mark holds its place.
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from citelode.convert import notation
+from citelode.convert.options import ConvertOptions
+from citelode.core.text import one_line
 
-RAISED, LOWERED, END = "\uf8f0", "\uf8f1", "\uf8f2"
+RAISED, LOWERED, END, STRUCK, _PLACE = "\uf8f0", "\uf8f1", "\uf8f2", "\uf8f3", "\uf8f4"
 HIDDEN = "hidden"
 
-_INSIDE = f"[^{RAISED}{LOWERED}{END}]*+"
-_SCRIPT = re.compile(f"([{RAISED}{LOWERED}])({_INSIDE}){END}")
+_MAX_NAMES_CHARS = 80
+_INSIDE = f"[^{RAISED}{LOWERED}{STRUCK}{END}]*+"
+_EFFECT = re.compile(f"([{RAISED}{LOWERED}{STRUCK}])({_INSIDE}){END}")
 _FRACTION = re.compile(rf"(\d?){RAISED}(\d++){END}[/⁄]{LOWERED}(\d++){END}")
-_MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, END)))
+_SPLIT_EXPONENT = re.compile(f"{RAISED}(?:{_INSIDE}{END}{RAISED})++")
+_MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, STRUCK, END)))
+_PLACEHOLDER = re.compile(rf"\*{{0,2}}{_PLACE}(\d++){_PLACE}\*{{0,2}}")  # anydoc makes a chart's title bold
+
+
+@dataclass
+class Additions:
+    """What was found in a file beside what anydoc reads."""
+
+    notes: list[str] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    text_boxes: dict[str, str] = field(default_factory=dict)
+    """The text that floats over each sheet, by the sheet's name."""
+    _blocks: dict[str, str] = field(default_factory=dict)
+
+    def placeholder_for(self, markdown: str) -> str:
+        """Text to put into the file, in a paragraph of its own."""
+        number = str(len(self._blocks))
+        self._blocks[number] = markdown
+        return f"{_PLACE}{number}{_PLACE}"
+
+    def note_hidden(self, kind: str, names: Sequence[object], options: ConvertOptions) -> None:
+        """Slides and sheets that their author hid are no part of the main content."""
+        if names:
+            fate = "are left out; scope=page has them" if options.scope == "main" else "are included"
+            self.notes.append(f"hidden {kind} ({one_line(', '.join(map(str, names)), _MAX_NAMES_CHARS)}) {fate}")
+
+    def add_comment(self, label: str, text: str) -> None:
+        """`label` is its author or its cell."""
+        if text:
+            self.comments.append(one_line(f"{label}: {text}" if label else text))
+
+    def comments_section(self, options: ConvertOptions) -> str:
+        """The Markdown to end the page with. Comments are not what the document says, so `main` only notes them."""
+        if not self.comments:
+            return ""
+        if options.scope == "main":
+            self.notes.append(f"its comments ({len(self.comments)}) are left out; scope=page has them")
+            return ""
+        return "\n\n## Comments\n" + "".join(f"\n- {comment}" for comment in self.comments)
+
+    def filled_in(self, markdown: str) -> str:
+        return _PLACEHOLDER.sub(lambda place: self._blocks.pop(place[1], ""), markdown)
 
 
 def marked(text: str, effect: str) -> str:
@@ -23,19 +71,30 @@ def marked(text: str, effect: str) -> str:
     return f"{effect}{text}{END}" if effect else text
 
 
-def typed_scripts(text: str) -> str:
-    """Text from a marked file, with its raised and lowered runs as they are typed."""
+def effect_of_position(position: str) -> str:
+    """A position is a name, or a distance above the baseline."""
+    if position in ("", "0", "0%", "baseline"):
+        return ""
+    return LOWERED if position.startswith(("sub", "-")) else RAISED
+
+
+def typed(text: str) -> str:
+    """Text from a marked file, with its effects as they are typed."""
     if END not in text:
         return text
-
-    def typed(script: re.Match[str]) -> str:
-        words = script[2].strip()
-        if script[1] == RAISED:
-            return script[2].replace(words, notation.superscript(words))
-        before = script.string[max(script.start() - 1, 0) : script.start()]
-        return script[2].replace(words, notation.subscript(words, before))
-
     text = _FRACTION.sub(lambda parts: f"{parts[1]} {parts[2]}/{parts[3]}".lstrip(), text)
     # Editors split runs at will: the "-" and the "3" of one exponent may each have their own.
-    joined = text.replace(END + RAISED, "")
-    return _SCRIPT.sub(typed, joined).translate(_MARKS)
+    joined = _SPLIT_EXPONENT.sub(lambda runs: runs[0].replace(END + RAISED, ""), text)
+    return _EFFECT.sub(_typed_effect, joined).translate(_MARKS)
+
+
+def _typed_effect(effect: re.Match[str]) -> str:
+    words = effect[2].strip()
+    if not words:
+        return effect[2]
+    if effect[1] == STRUCK:
+        return effect[2].replace(words, f"~~{words}~~")
+    if effect[1] == RAISED:
+        return effect[2].replace(words, notation.superscript(words))
+    before = effect.string[max(effect.start() - 1, 0) : effect.start()]
+    return effect[2].replace(words, notation.subscript(words, before))

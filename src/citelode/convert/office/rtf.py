@@ -1,4 +1,4 @@
-"""Mark the raised, lowered and hidden text of an RTF file before it is parsed.
+"""Mend an RTF file before it is parsed: its raised, lowered and hidden text, its form fields, headers and footers.
 
 A control word holds until another undoes it or its group ends. Word writes `{\\super 6}`, and WordPad and TextEdit
 write `\\super 6\\nosupersub`.
@@ -19,6 +19,14 @@ _TEXT = rb"(?:[^\\{}]|\\'[0-9a-fA-F]{2}|\\[\\{}~_-]|\\(?:u-?\d++|endash|emdash) 
 _STRUCTURE = re.compile(_CONTROL % _HEEDED_WORDS + rb"|[{}]|\\[\\{}*]")
 _TOKEN = re.compile(rb"(?P<text>%s)|" % _TEXT + _CONTROL % rb"[a-z]++" + rb"|[{}]|\\.", re.DOTALL)
 _ANY_EFFECT = re.compile(rb"\\(?:super|sub|up|dn|v)(?![a-z])")
+_HEADER_OR_FOOTER = re.compile(rb"\{\\(?:header|footer)[rf]?(?![a-z]) ?")
+_FORM_FIELD = re.compile(
+    rb"\{\\field(?![a-z])(?:(?!\\field).){0,600}?FORM(?P<kind>CHECKBOX|DROPDOWN)(?:(?!\\field|\\fldrslt).){0,5000}+",
+    re.DOTALL,
+)
+_FORM_NUMBER = re.compile(rb"\\ff(res|defres)(\d{1,4})")
+_FORM_ENTRY = re.compile(rb"\{\\\*\\ffl ([^{}]*+)\}")
+_UNSET = b"25"  # the field has its default
 _MIN_SHIFT = 4  # half points. Smaller shifts only line text up with its neighbours.
 _DEFAULT_SHIFT = 6
 
@@ -34,7 +42,24 @@ class _State(NamedTuple):
         return (bool(self.position) or self.is_hidden) and not self.is_data
 
 
-def with_effects_marked(data: bytes) -> bytes:
+def mended(data: bytes) -> bytes:
+    data = _HEADER_OR_FOOTER.sub(rb"{", data)  # which leaves a plain group, read where its section starts
+    return _with_effects_marked(_FORM_FIELD.sub(_with_its_value, data))
+
+
+def _with_its_value(field: re.Match[bytes]) -> bytes:
+    """A tick box or a drop-down list keeps its state in its instruction, and has no text."""
+    numbers = dict(_FORM_NUMBER.findall(field[0]))
+    state = numbers.get(b"res", _UNSET)
+    chosen = int(numbers.get(b"defres", b"0") if state == _UNSET else state)
+    if field["kind"] == b"CHECKBOX" and b"\\formfield" not in field[0]:  # LibreOffice does not save the state
+        return b"{[?]}" + field[0]
+    if field["kind"] == b"CHECKBOX":
+        return (b"{[x]}" if chosen else b"{[ ]}") + field[0]
+    return b"{%s}" % b"".join(_FORM_ENTRY.findall(field[0])[chosen : chosen + 1]) + field[0]
+
+
+def _with_effects_marked(data: bytes) -> bytes:
     if not _ANY_EFFECT.search(data):
         return data
     states = [_State()]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 
 from citelode.convert import grid
 from citelode.convert.html.escape import code_span, escape, escape_line_starts
-from citelode.convert.office.effects import typed_scripts
+from citelode.convert.office.effects import typed
+from citelode.convert.office.symbols import with_private_signs
 from citelode.core.markdown import fence_for
 from citelode.core.page import Link
-from citelode.core.text import inert, one_line
+from citelode.core.text import one_line
 
 if TYPE_CHECKING:
     import anydoc
@@ -27,19 +28,27 @@ _MAX_LETTERED = 3999
 class OfficeWriter:
     """Writes one document."""
 
-    def __init__(self, *, is_sheet: bool, keep_targets: bool, marked_runs: Mapping[int, str]) -> None:
+    def __init__(self, *, is_sheet: bool, is_deck: bool, keep_targets: bool, marked_runs: Mapping[int, str]) -> None:
         """`marked_runs` holds the text to write in the place of a run's own, by the run's `id`."""
         self._marked_runs = marked_runs
         self._is_sheet = is_sheet
+        self._is_deck = is_deck
         self._keep_targets = keep_targets
         self._note_numbers: dict[str | None, int] = {}
         self.links: list[Link] = []
 
-    def document(self, document: anydoc.Document) -> str:
-        blocks = [self._blocks(document.blocks)]
+    def document(self, document: anydoc.Document, text_boxes: Mapping[str, str]) -> str:
+        """A sheet's `text_boxes` go under its heading. A workbook of one sheet has none, and they come first."""
+        unplaced = dict(text_boxes)
+        blocks = []
+        for block in document.blocks:
+            blocks.append(self._block(block))
+            if block.kind == "heading" and block.content:
+                blocks.append(unplaced.pop(block.content[0].text or "", ""))
+        blocks[:0] = unplaced.values()
         for note in document.notes:
             blocks.append(f"{self._note_mark(note.id)}: {one_line(self._blocks(note.blocks))}")
-        return inert("\n\n".join(blocks)).strip()
+        return "\n\n".join(filter(None, blocks))
 
     def _blocks(self, blocks: Sequence[anydoc.Block] | None, separator: str = "\n\n") -> str:
         return separator.join(filter(None, map(self._block, blocks or ())))
@@ -52,7 +61,8 @@ class OfficeWriter:
             words = one_line(self._inlines(block.content, stress=False))
             return f"{'#' * (block.level or 1)} {words}" if words else ""
         if kind == "block_quote":
-            return textwrap.indent(self._blocks(block.blocks), "> ", lambda line: True)
+            label = "Speaker's notes: " if self._is_deck else ""  # a deck has no other quotations
+            return textwrap.indent(label + self._blocks(block.blocks), "> ", lambda line: True)
         if kind == "code_block":
             code = (block.text or "").rstrip()
             return f"{fence_for(code)}{block.lang or ''}\n{code}\n{fence_for(code)}"
@@ -74,10 +84,18 @@ class OfficeWriter:
                 marker, label = f"{number}. ", ""
             else:
                 marker, label = "- ", f"{item.marker_label or _label(items.marker, number)} "
+            first = item.blocks[0] if item.blocks else None
+            if first and first.kind == "heading":  # OpenDocument numbers a heading by putting it in a list
+                number_text = (label or marker).removeprefix("- ")
+                lines.append(self._blocks(item.blocks).replace("# ", f"# {number_text}", 1) + "\n")
+                continue
+            if first and first.list and len(item.blocks) == 1:  # it only carries a list that starts at a deeper level
+                lines.append(self._block(first) + "\n")
+                continue
             has_paragraphs = sum(block.kind != "list" for block in item.blocks) > 1
             body = self._blocks(item.blocks, "\n\n" if has_paragraphs else "\n")
             lines.append(marker + label + textwrap.indent(body, " " * len(marker)).lstrip(" "))
-        return "\n".join(lines)
+        return "\n".join(lines).rstrip()
 
     def _table(self, table: anydoc.Table) -> Iterator[str]:
         slots = table.grid
@@ -120,7 +138,7 @@ class OfficeWriter:
             else:
                 text = "".join(self._marked_runs.get(id(inline), inline.text or "") for inline in group)
                 pieces.append(_styled(text, marks))
-        return typed_scripts("".join(pieces))
+        return typed(with_private_signs("".join(pieces)))
 
     def _object(self, inline: anydoc.Inline) -> str:
         """Anything in a line that is not a run of text."""

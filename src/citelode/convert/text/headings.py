@@ -14,7 +14,7 @@ from citelode.core.text import one_line
 _MIN_HEADINGS = 3
 _MAX_HEADING_CHARS = 150
 _MAX_LEVEL = 6
-_MIN_INDENTED_SHARE = 0.7  # of the lines, in a text whose body counts as indented
+_MIN_INDENTED_SHARE = 0.7  # of the other lines, in a text whose body counts as indented
 _UNDERLINE_SLACK = 4  # how much longer or shorter than its title. A table's rule differs by more.
 _UNDERLINE = re.compile(r" *+([=~^*+-])\1{2,}+$")
 _NUMBER = re.compile(
@@ -82,8 +82,9 @@ def find_headings(lines: list[str]) -> list[Heading]:
         levels[each] = styles.index(each.underline) + 1
     for each in numbered:
         levels[each] = len(each.number) + 1
-    for each in levels.keys() - set(numbered):
-        if numbered and numbered[0] < each < numbered[-1] and not each.number:
+    chapters = [each for each in numbered if each.number[0] < _APPENDIX]
+    for each in levels:
+        if chapters and chapters[0] < each < chapters[-1] and not each.number:
             levels[each] = _MAX_LEVEL  # it is a part of the numbered section that it stands in
     return [Heading(each.start, each.end, each.title, min(levels[each], _MAX_LEVEL)) for each in sorted(levels)]
 
@@ -164,8 +165,9 @@ def _weight(candidate: _Candidate) -> float:
 
 
 def _at_margin(candidates: list[_Candidate], lines: list[str]) -> list[_Candidate]:
-    filled = [line for line in lines if line]
-    if sum(line[0] == " " for line in filled) < _MIN_INDENTED_SHARE * len(filled):
+    unindented = [each for each in candidates if not each.indent]
+    body_lines = sum(map(bool, lines)) - len(unindented)
+    if sum(line.startswith(" ") for line in lines) < _MIN_INDENTED_SHARE * body_lines:
         return []
-    unindented = [each for each in candidates if not each.indent and not each.number]
-    return [each for each in unindented if each.title[0].isupper() and not _CODE_OR_SENTENCE.search(each.title)]
+    titles = [each for each in unindented if each.title[0].isupper() and not each.number]
+    return [each for each in titles if not _CODE_OR_SENTENCE.search(each.title)]
