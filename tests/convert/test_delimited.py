@@ -66,3 +66,29 @@ def test_two_stray_quotes_join_no_rows(delimiter):
 def test_a_quoted_cell_of_two_lines_with_commas_in_its_prose_stays_one_cell():
     text = 'Part,Stock,Note\nSieve,4,"Fine\nfor rye, oats, spelt"\nSack,90,Jute\n'
     assert "| Sieve | 4 | Fine for rye, oats, spelt |" in extract(text.encode(), url="parts.csv").markdown
+
+
+def csv_markdown(*lines):
+    return extract("\n".join(lines).encode(), url="stock.csv").markdown
+
+
+def test_the_delimiter_is_chosen_on_the_first_rows_and_a_long_tail_of_remarks_does_not_change_it():
+    rows = [f"Rye;{number}" for number in range(40)]
+    remarks = [f"Damp, see lot {number}" for number in range(60)]
+    assert csv_markdown("Grain;Sacks", *rows, *remarks).startswith("| Grain | Sacks |")
+
+
+def test_a_title_with_a_comma_does_not_outvote_the_rows():
+    rows = ["Grain;Sacks", "Rye;4", "Oats;7", "Spelt;2"]
+    assert csv_markdown("Stock, by grain", *rows).startswith("Stock, by grain\n\n| Grain | Sacks |")
+
+
+def test_a_header_may_leave_some_columns_unnamed_and_a_short_row_above_it_is_a_title():
+    markdown = csv_markdown("Stock,May", "Grain,Sacks,Price", "Rye,4,30,dry,top", "Oats,7,25,damp,low", "Spelt,2,9,a,b")
+    assert markdown.startswith("Stock May\n\n| Grain | Sacks | Price |  |  |")
+
+
+def test_a_long_run_of_short_rows_is_the_table_and_not_its_titles():
+    short = [f"Lot {number},dry" for number in range(15)]
+    long = [f"Lot {number},damp,{number},top,4" for number in range(20)]
+    assert csv_markdown("Lot,State", *short, *long).startswith("| Lot | State |")

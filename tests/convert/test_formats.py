@@ -278,3 +278,19 @@ def test_xml_shows_its_letters_and_keeps_the_references_that_it_needs():
     source = "<a>M&#252;hle &#x7C73; &eacute; &lt;b&gt; &#60; &amp;#65; &#x200B; &own; <![CDATA[&#65;]]> &#65;</a>"
     wanted = "<a>Mühle 米 é &lt;b&gt; &#60; &amp;#65; &#x200B; &own; <![CDATA[&#65;]]> A</a>"
     assert extract(source.encode(), url="a.xml").markdown == wanted
+
+
+@pytest.mark.parametrize(
+    ("length", "controls", "is_text"), [(12, 2, True), (12, 4, False), (1000, 20, True), (1000, 30, False)]
+)
+def test_a_few_control_characters_leave_text_text(length, controls, is_text):
+    data = b"a" * length + b"\x01" * controls
+    if is_text:
+        assert extract(data).markdown == "a" * length
+    else:
+        with pytest.raises(ReadError, match="binary data"):
+            extract(data)
+
+
+def test_a_text_that_mentions_a_pdfs_header_far_down_is_text():
+    assert extract(b"Some words on grain.\n" * 300 + b"%PDF-1.4\n1 0 obj").kind == "text"

@@ -72,3 +72,11 @@ def test_a_damaged_message_gives_a_page_or_a_clear_error():
         except ReadError as error:
             assert error.kind in ("damaged", "unsupported")
     assert read > 100
+
+
+def test_the_note_on_many_attachments_stays_short():
+    message = new_message()
+    message.set_content(SENTENCE)
+    for number in range(60):
+        message.add_attachment(b"1", maintype="image", subtype="png", filename=f"photo-{number}.png")
+    assert len(extract(message.as_bytes()).notice) < 250

@@ -68,3 +68,9 @@ def test_links_are_collected_when_asked_for():
         ("https://example.org/fog", ""),
     ]
     assert convert(document, ConvertOptions()).page.links == ()
+
+
+def test_a_top_heading_far_down_is_not_the_title():
+    preface = b"Some words on grain.\n\n" * 300
+    assert extract(preface + b"# Index", url="a.md").title == ""
+    assert extract(preface[:2000] + b"\n\n# Grain", url="a.md").title == "Grain"

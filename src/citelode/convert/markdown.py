@@ -14,7 +14,8 @@ from citelode.core.text import inert, one_line
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+) *+\n([\w-]++ ?[:=].*+\n(?:.*+\n){0,200}?)\1 *+(?:\n|\Z)")
 _FIELD = re.compile(r"^(\w++) ?[:=](.*+)", re.MULTILINE)
-_TITLE_WITHIN_CHARS = 5000
+TITLE_WITHIN_CHARS = 5000
+"""A top heading that comes later names a chapter, and not the document."""
 
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
@@ -63,5 +64,5 @@ def _split_at_code(text: str) -> list[str]:
 
 
 def _first_title(markdown: str) -> str:
-    found = headings(markdown[:_TITLE_WITHIN_CHARS])
+    found = headings(markdown[:TITLE_WITHIN_CHARS])
     return next((heading.title for heading in found if heading.level == 1), "")

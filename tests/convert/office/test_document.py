@@ -132,3 +132,9 @@ def test_a_sheet_has_its_title_above_and_merged_cells_in_every_row():
 
 def test_a_deck_is_titled_by_its_first_slide():
     assert extract(powerpoint("Frost review")).title == "Frost review"
+
+
+def test_a_long_cell_that_is_merged_down_is_not_repeated():
+    remark = "The ridge is exposed to the north, so that frost comes earlier there than anywhere else on the farm."
+    markdown = extract(sheet([["Month", "Remark"], ["May", remark], ["June", ""]], merged=["B2:B3"])).markdown
+    assert markdown.count(remark) == 1

@@ -123,3 +123,10 @@ def test_tables_side_by_side_each_have_their_own_header(rows_above):
 )
 def test_an_empty_column_that_only_spaces_out_a_table_splits_nothing(rows):
     assert read(new_book(rows)).markdown.count("| --- |\n") == 1
+
+
+def test_the_note_on_many_hidden_sheets_stays_short():
+    book = new_book()
+    for number in range(40):
+        book.create_sheet(f"Draft {number}").sheet_state = "hidden"
+    assert len(read(book).notice) < 150

@@ -197,3 +197,18 @@ def test_no_word_is_lost_or_moved_whatever_the_layout():
 def test_a_staircase_of_indents_is_read_to_its_end():
     stairs = "\n".join(f"{' ' * step}Step {step} is one more step." for step in range(1500))
     assert "Step 1499" in in_a_section(stairs)
+
+
+def test_sections_below_markdowns_deepest_level_are_still_headings():
+    numbers = [".".join("1" * depth) for depth in range(1, 8)]
+    assert headings(*(f"{number}.  Part\n\n{prose()}" for number in numbers))[-1] == "###### 1.1.1.1.1.1.1. Part"
+
+
+def test_a_drawing_far_from_the_margin_holds_no_terms():
+    margin = " " * 30
+    assert in_a_section(f"{margin}+--+\n{margin}   The wheel turns this way round\n{margin}   +--+").startswith("```")
+
+
+def test_wrapped_prose_is_told_in_a_text_that_also_has_very_long_lines():
+    wrapped = textwrap.fill(f"{FILLER} {FILLER}"[:-1], 100, initial_indent="   ", subsequent_indent="   ")
+    assert "```" not in in_a_section(wrapped, "   " + FILLER * 3, "   " + FILLER * 3)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
+from citelode.convert.markdown import TITLE_WITHIN_CHARS
 from citelode.convert.office import binary, rtf
 from citelode.convert.office.effects import Additions
 from citelode.convert.office.writer import OfficeWriter
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _SHEETS = ("xlsx", "ods")  # anydoc calls the older .xls "xlsx" too
 _SLIDES = ("ppt", "pptx", "odp")
-_TITLE_WITHIN_CHARS = 5000
 _UNTITLED_SLIDE = re.compile(r"Slide \d++")
 
 
@@ -94,7 +94,7 @@ def _parse(data: bytes, file_type: "anydoc.Format | None", options: ConvertOptio
 
 def _title(markdown: str, is_deck: bool) -> str:
     """The first top heading. A deck has none, and goes by its first slide."""
-    for heading in headings(markdown[:_TITLE_WITHIN_CHARS]):
+    for heading in headings(markdown[:TITLE_WITHIN_CHARS]):
         if heading.level == 1 or (is_deck and not _UNTITLED_SLIDE.fullmatch(heading.title)):
             return heading.path[-1]
         if is_deck:

@@ -15,6 +15,8 @@ from citelode.core.text import one_line
 
 RAISED, LOWERED, END, STRUCK, _PLACE = "\uf8f0", "\uf8f1", "\uf8f2", "\uf8f3", "\uf8f4"
 HIDDEN = "hidden"
+MIN_SHIFT = 4
+"""In half points. Smaller shifts only line text up with its neighbours."""
 
 _MAX_NAMES_CHARS = 80
 _INSIDE = f"[^{RAISED}{LOWERED}{STRUCK}{END}]*+"

@@ -7,7 +7,7 @@ write `\\super 6\\nosupersub`.
 import re
 from typing import NamedTuple
 
-from citelode.convert.office.effects import END, LOWERED, RAISED
+from citelode.convert.office.effects import END, LOWERED, MIN_SHIFT, RAISED
 
 _CONTROL = (
     rb"(?P<is_script>\{\\\*\\updnprop\d++\})?"  # LibreOffice's sign that a shift, however small, is a script
@@ -27,8 +27,6 @@ _FORM_FIELD = re.compile(
 _FORM_NUMBER = re.compile(rb"\\ff(res|defres)(\d{1,4})")
 _FORM_ENTRY = re.compile(rb"\{\\\*\\ffl ([^{}]*+)\}")
 _UNSET = b"25"  # the field has its default
-_MIN_SHIFT = 4  # half points. Smaller shifts only line text up with its neighbours.
-_DEFAULT_SHIFT = 6
 
 
 class _State(NamedTuple):
@@ -99,8 +97,7 @@ def _after(control: re.Match[bytes], state: _State) -> _State:
     if word in (b"super", b"sub"):
         is_on = number != 0
     elif word in (b"up", b"dn"):
-        shift = _DEFAULT_SHIFT if number is None else number
-        is_on = shift >= (1 if control["is_script"] else _MIN_SHIFT)
+        is_on = number is None or number >= (1 if control["is_script"] else MIN_SHIFT)
     else:
         return state
     position = RAISED if word in (b"super", b"up") else LOWERED

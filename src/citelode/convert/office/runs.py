@@ -4,13 +4,11 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from citelode.convert.office import symbols
-from citelode.convert.office.effects import HIDDEN, STRUCK, effect_of_position, marked
+from citelode.convert.office.effects import HIDDEN, MIN_SHIFT, STRUCK, effect_of_position, marked
 from citelode.convert.office.package import Element, every, find, is_on, name_of, value_of
 
 HINT = rb"vanish|vertAlign|baseline=\"[^0]|:position |<strike|Symbol|[Ww][ei][bn]g?dings"
 """A part that does not match this has no run to mend, unless by a style."""
-
-_MIN_SHIFT = 4  # half points. Smaller shifts only line text up with its neighbours.
 
 
 class Look(NamedTuple):
@@ -77,4 +75,4 @@ def _look_by_styles(run: Element, styles: Mapping[str, Look]) -> Look:
 def _is_script(position: Element, properties: Element) -> bool:
     """LibreOffice writes an exponent as text that is shifted and has a size of its own."""
     shift = value_of(position).lstrip("-")
-    return shift.isdecimal() and int(shift) >= _MIN_SHIFT and find(properties, "sz") is not None
+    return shift.isdecimal() and int(shift) >= MIN_SHIFT and find(properties, "sz") is not None
