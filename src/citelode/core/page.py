@@ -17,6 +17,8 @@ class Link:
     text: str = ""
     context: str = ""
     """The words around it that are in no link, such as an index's term or a description."""
+    is_control: bool = False
+    """Its markup says that it does something, or that robots should leave it alone."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

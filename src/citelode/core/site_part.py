@@ -4,11 +4,11 @@ import ipaddress
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
-from citelode.core.urls import address_without_credentials, in_domain
+from citelode.core.urls import address_without_credentials, in_domain, route_of
 
 _DEFAULT_PORTS = (None, 80, 443)
 _HOST_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)*+")
@@ -29,6 +29,8 @@ class SitePart:
     scheme: str = ""
     path: str = ""
     """As given, or "". It may name a page, which then stands for its folder."""
+    route: str = ""
+    """The page of an app that exploring starts from, such as `#/guide`. It does not narrow the part."""
 
     @classmethod
     def parse(cls, entry: str) -> Self:
@@ -50,11 +52,11 @@ class SitePart:
             path = ""
         if not (path or parts.scheme or parts.port):
             host = host.removeprefix("www.")
-        return cls(host, parts.port, parts.scheme, path)
+        return cls(host, parts.port, parts.scheme, path, route_of(entry))
 
     def __str__(self) -> str:
         scheme = f"{self.scheme}://" if self.scheme else ""
-        return scheme + self._authority + self.path
+        return scheme + self._authority + self.path + self.route
 
     @property
     def domain(self) -> str:
@@ -69,14 +71,19 @@ class SitePart:
         return self.path.rstrip("/")
 
     @property
+    def parent(self) -> Self:
+        """The folder that this one lies in."""
+        return replace(self, path=self.folder.rpartition("/")[0] + "/")
+
+    @property
     def is_bare_domain(self) -> bool:
         """False if the entry has a path, a scheme or a port, which asks Citelode to explore the site itself."""
-        return not (self.path or self.scheme or self.port)
+        return not (self.path or self.scheme or self.port or self.route)
 
     @property
     def start_url(self) -> str:
         """The address as given, over https unless it says otherwise."""
-        return f"{self.scheme or 'https'}://{self._authority}{self.path or '/'}"
+        return f"{self.scheme or 'https'}://{self._authority}{self.path or '/'}{self.route}"
 
     def contains(self, url: str) -> bool:
         """Whether `url` lies inside. Case, `www.` and http or https make no difference.

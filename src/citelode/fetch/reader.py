@@ -86,6 +86,9 @@ class Reader:
         async with _fault_boundary(deadline):
             return await self._pages.sitemaps(url, access)
 
+    async def is_private(self, host: str) -> bool:
+        return await self._network().is_private(host)
+
     async def aclose(self) -> None:
         await self._background.aclose()
         if "_pages" in vars(self):

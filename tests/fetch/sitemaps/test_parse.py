@@ -43,7 +43,12 @@ def test_sphinx(generator, setup, front):
 
 @pytest.mark.parametrize(
     ("generator", "setup"),
-    [("mkdocs", "guide/setup/"), ("mkdocs-material", "guide/setup/"), ("mdbook", "guide/setup.html")],
+    [
+        ("mkdocs", "guide/setup/"),
+        ("mkdocs-material", "guide/setup/"),
+        ("zensical", "guide/setup/"),
+        ("mdbook", "guide/setup.html"),
+    ],
 )
 def test_indexes_that_hold_the_text(generator, setup):
     entries = parse_map(*search_index(generator)).entries

@@ -48,6 +48,7 @@ async def test_each_generators_index_leads_to_a_page_that_nothing_links_to(web, 
         ("sphinx-4", "guide/setup.html"),
         ("sphinx-9-dirhtml", "guide/setup/"),
         ("mkdocs-material", "guide/setup/"),
+        ("zensical", "guide/setup/"),
         ("mdbook", "guide/setup.html"),
     ]:
         for file in (GENERATED / generator).rglob("*.*"):
@@ -112,14 +113,14 @@ async def test_only_the_version_asked_for_is_requested_or_quoted(web, site, serv
     text = str(await web.deep_search(QUESTION, sites=[f"{site.url}/3.1/index.html", f"-{site.url}/3.1/old"]))
     assert ANSWER in text
     assert "ten days" not in text
-    assert [path for path in paths(site) if not re.match("/3.1/(?!old|private)", path)] == ["/robots.txt"]
+    assert [path for path in paths(site) if not re.match("/3.1/(?!old|private)", path)] == ["/robots.txt", "/llms.txt"]
     assert not elsewhere.requests
 
 
 async def test_an_endless_site_costs_the_allowance_and_says_how_to_go_on(web, site):
     def endless(asked):
         number = len(site.requests)
-        links = [(f"/calendar?day={number}{n}", "Next day") for n in range(5)]
+        links = [(f"/calendar/{number}{n}.html", "Next day") for n in range(5)]
         links += [("a/", "Index"), (f"/{number}.png", "Picture"), ("/logout", "Default"), ("?action=edit", "Default")]
         return page(f"Day {number}", f"{PROSE[0]} {number}", links)
 
@@ -127,7 +128,7 @@ async def test_an_endless_site_costs_the_allowance_and_says_how_to_go_on(web, si
     evidence = await web.deep_search(UNANSWERABLE, sites=[site.url], depth="quick")
     assert evidence.verdict != "answered"
     assert "depth=wide" in str(evidence)
-    assert len(site.requests) <= ALLOWANCES["quick"].pages + ALLOWANCES["quick"].maps + 2
+    assert len(site.requests) <= ALLOWANCES["quick"].pages + ALLOWANCES["quick"].maps + 3
     assert not [each.target for each in site.requests if re.search("png|logout|action|a/a/a/", each.target)]
 
 

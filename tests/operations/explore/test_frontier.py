@@ -4,17 +4,18 @@ from citelode.core.page import Link
 from citelode.core.site_part import SiteFilter
 from citelode.fetch.sitemaps.site_map import InvertedIndex, MapEntry, SiteMap
 from citelode.operations.explore.frontier import Frontier
-from citelode.operations.explore.matching import Terms, findings_in, search_links
+from citelode.operations.explore.matching import findings_in, search_links
+from citelode.operations.explore.terms import Terms
 
 ROOT = "https://example.org/"
 
 
 def order(question, links):
-    terms = Terms.of([question])
+    terms = Terms.of(question)
     frontier = Frontier(terms)
     found = [Link(url=ROOT + path, text=text) for path, text in links]
     frontier.add(search_links(found, terms, SiteFilter.of([ROOT])))
-    return [page.url.removeprefix(ROOT) for page in frontier.take(len(links))]
+    return [page.url.removeprefix(ROOT) for page in frontier.take(len(links), terms.emphases())]
 
 
 def test_words_written_apart_find_a_joined_name():
@@ -40,8 +41,12 @@ def test_a_search_index_finds_words_that_no_title_holds():
     sections = SiteMap(
         [*titles, MapEntry(urls[1], "Use", text="A day"), MapEntry(urls[2], "Use", text="Generated days")]
     )
-    terms = Terms.of(["generate day"])
+    terms = Terms.of("generate day")
     for site_map in (stems, sections):
         frontier = Frontier(terms)
         frontier.add(findings_in(site_map, terms, SiteFilter.of([ROOT])))
-        assert [page.url for page in frontier.take(3)] == urls[::-1]
+        assert [page.url for page in frontier.take(3, terms.emphases())] == urls[::-1]
+
+
+def test_the_language_is_guessed_as_the_ranking_guesses_it():
+    assert Terms.of("¿Cómo bloqueo filas?").language == "es"

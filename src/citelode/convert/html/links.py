@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -15,6 +16,12 @@ _LINKING_ELEMENTS = (
     "a[href], area[href], frame[src], iframe[src], "
     "link[href]:is([rel~=next], [rel~=prev], [rel~=up], [rel~=contents], [rel~=index])"
 )
+# How a link says that it is no plain one, in `name=value`: Rails' `data-method`, htmx's `hx-post`, and their like.
+_CONTROL = re.compile(
+    r"rel=.*nofollow|onclick=.*(?:confirm|submit|post)|class=.*(?:danger|destructive)"
+    r"|(?:[\w:-]*[:-])?(?:method(?!=get$)|confirm\w*|remote|ajax|csrf|token|post|put|patch|delete)=",
+    re.IGNORECASE,
+)
 _MAX_LINKS = 100_000
 _MAX_FRAMES = 4
 _MAX_ADDRESS_LENGTH = 2000
@@ -27,7 +34,7 @@ def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
     """The links to other documents or to places in them, in the page's order. Exact repeats are left out."""
     # An index has many links into each page, and resolving an address is the slowest step.
     resolve = functools.cache(functools.partial(_resolved, base))
-    found: dict[tuple[str, str, str], None] = {}
+    found: dict[Link, None] = {}
     for node in tree.css(_LINKING_ELEMENTS)[:_MAX_LINKS]:
         attributes = node.attributes
         target = inert(attributes.get("href") or attributes.get("src") or "").strip()
@@ -40,8 +47,10 @@ def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
         if fragment:
             address += "#" + one_line(fragment)
         label = attributes.get("aria-label") or attributes.get("title") or attributes.get("alt") or ""
-        found[address, _text_of(node) or one_line(label, _MAX_TEXT_LENGTH), context_of(node)] = None
-    return tuple(Link(url=address, text=text, context=context) for address, text, context in found)
+        text = _text_of(node) or one_line(label, _MAX_TEXT_LENGTH)
+        is_control = any(_CONTROL.match(f"{name}={value}") for name, value in attributes.items() if name != "href")
+        found[Link(url=address, text=text, context=context_of(node), is_control=is_control)] = None
+    return tuple(found)
 
 
 def frames_of(tree: LexborHTMLParser, base: str) -> tuple[str, ...]:

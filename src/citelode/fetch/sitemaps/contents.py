@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from citelode.core.page import Link
-from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap, resolver
+from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap, page_address, resolver
 
 _MAX_NAME_CHARS = 50
 # What such a page is called. The name ends the link's text ("Concept index"), or begins it ("Index of terms").
@@ -41,8 +41,8 @@ def parse_contents(text: str, url: str) -> SiteMap:
 
 
 def map_of_links(links: Sequence[Link]) -> SiteMap:
-    entries = [MapEntry(link.url.partition("#")[0], link.text, link.context) for link in links]
-    return SiteMap(entries, further_maps=_contents_pages_among(links))
+    entries = [MapEntry(page_address(link.url), link.text, link.context, is_control=link.is_control) for link in links]
+    return SiteMap(entries, further_maps=_contents_pages_among(links), is_links=True)
 
 
 def _contents_pages_among(links: Sequence[Link]) -> list[MapAddress]:

@@ -1,6 +1,7 @@
 """Bytes of any kind of map in, a `SiteMap` out. The bytes are untrusted, so this runs in a worker."""
 
 import dataclasses
+from urllib.parse import urljoin
 
 from citelode.convert.decoding import decode
 from citelode.core.gunzip import gunzip
@@ -33,7 +34,9 @@ def _parse(address: MapAddress, data: bytes, content_type: str | None) -> SiteMa
         case "sphinx":
             return parse_sphinx(text, address.url, address.page_suffix)
         case "mkdocs":
-            return parse_mkdocs(text, address.url)
+            return parse_mkdocs(text, urljoin(address.url, "../"), "docs")
+        case "zensical":
+            return parse_mkdocs(text, urljoin(address.url, "./"), "items")
         case "mdbook":
             return parse_mdbook(text, address.url)
         case "sitemap":

@@ -1,4 +1,4 @@
-"""The static search indexes of Sphinx, MkDocs and mdBook: where a page says that one is, and what it holds."""
+"""The static search indexes of Sphinx, MkDocs, Zensical and mdBook: where one is, and what it holds."""
 
 import html
 import json
@@ -14,6 +14,7 @@ _SPHINX_SCRIPT = re.compile(rf"""src=["']?{_ROOT}_static/(?:documentation_option
 _MKDOCS_ROOT = re.compile(
     rf"""(?:var base_url ?= ?|id=["']?__config[^>]{{0,60}}>[^<]{{0,2000}}?"base": ?)["']{_ROOT}["']"""
 )
+_ZENSICAL = re.compile(r"""content=["']?zensical""")  # its pages are otherwise those of Material for MkDocs
 _MDBOOK_ROOT = re.compile(rf"""path_to_root ?= ?["']{_ROOT}["']""")
 _MDBOOK_INDEX = re.compile(rf"""path_to_searchindex_js ?= ?["']{_ROOT}["']""")  # from 0.5, its name holds a hash
 _SPHINX_OWN_PAGE = re.compile(r"""(?:href|action)=["']?[^"'\s<>=]{0,300}?\b(?:genindex|search)(\.html|/|)["'\s>]""")
@@ -38,6 +39,8 @@ def search_index_of(source: str, url: str) -> MapAddress | None:
     mkdocs = _MKDOCS_ROOT.search(source)
     if mkdocs:
         root = mkdocs["root"].rstrip("/") or "."
+        if _ZENSICAL.search(source):
+            return MapAddress("zensical", resolve(f"{root}/search.json"))
         return MapAddress("mkdocs", resolve(f"{root}/search/search_index.json"))
     return None
 
@@ -65,12 +68,11 @@ def parse_sphinx(text: str, url: str, page_suffix: str) -> SiteMap:
     return SiteMap(entries, InvertedIndex(urls, postings))
 
 
-def parse_mkdocs(text: str, url: str) -> SiteMap:
-    """`{"docs": [{"location", "title", "text"}]}`, with an item for each page and for each of its sections."""
-    resolve = resolver(resolver(url)("../"))
-    documents = json.loads(text)["docs"]
+def parse_mkdocs(text: str, root: str, key: str) -> SiteMap:
+    """Under `key`, a `{"location", "title", "text"}` for each page and for each of its sections."""
+    resolve = resolver(root)
     entries = []
-    for document in documents:
+    for document in json.loads(text)[key]:
         location = document["location"]
         label, body = _plain(document["title"]), _plain(document.get("text", ""))
         entries.append(MapEntry(resolve(location), label, text=body, is_title="#" not in location))

@@ -1,17 +1,22 @@
 """What every kind of map is parsed into."""
 
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from urllib.parse import urljoin
+
+from citelode.core.urls import without_anchor
 
 MAX_MAP_BYTES = 16_000_000
 """Of one map, both as sent and unpacked."""
 MAX_ENTRIES = 100_000
 """Of one map. The sitemap protocol allows 50,000 addresses in a file."""
 
-MapKind = Literal["llms_txt", "sphinx", "mkdocs", "mdbook", "sitemap", "contents"]
+_ROUTES_ANCHOR = re.compile(r"\?id=(?!\d+$)[^#&]*+$")  # docsify names a heading so: `#/guide?id=setup`
+
+MapKind = Literal["llms_txt", "sphinx", "mkdocs", "zensical", "mdbook", "sitemap", "contents"]
 
 
 class MapAddress(NamedTuple):
@@ -37,6 +42,8 @@ class MapEntry(NamedTuple):
     """The text of a section, from the search indexes that hold it."""
     is_title: bool = False
     """The label is the page's own title."""
+    is_control: bool = False
+    """As of a `Link`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +61,13 @@ class SiteMap:
     index: InvertedIndex | None = None
     further_maps: Sequence[MapAddress] = field(default=())
     """The maps that this one leads to: a sitemap index's sitemaps, or an index page's fuller form."""
+    is_links: bool = False
+    """It is only the links of a page, which may lead anywhere. In any other map, the site vouches for each page."""
+
+
+def page_address(url: str) -> str:
+    """An address less what points to a place within its page. An app's route, such as `#/guide`, is a page."""
+    return without_anchor(_ROUTES_ANCHOR.sub("", url) if "#" in url else url)
 
 
 def resolver(base: str) -> Callable[[str], str]:
@@ -66,4 +80,4 @@ def resolver(base: str) -> Callable[[str], str]:
         except ValueError:
             return ""
 
-    return lambda reference: resolve_page(reference.partition("#")[0].strip())
+    return lambda reference: resolve_page(page_address(reference.strip()))

@@ -8,7 +8,8 @@ import re
 
 from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap
 
-_LOCATION = re.compile(r"<(?:sm:|sitemap:)?loc>\s*+(?:<!\[CDATA\[)?([^<>\s]++)")
+# A writer may give the protocol's namespace any prefix. The extensions for pictures and videos have a `loc` too.
+_LOCATION = re.compile(r"<(?!image:|video:)(?:[\w.-]{1,20}:)?loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[)?([^<>\s]++)")
 _ADDRESS_LINE = re.compile(r"^https?://\S++", re.MULTILINE)
 _INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
 _HEAD_CHARS = 2000

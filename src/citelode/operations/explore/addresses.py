@@ -6,30 +6,27 @@ from urllib.parse import urlsplit
 
 from citelode.convert.options import Scope
 from citelode.convert.sniff import suffix_of
-from citelode.core.urls import canonical
+from citelode.core.urls import canonical, route_of
 
-MAX_PATH_DEPTH = 12
-MAX_QUERY_FIELDS = 3
-"""More are the filters and sort orders of a listing, whose combinations have no end."""
+_MAX_PATH_DEPTH = 12
 _MAX_ADDRESS_CHARS = 500
 _MAX_REPEATS_OF_A_FOLDER = 2  # `/a/b/a/b/a/` comes of a relative link on a server that answers any path
 
 _NO_DOCUMENT = re.compile(
-    r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|webm|ogg|wav|mov|css|m?js|map|woff2?|ttf|eot"
-    r"|zip|t?gz|bz2|xz|zst|7z|tar|whl|jar|deb|rpm|dmg|exe|msi|iso|bin|epub|asc|sig|inv|rss|atom|ics)$"
+    r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|webm|ogg|wav|mov|woff2?|ttf|eot"
+    r"|zip|t?gz|bz2|xz|zst|7z|tar|whl|jar|deb|rpm|dmg|exe|msi|iso|epub|rss|ics)$"
+    r"|/_(?:sources|modules|static|images)/"  # Sphinx's copies of sources
 )
-# Copies of other pages (their sources, or the whole book for printing), and pages that only a script fills.
-_NO_NEW_TEXT = re.compile(r"/_(?:sources|modules|static|images)/|/(?:print|search|404)\.html$")
-# A GET should change nothing, but on wikis and forums these often do, or lead to a form.
-_ACTION = re.compile(r"(?:^|/)(?:log-?(?:in|out)|sign-?(?:in|out|up))(?:\.php)?$")
-_ACTION_QUERY = re.compile(r"(?:^|&)(?:action|do|oldid|diff|replytocom)=")
 _PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md)?$")
 _NUMBER = re.compile(r"\d+")
 _QUERY_VALUE = re.compile(r"=[^&]*")
+# In a `page_key`: `/pt-br/`, `/a.de`, `/a.html.de` or `?hl=de`; and `//de.example.org`.
+_LANGUAGE_TAG = re.compile(r"(?:/|(?:\.html)?\.|[?&](?:hl|lang)=)([a-z]{2})(?:[-_]\w{2,4})?(?=[/?&#]|$)")
+_LANGUAGE_HOST = re.compile(r"//([a-z]{2})\.(?=[^/]+\.)")
 
 
 def is_worth_reading(url: str) -> bool:
-    """False for what is no document, for actions, and for the addresses of which a site can make endlessly many."""
+    """False for what is no document, and for the addresses of which a site can make endlessly many."""
     if len(url) > _MAX_ADDRESS_CHARS:
         return False
     try:
@@ -38,12 +35,10 @@ def is_worth_reading(url: str) -> bool:
         return False
     if parts.scheme not in ("http", "https") or "@" in parts.netloc:
         return False
-    if _NO_DOCUMENT.search(parts.path) or _NO_NEW_TEXT.search(parts.path) or _ACTION.search(parts.path):
-        return False
-    if _ACTION_QUERY.search(parts.query) or parts.query.count("&") >= MAX_QUERY_FIELDS:
+    if _NO_DOCUMENT.search(parts.path):
         return False
     folders = [folder for folder in parts.path.split("/") if folder]
-    return len(folders) <= MAX_PATH_DEPTH and max(Counter(folders).values(), default=0) <= _MAX_REPEATS_OF_A_FOLDER
+    return len(folders) <= _MAX_PATH_DEPTH and max(Counter(folders).values(), default=0) <= _MAX_REPEATS_OF_A_FOLDER
 
 
 def scope_for(address: str) -> Scope:
@@ -54,7 +49,19 @@ def scope_for(address: str) -> Scope:
 def page_key(url: str) -> str:
     """What `a/`, `a/index.html` and the Markdown twin `a.md` of an llms.txt have in common."""
     path, mark, query = canonical(url.partition("#")[0]).partition("?")
-    return _PAGE_SUFFIX.sub("", path, count=1) + mark + query
+    return _PAGE_SUFFIX.sub("", path, count=1) + mark + query + route_of(url)
+
+
+def language_in(key: str) -> tuple[str, str]:
+    """What may be a language's code in a `page_key`, or "", and the key without it, which its translations share."""
+    after_host = len("//" + key.split("/", 3)[2])  # since a domain can end in two letters too
+    if tag := _LANGUAGE_TAG.search(key, after_host):
+        # `/de/` is no translation of `/`, which may only be where the language is chosen.
+        is_front_page = tag[0].startswith("/") and tag.end() == len(key)
+        return tag[1], key[: tag.start()] + ("/" if is_front_page else key[tag.end() :])
+    if tag := _LANGUAGE_HOST.match(key):
+        return tag[1], "//" + key[tag.end() :]
+    return "", key
 
 
 def series_of(url: str) -> str:

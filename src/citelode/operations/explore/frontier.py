@@ -8,7 +8,8 @@ import numpy as np
 from citelode.evidence.bm25 import Array, bm25, idf, matched_weight
 from citelode.evidence.terms import is_release_notes
 from citelode.operations.explore.addresses import page_key, series_of
-from citelode.operations.explore.matching import KnownPage, MapFindings, Terms
+from citelode.operations.explore.matching import KnownPage, MapFindings, without_translations
+from citelode.operations.explore.terms import Emphasis, Terms
 
 MAX_KNOWN_PAGES = 20_000
 
@@ -31,16 +32,24 @@ class Frontier:
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
-        self._pages: dict[str, KnownPage] = {}
-        self._taken: set[KnownPage] = set()
+        self._pages: dict[str, KnownPage] = {}  # by `page_key`
+        self._taken: set[str] = set()
+        self._passed_over: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._pages)
 
-    def has_waiting(self) -> bool:
-        return len(self._taken) < len(self._pages)
+    @property
+    def waiting(self) -> list[KnownPage]:
+        return [page for key, page in self._pages.items() if key not in self._taken]
+
+    @property
+    def passed_over(self) -> int:
+        """How many addresses only links name, none of which had a reason to be followed."""
+        return len(self._passed_over - self._pages.keys())
 
     def add(self, findings: MapFindings) -> None:
+        self._passed_over |= findings.passed_over
         for key, page in findings.pages.items():
             if key in self._pages:
                 self._pages[key].update(page)
@@ -49,28 +58,32 @@ class Frontier:
 
     def mark_taken(self, url: str) -> None:
         """Keep a page from being picked."""
-        self._taken.add(self._pages.setdefault(page_key(url), KnownPage(url)))
+        self._pages.setdefault(page_key(url), KnownPage(url))
+        self._taken.add(page_key(url))
 
-    def take(self, count: int) -> list[KnownPage]:
-        """The best pages that are not yet taken. Of equals, those that were learnt of first."""
-        pages = list(self._pages.values())
-        count = min(count, len(pages) - len(self._taken))
+    def take(self, count: int, emphases: Sequence[Emphasis]) -> list[KnownPage]:
+        """The best pages that are not yet taken, for each emphasis in turn. Of equals, the first that was learnt of."""
+        self._pages = without_translations(self._pages, self._terms)
+        keys, pages = list(self._pages), list(self._pages.values())
+        count = min(count, len(self.waiting))
         if not count:
             return []
-        scores = self._scores(pages)
+        scores = self._scores(pages, emphases)
         series = np.array([hash((series_of(page.url), frozenset(page.terms))) for page in pages])
-        rows = [row for row, page in enumerate(pages) if page in self._taken]
+        rows = [row for row, key in enumerate(keys) if key in self._taken]
         picked = []
-        for _ in range(count):
+        for turn in range(count):
             for row in rows:
-                scores[series == series[row]] *= _SAME_SERIES
-                scores[row] = -1
-            rows = [int(scores.argmax())]
-            picked.append(pages[rows[0]])
-        self._taken.update(picked)
+                scores[:, series == series[row]] *= _SAME_SERIES
+                scores[:, row] = -1
+            best = int(scores[turn % len(emphases)].argmax())
+            self._taken.add(keys[best])
+            picked.append(pages[best])
+            rows = [best]
         return picked
 
-    def _scores(self, pages: Sequence[KnownPage]) -> Array:
+    def _scores(self, pages: Sequence[KnownPage], emphases: Sequence[Emphasis]) -> Array:
+        """A row for each emphasis, and a column for each page."""
         in_title, in_labels, in_text = np.zeros((3, len(pages), len(self._terms.words)))
         for row, page in enumerate(pages):
             for term in page.title_terms:
@@ -80,17 +93,17 @@ class Frontier:
             for label in page.labels:
                 for term in label.terms | label.context_terms:
                     in_labels[row, term] += 1 if term in label.terms else _CONTEXT
-        weights = idf(np.ceil(in_title + in_labels + in_text))
+        idfs = idf(np.ceil(in_title + in_labels + in_text))
 
         label_counts = np.array([page.label_count for page in pages], float)
         text_lengths = np.array([page.text_length or 1.0 for page in pages])
         names = [f"{page.url.split('/', 3)[-1]} {page.title}" for page in pages]
+        priors = _POPULARITY * np.log2(2 + label_counts) + [_FAQ if _FAQ_NAME.search(name) else 0 for name in names]
         # Divided by k1 + 1, a field gives at most a term's IDF, which is the scale of the other weights.
-        scores = (
+        scores = [
             bm25(in_labels, label_counts, weights, _LABEL_K1, _LABEL_B) / (_LABEL_K1 + 1)
             + bm25(in_text, text_lengths, weights, _TEXT_K1, _TEXT_B) / (_TEXT_K1 + 1)
             + _TITLE * matched_weight(in_title, weights)
-            + _POPULARITY * np.log2(2 + label_counts)
-            + [_FAQ if _FAQ_NAME.search(name) else 0 for name in names]
-        )
-        return np.asarray(scores * [_RELEASE_NOTES if is_release_notes(name) else 1 for name in names])
+            for weights in idfs * emphases
+        ]
+        return np.asarray((scores + priors) * [_RELEASE_NOTES if is_release_notes(name) else 1 for name in names])

@@ -8,7 +8,7 @@ import heapq
 import itertools
 import re
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -18,37 +18,25 @@ from citelode.core.page import Link
 from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
 from citelode.core.urls import without_tracking
-from citelode.evidence.languages import language_of, stemmer_for
-from citelode.evidence.terms import Matcher, terms_of
+from citelode.evidence.languages import stemmer_for
+from citelode.evidence.terms import Matcher
 from citelode.fetch.sitemaps.contents import map_of_links, unlinked_contents_of
 from citelode.fetch.sitemaps.parse import parse_map
 from citelode.fetch.sitemaps.search_indexes import search_index_of
 from citelode.fetch.sitemaps.site_map import InvertedIndex, MapAddress, MapEntry, SiteMap
-from citelode.operations.explore.addresses import is_worth_reading, page_key
+from citelode.operations.explore.addresses import is_worth_reading, language_in, page_key
+from citelode.operations.explore.links import SeenLink, followable, is_document
+from citelode.operations.explore.terms import Terms
 
 MAX_PAGES = 5000
 """Of one map, those that hold the most terms are kept."""
 _MAX_LABELS = 60  # of one page in one map: those that hold the most terms
 _MAX_LABEL_CHARS = 200
 _MAX_FURTHER_MAPS = 1000
-_MAX_COMPOUNDS = 20
+# Two letters may also name a department or a tool, as in `/hr/`, `/it/` and `/go/`. One of these settles it.
+_SURELY_LANGUAGES = frozenset(["de", "en", "es", "fr", "ja", "ko", "nl", "pt", "ru", "sv", "tr", "zh"])
 _SHORTEST_STEM = 4
 _TURNS_THE_PAGE = re.compile(r"\W*+(?:next|prev|previous|up|here|more)?\W*+", re.IGNORECASE)  # no title
-
-
-@dataclass(frozen=True, slots=True)
-class Terms:
-    """A question's terms. Everything here names a term by its place in `words`."""
-
-    words: tuple[str, ...]
-    language: str
-
-    @classmethod
-    def of(cls, wordings: Sequence[str]) -> Self:
-        question = " ".join(wordings)
-        language = language_of(question) or "en"
-        own = terms_of(question)
-        return cls((*own, *_compounds(question, own)), language)
 
 
 class Label(NamedTuple):
@@ -101,6 +89,8 @@ class MapFindings:
     """By `page_key`."""
     further_maps: Sequence[MapAddress] = ()
     has_full_text: bool = False
+    passed_over: set[str] = field(default_factory=set)
+    """The keys of the links that are not to be followed."""
 
 
 def search_map(
@@ -142,16 +132,51 @@ def findings_in(site_map: SiteMap, terms: Terms, sites: SiteFilter) -> MapFindin
     for page in pages.values():
         page.text_length /= mean_length
         page.labels = set(page.best_labels()[:_MAX_LABELS])
+    known = set(pages)
+    further_maps = site_map.further_maps[:_MAX_FURTHER_MAPS]
+    if site_map.is_links:
+        urls = _followable(entries, by_url, site_map)
+        pages = {key: page for key, page in pages.items() if page.url in urls}
+        further_maps = [address for address in further_maps if page_key(address.url) in pages]
+    passed_over = known - pages.keys()
     if len(pages) > MAX_PAGES:
+        pages = without_translations(pages, terms)
         pages = dict(heapq.nlargest(MAX_PAGES, pages.items(), key=lambda item: len(item[1].terms)))
-    return MapFindings(pages, site_map.further_maps[:_MAX_FURTHER_MAPS], has_full_text=bool(lengths))
+    return MapFindings(pages, further_maps, bool(lengths), passed_over)
 
 
-def _compounds(question: str, terms: Sequence[str]) -> list[str]:
-    """Names often join what a question writes apart: `unittest` for "unit test"."""
-    pairs = itertools.pairwise(question.lower().replace("?", " ").split())
-    joined = [first + second for first, second in pairs if first in terms and second in terms]
-    return [word for word in dict.fromkeys(joined) if word.isalpha() and word not in terms][:_MAX_COMPOUNDS]
+def without_translations(pages: dict[str, KnownPage], terms: Terms) -> dict[str, KnownPage]:
+    """One copy of each page, which takes over what is known of the others: in the question's language, if it can be."""
+    copies: dict[str, dict[str, str]] = defaultdict(dict)
+    for key in pages:
+        language, shared_key = language_in(key)
+        copies[shared_key][key] = language
+    preferred = [terms.asked_in, terms.language, "", "en"]
+    kept = dict(pages)
+    for languages in copies.values():
+        if len(languages) == 1 or _SURELY_LANGUAGES.isdisjoint(languages.values()):
+            continue
+        best, *others = sorted(languages, key=lambda key: [*preferred, languages[key]].index(languages[key]))
+        for key in others:
+            if languages[key] not in terms.words:  # it may be a country that was asked about
+                pages[best].update(kept.pop(key))
+    return kept
+
+
+def _followable(entries: Sequence[MapEntry], by_url: dict[str, KnownPage], site_map: SiteMap) -> set[str]:
+    """Of a page's links, the addresses that have a reason to be read."""
+    contents = {address.url for address in site_map.further_maps}
+    links: dict[KnownPage, SeenLink] = {}
+    for entry in entries:
+        page = by_url[entry.url]
+        link = links.setdefault(page, SeenLink(page.url))
+        link.texts.add(entry.label)
+        link.is_control |= entry.is_control
+        link.is_asked |= entry.url in contents
+    for page, link in links.items():
+        # The words beside a link, or in its address, may be those of the record that it acts on.
+        link.is_asked |= bool(page.terms) if is_document(page.url) else any(label.terms for label in page.labels)
+    return followable(list(links.values()))
 
 
 def _add_entries(entries: Sequence[MapEntry], by_url: dict[str, KnownPage], matcher: Matcher) -> None:
@@ -208,4 +233,4 @@ def _terms_in(texts: Iterable[str], matcher: Matcher) -> Iterator[frozenset[int]
 
 def _words_of_address(url: str) -> str:
     parts = urlsplit(url)
-    return unquote(f"{parts.path.removesuffix('.html')} {parts.query}")
+    return unquote(f"{parts.path.removesuffix('.html')} {parts.query} {parts.fragment}")

@@ -1,10 +1,12 @@
 """Learn a site's pages from what it publishes, cheapest first, and keep them in a frontier."""
 
 import asyncio
+import contextlib
 import re
 import time
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple, get_args
 from urllib.parse import urlsplit
 
 from citelode.convert.options import ConvertOptions
@@ -18,10 +20,12 @@ from citelode.fetch.access import Access, OutsideError
 from citelode.fetch.locations import location_of
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
-from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress
+from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress, MapKind
 from citelode.operations.explore.addresses import is_worth_reading, page_key, scope_for
 from citelode.operations.explore.frontier import Frontier
-from citelode.operations.explore.matching import MapFindings, Terms, generators_maps, search_links, search_map
+from citelode.operations.explore.links import WithoutActions, names_an_action
+from citelode.operations.explore.matching import MapFindings, generators_maps, search_links, search_map
+from citelode.operations.explore.terms import Terms
 
 
 class Allowance(NamedTuple):
@@ -29,13 +33,15 @@ class Allowance(NamedTuple):
 
     pages: int
     maps: int
-    """Tries for llms.txt, search indexes, sitemaps and contents pages, those that turn out absent included."""
+    """Tries for llms.txt, search indexes and contents pages, those that turn out absent included."""
+    sitemaps: int
+    """The same. They have no words, so they must not crowd out the other maps."""
 
 
 ALLOWANCES = {
-    "quick": Allowance(pages=8, maps=6),
-    "normal": Allowance(pages=24, maps=10),
-    "wide": Allowance(pages=48, maps=20),
+    "quick": Allowance(pages=8, maps=5, sitemaps=8),
+    "normal": Allowance(pages=24, maps=10, sitemaps=16),
+    "wide": Allowance(pages=48, maps=20, sitemaps=40),
 }
 
 _MAX_PARTS = 5  # further entries of `sites` only filter a provider's results
@@ -47,6 +53,7 @@ _MAX_LINKS = 20_000  # of one page
 _BYTES_A_LINK = 200
 _MAX_SHOWN_CHARS = 150
 _ABSENT = ("not_found", "not_a_map", "http_status", "outside", "robots")  # what guessing at a map's address may meet
+_VERSION = re.compile(r"v?\d[\d.x]*|latest|stable|current|dev|next")
 _UNREACHABLE = ("refused", "address", "connection", "tls", "proxy", "timeout", "rate_limited", "bot_wall")
 
 
@@ -61,11 +68,11 @@ class Survey:
         """Why start pages could not be read."""
         self._access = access
         self._terms = terms
-        self._sites = access.within
+        self._sites = access.within  # `start` may widen them
         self._reader = reader
         self._deadline = deadline
         self._maps_left = allowance.maps
-        self._sitemaps_left = allowance.maps // 2  # a sitemap has no words, so it must not crowd out contents pages
+        self._sitemaps_left = allowance.sitemaps
         self._map_bytes = 0
         self._waiting: list[MapAddress] = []
         self._tried: set[str] = set()
@@ -77,88 +84,128 @@ class Survey:
         if len(self._sites.included) > _MAX_PARTS:
             self.notes.append(f"Only the first {_MAX_PARTS} sites were explored.")
         pages = await asyncio.gather(*map(self._start_part, parts))
-        for _ in range(_FIRST_ROUNDS):
-            await self.read_more_maps()
+        await self._read_first_maps()
+        leaves = {part: page for part, page in zip(parts, pages, strict=True) if page and self._is_leaf(part, page)}
+        if leaves:
+            included = tuple(part.parent if part in leaves else part for part in self._sites.included)
+            self._sites = replace(self._sites, included=included)
+            self._tried.clear()  # what the maps said of the neighbours was dropped
+            await asyncio.gather(*(self._learn_maps(part.parent, page.url, page) for part, page in leaves.items()))
+            await self._read_first_maps()
         return [page for page in pages if page]
 
-    async def read_page(self, url: str) -> Page:
-        """Raises `ReadError`, also for an address that leads outside."""
+    @property
+    def notes_on_a_miss(self) -> list[str]:
+        """Where else an answer might be."""
+        notes = []
+        sitemaps = {page_key(address.url) for address in self._waiting if address.kind == "sitemap"} - self._tried
+        if sitemaps:
+            notes.append(f"Of the site's sitemaps, {len(sitemaps):,} were not read.")
+        if self.frontier.passed_over:
+            notes.append(
+                f"Links not followed, since they might do more than show a page: {self.frontier.passed_over:,}."
+            )
+        return notes
+
+    async def read_page(self, url: str, *, is_start: bool = False) -> Page:
+        """Raises `ReadError`, also for an address that leads outside, or to an action."""
         conversion = ConvertOptions(scope=scope_for(url), collect_links=True)
         options = ReadOptions(conversion=conversion, finish_in_background=True)
-        page = await self._reader.read(url, self._access, options, self._deadline)
-        self._access.check_site(page.url)  # it may be a copy that was cached for another call
+        access = self._access.picking(self._sites) if is_start else self._access_to(url)
+        page = await self._reader.read(url, access, options, self._deadline)
+        access.check_site(page.url)  # it may be a copy that was cached for another call
         self.frontier.mark_taken(page.url)
         return page
 
     async def learn_links(self, page: Page) -> None:
-        self._tried.add(page_key(page.url))
-        links = page.links[:_MAX_LINKS]
-        if not links:
-            return
-        try:
-            async with asyncio.timeout(self._map_deadline() - time.monotonic()):
-                arguments = (links, self._terms, self._sites)
-                findings = await self._reader.workers.run(search_links, *arguments, size=len(links) * _BYTES_A_LINK)
-        except (ReadError, TimeoutError):
-            self.notes.append(f"The links of {_shown(page.url)} were not followed.")
-        else:
-            self._learn(findings)
+        self._learn(await self._findings_in_links(page))
 
-    async def read_more_maps(self) -> None:
-        """Read the surest of the maps that have come to light, while the allowance lasts."""
+    async def read_more_maps(self, kinds: Container[str] = get_args(MapKind)) -> bool:
+        """Read the surest of the maps that have come to light, and say whether the allowance had room for one."""
         self._waiting.sort(key=lambda address: -address.sureness)
         chosen: list[MapAddress] = []
-        while self._waiting and len(chosen) < _MAPS_AT_ONCE:
-            address = self._waiting.pop(0)
-            if not any(part.contains(address.url) for part in self._indexed) and self._claim(address):
+        for address in self._waiting:
+            is_needed = address.kind in kinds and not any(part.contains(address.url) for part in self._indexed)
+            if is_needed and len(chosen) < _MAPS_AT_ONCE and self._claim(address):
                 chosen.append(address)
         # Learnt in a fixed order, so that the same site gives the same walk.
         for findings in await asyncio.gather(*map(self._read_map, chosen)):
             self._learn(findings)
+        return bool(chosen)
+
+    async def _read_first_maps(self) -> None:
+        end = self._map_deadline()
+        for _ in range(_FIRST_ROUNDS):
+            await self.read_more_maps()
+        # Any part of a sitemap index may hold the page, and nothing else would tell.
+        while time.monotonic() < end and await self.read_more_maps(["sitemap"]):
+            pass
 
     async def _start_part(self, part: SitePart) -> Page | None:
-        start_url = _start_url(part)
-        origin = urlsplit(start_url)
-        folder_url = f"{origin.scheme}://{origin.netloc}{part.folder}/"
-        self.frontier.mark_taken(start_url)
-        start, listed = await asyncio.gather(
-            self._read_start_page(start_url, folder_url), self._try_map(MapAddress("llms_txt", folder_url + "llms.txt"))
-        )
-        if isinstance(start, ReadError) and start.kind in _UNREACHABLE:
+        url = _start_url(part)
+        self.frontier.mark_taken(url)
+        try:
+            page = await self._read_start_page(part, url)
+        except ReadError as error:
+            self.errors.append(_failure_to_start(url, error))
+            self.notes.append(str(self.errors[-1]).removesuffix(".") + ".")
+            if error.kind not in _UNREACHABLE:
+                await self._learn_maps(part, url, None)
             return None
-        self._learn(listed)
-        page = start if isinstance(start, Page) else None
-        if page:
-            indexed, _ = await asyncio.gather(self._read_generators_maps(page), self.learn_links(page))
-            self._learn(indexed)
-            if indexed.has_full_text:
-                self._indexed.append(part)
-                return page
-        declared = [MapAddress("sitemap", url) for url in await self._declared_sitemaps(start_url)]
-        self._queue([MapAddress("sitemap", folder_url + "sitemap.xml"), *declared])
+        await self._learn_maps(part, page.url, page)
         return page
 
-    async def _read_start_page(self, url: str, folder_url: str) -> Page | ReadError:
+    async def _read_start_page(self, part: SitePart, url: str) -> Page:
         try:
-            return await self._read_page_or_folder(url, folder_url)
-        except OutsideError as error:
-            cause = f"{_shown(url)} leads to {_shown(error.target)}, which is outside `sites`"
-            failure = ReadError(cause, advice="Give that address if it is the one that you mean.", kind=error.kind)
+            return await self.read_page(url, is_start=True)
         except ReadError as error:
-            advice = error.advice and error.advice.removesuffix(".") + "."
-            failure = ReadError(f"Could not read {_shown(url)}: {error.cause}", advice=advice, kind=error.kind)
-        self.errors.append(failure)
-        self.notes.append(str(failure).removesuffix(".") + ".")
-        return failure
+            # Not every server redirects `/docs` to `/docs/`, and a page that is gone still stands for its folder.
+            if error.kind == "not_found" and url != _folder_url(url, part.folder):
+                return await self.read_page(_folder_url(url, part.folder), is_start=True)
+            # Intranets often serve only http. On the open web, whoever can block https could then forge the site.
+            was_guessed = url.startswith("https:") and not part.scheme
+            if error.kind in ("connection", "tls") and was_guessed and await self._reader.is_private(part.host):
+                with contextlib.suppress(ReadError):
+                    return await self._read_start_page(part, url.replace("https:", "http:", 1))
+            raise
 
-    async def _read_page_or_folder(self, url: str, folder_url: str) -> Page:
-        """Not every server redirects `/docs` to `/docs/`, and a page that is gone still stands for its folder."""
+    async def _learn_maps(self, part: SitePart, url: str, page: Page | None) -> None:
+        """Learn what the start page at `url` leads to, and queue the maps that are needed only without a full index."""
+        folder_url = _folder_url(url, part.folder)
+        jobs = [self._try_map(MapAddress("llms_txt", folder_url + "llms.txt"))]
+        if page:
+            jobs += [self._findings_in_links(page), self._read_generators_maps(page)]
+        all_findings = await asyncio.gather(*jobs)
+        for findings in all_findings:
+            self._learn(findings)
+        if all_findings[-1].has_full_text:
+            self._indexed.append(part)
+            return
+        if not all_findings[0].pages:
+            self._waiting.append(MapAddress("llms_txt", _folder_url(url, "") + "llms.txt"))
+        declared = [MapAddress("sitemap", sitemap) for sitemap in await self._declared_sitemaps(url)]
+        self._queue([MapAddress("sitemap", folder_url + "sitemap.xml"), *declared])
+
+    def _is_leaf(self, part: SitePart, page: Page) -> bool:
+        """Whether an entry that could have been a folder, such as `/docs/install`, has turned out to be a page.
+
+        A version is never taken for one, since its neighbours are other versions.
+        """
+        could_be_page = part.path == part.folder != "" and not _VERSION.fullmatch(part.path.rpartition("/")[2])
+        if not could_be_page or urlsplit(page.url).path.endswith("/"):
+            return False
+        return not any(part.contains(known.url) for known in self.frontier.waiting)
+
+    async def _findings_in_links(self, page: Page) -> MapFindings:
+        self._tried.add(page_key(page.url))
+        links = page.links[:_MAX_LINKS]
         try:
-            return await self.read_page(url)
-        except ReadError as error:
-            if error.kind != "not_found" or url == folder_url:
-                raise
-        return await self.read_page(folder_url)
+            async with asyncio.timeout(self._map_deadline() - time.monotonic()):
+                arguments = (links, self._terms, self._sites)
+                return await self._reader.workers.run(search_links, *arguments, size=len(links) * _BYTES_A_LINK)
+        except (ReadError, TimeoutError):
+            self.notes.append(f"The links of {_shown(page.url)} were not followed.")
+            return MapFindings()
 
     async def _read_generators_maps(self, page: Page) -> MapFindings:
         """What the program that made a manual is known to publish beside its pages."""
@@ -167,7 +214,9 @@ class Survey:
         # The start page's download is in the cache, unless a redirect led to it.
         options = ReadOptions(conversion=ConvertOptions(scope="raw"), reuse_recent=True)
         try:
-            source = (await self._reader.read(page.url, self._access, options, self._map_deadline())).markdown
+            source = (
+                await self._reader.read(page.url, self._access.picking(self._sites), options, self._map_deadline())
+            ).markdown
             address, contents = await self._reader.workers.run(generators_maps, source, page.url, size=len(source))
         except ReadError:
             return MapFindings()
@@ -188,19 +237,20 @@ class Survey:
     def _claim(self, address: MapAddress) -> bool:
         """Spend a part of the allowance on a map, unless it is spent or the map was tried."""
         key = page_key(address.url)
-        if key in self._tried or self._maps_left <= 0 or self._map_bytes >= _MAX_TOTAL_MAP_BYTES:
+        is_sitemap = address.kind == "sitemap"
+        left = self._sitemaps_left if is_sitemap else self._maps_left
+        if key in self._tried or left <= 0 or self._map_bytes >= _MAX_TOTAL_MAP_BYTES:
             return False
-        if address.kind == "sitemap":
-            if self._sitemaps_left <= 0:
-                return False
-            self._sitemaps_left -= 1
         self._tried.add(key)
-        self._maps_left -= 1
+        if is_sitemap:
+            self._sitemaps_left -= 1
+        else:
+            self._maps_left -= 1
         return True
 
     async def _read_map(self, address: MapAddress) -> MapFindings:
         try:
-            access = self._access.picking(self._bounds(address))
+            access = self._access_to(address.url)
             resource = await self._reader.site_file(address.url, access, self._map_deadline(), max_bytes=MAX_MAP_BYTES)
             self._map_bytes += len(resource.data)
             if resource.cut:
@@ -229,22 +279,39 @@ class Survey:
                 self._waiting.append(address)
 
     def _promise_of_sitemap(self, url: str) -> float:
-        """Of a large site's many sitemaps, those first whose names share words with the part or the question."""
-        wanted = set(self._terms.words).union(*(_words(part.folder) for part in self._sites.included))
+        """Of a large site's many sitemaps, those first whose names hold the part, a term or the language."""
+        folders = " ".join(part.folder for part in self._sites.included)
+        wanted = {*self._terms.words, *_words(folders), self._terms.asked_in, "en"}
         return 1 + len(wanted & _words(urlsplit(url).path))
 
     def _is_on_site(self, url: str) -> bool:
         """A search index or a sitemap that the site itself names may lie above the part, but not on another site."""
         return any(site_of(url) == site_of(part.start_url) for part in self._sites.included)
 
-    def _bounds(self, address: MapAddress) -> SiteFilter:
-        """Where a map's redirects may lead."""
-        if self._sites.admits(address.url):
-            return self._sites
-        return SiteFilter((SitePart(site_of(address.url)),))
+    def _access_to(self, url: str) -> Access:
+        """Where the redirects of a page or a map may lead."""
+        if not self._sites.admits(url):  # a map above the part
+            return self._access.picking(SiteFilter((SitePart(site_of(url)),)))
+        if names_an_action(url):  # the site's maps list it as a page
+            return self._access.picking(self._sites)
+        return self._access.picking(WithoutActions(self._sites.included, self._sites.excluded))
 
     def _map_deadline(self) -> float:
         return min(self._deadline, time.monotonic() + _MAP_SECONDS)
+
+
+def _folder_url(url: str, folder: str) -> str:
+    """The address of a folder on the host of `url`."""
+    origin = urlsplit(url)
+    return f"{origin.scheme}://{origin.netloc}{folder}/"
+
+
+def _failure_to_start(url: str, error: ReadError) -> ReadError:
+    if isinstance(error, OutsideError):
+        cause = f"{_shown(url)} leads to {_shown(error.target)}, which is outside `sites`"
+        return ReadError(cause, advice="Give that address if it is the one that you mean.", kind=error.kind)
+    advice = error.advice and error.advice.removesuffix(".") + "."
+    return ReadError(f"Could not read {_shown(url)}: {error.cause}", advice=advice, kind=error.kind)
 
 
 def _shown(url: str) -> str:

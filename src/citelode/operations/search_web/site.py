@@ -8,8 +8,9 @@ from citelode.core.text import one_line
 from citelode.errors import ArgumentError, ArgumentName
 from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
-from citelode.operations.explore.matching import KnownPage, Terms
+from citelode.operations.explore.matching import KnownPage
 from citelode.operations.explore.survey import ALLOWANCES, Survey
+from citelode.operations.explore.terms import Terms
 from citelode.search.query import Query
 from citelode.search.results import Hit, Search, SearchFailedError
 from citelode.upstream.fields import as_link, as_text
@@ -36,21 +37,25 @@ async def search_sites(request: SearchRequest, reader: Reader, access: Access, d
 async def _search(query: Query, request: SearchRequest, reader: Reader, access: Access, deadline: float) -> Search:
     """The pages that exploring would read first, without reading them, and then the start pages."""
     end = min(request.offset + request.count, _MAX_LISTED_PAGES)
-    survey = Survey(Terms.of([query.text]), reader, access.picking(query.site_filter), ALLOWANCES["normal"], deadline)
+    terms = Terms.of(query.text)
+    survey = Survey(terms, reader, access.picking(query.site_filter), ALLOWANCES["normal"], deadline)
     start_pages = [KnownPage(page.url, page.title) for page in await survey.start()]
-    pages = [*await asyncio.to_thread(survey.frontier.take, end), *start_pages]
+    pages = [*await asyncio.to_thread(survey.frontier.take, end, terms.emphases()), *start_pages]
     if not pages and survey.errors:
         error = f"The site could not be explored: {survey.errors[0]}"
         return Search(query=query.text, offset=request.offset, error=error)
     hits = tuple(map(_hit, pages[request.offset : end]))
-    has_more = hits and end < _MAX_LISTED_PAGES and (len(pages) > end or survey.frontier.has_waiting())
+    has_more = hits and end < _MAX_LISTED_PAGES and (len(pages) > end or survey.frontier.waiting)
     return Search(
         query=query.text,
         provider=SITE,
         hits=hits,
         offset=request.offset,
         next_offset=request.offset + len(hits) if has_more else None,
-        notes=(*dict.fromkeys(map(as_text, survey.notes)), *_notes_on_filters(query, request)),
+        notes=(
+            *dict.fromkeys(map(as_text, [*survey.notes, *survey.notes_on_a_miss])),
+            *_notes_on_filters(query, request),
+        ),
     )
 
 

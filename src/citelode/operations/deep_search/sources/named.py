@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from citelode.core.framing import address_field
+from citelode.core.urls import without_anchor
 from citelode.errors import ReadError, UsageError
 from citelode.fetch.access import Access
 from citelode.fetch.local.files import list_folder
@@ -39,7 +40,7 @@ def resolve_named(names: Sequence[str], access: Access) -> Named:
     for name in names:
         location = location_of(name, access)
         if isinstance(location, str):
-            addresses.setdefault(location.partition("#")[0], location)
+            addresses.setdefault(without_anchor(location), location)
         elif location.is_dir():
             listing = list_folder(location)
             root = location.resolve()

@@ -8,8 +8,8 @@ from citelode.core.provider_names import SITE
 from citelode.core.site_part import SiteFilter
 from citelode.errors import ReadError
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
-from citelode.operations.explore.matching import Terms
 from citelode.operations.explore.survey import ALLOWANCES, Survey
+from citelode.operations.explore.terms import Terms
 
 _BATCH_PAGES = 6
 _NO_LOSS = ("not_found", "outside", "unsupported", "empty")  # a broken link, or one to something that is no text
@@ -25,7 +25,7 @@ class SiteSource(Source):
         """The sites are left alone if other sources have already given `unless_read` pages."""
         request = call.request
         allowance = ALLOWANCES[request.depth]
-        terms = Terms.of([request.query, *request.more_queries])
+        self._terms = terms = Terms.of(request.query, request.more_queries)
         self._call = call
         self._unless_read = unless_read
         self._survey = Survey(terms, call.reader, call.access.picking(sites), allowance, call.deadline)
@@ -51,7 +51,9 @@ class SiteSource(Source):
 
         for candidate in progress.read:
             survey.frontier.mark_taken(str(candidate.location))
-        picked = await asyncio.to_thread(survey.frontier.take, min(_BATCH_PAGES, self._pages_left))
+        picked = await asyncio.to_thread(
+            survey.frontier.take, min(_BATCH_PAGES, self._pages_left), self._terms.emphases()
+        )
         self._pages_left -= len(picked)
         reads = {page.url: functools.partial(self._read, page.url) for page in picked}
         reads |= {page.url: functools.partial(self._if_new, page) for page in start_pages}
@@ -64,10 +66,12 @@ class SiteSource(Source):
         notes = list(survey.notes)
         if not self._texts:
             return Account(notes=notes, error=next(iter(survey.errors), None))
-        if survey.frontier.has_waiting() and not progress.answered:
+        if survey.frontier.waiting and not progress.answered:
             covered = f"Read {len(self._texts)} of the {len(survey.frontier):,} known pages of the site"
             wider = "" if request.depth == "wide" else ", or depth=wide"
             notes.append(f"{covered}. Try its own terms, or a narrower `sites`{wider}.")
+        if not progress.answered:
+            notes += survey.notes_on_a_miss
         unapplied = [name for name in ("freshness", "language") if getattr(request, name)]
         if unapplied:
             notes.append(f"Not applied to the pages that the site itself led to: {', '.join(unapplied)}")
