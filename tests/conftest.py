@@ -1,12 +1,14 @@
 import contextlib
 import os
 import runpy
+import socket
 from pathlib import Path
 
 import pytest
 
 from citelode import Client, Settings
 from citelode.inference.models import Models
+from citelode.net.pinning import system_resolver
 from support.programs import Valkey, needs
 from support.site import Site
 
@@ -55,6 +57,13 @@ def site(serve):
     return serve()
 
 
+async def only_localhost(host):
+    """A listed range may open any name, so the names in a search are looked up. Those must not leave the machine."""
+    if host != "localhost":
+        raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+    return await system_resolver(host)
+
+
 @pytest.fixture
 async def connect(tmp_path):
     """Makes clients that may read from loopback, and that close with the test."""
@@ -62,7 +71,7 @@ async def connect(tmp_path):
 
         def connect(*, resolver=None, files=True, **settings):
             usual = {"allow_private": "127.0.0.1", "cache_dir": tmp_path / "cache", "model_dir": MODEL_DIR}
-            client = Client(Settings(**usual | settings), resolver=resolver, files=files)
+            client = Client(Settings(**usual | settings), resolver=resolver or only_localhost, files=files)
             stack.push_async_callback(client.aclose)
             return client
 

@@ -29,6 +29,7 @@ ErrorKind = Literal[
     "provider_not_in_use",
     "unknown_engine",
     "unknown_category",
+    "private_name",
     "wrong_loop",
     "wrong_process",
     "no_host",

@@ -146,6 +146,11 @@ class Settings(BaseModel):
     rate_limit: float | None = _setting(
         None, "INTERNET_SEARCH_RATE_LIMIT", "Requests a second to each provider, in place of its own default.", gt=0
     )
+    eager_search: bool = _setting(
+        True,
+        "CITELODE_EAGER_SEARCH",
+        "Ask the next provider while a slow one is still silent, and ask again after a brief 429.",
+    )
     max_parallel: int = _setting(3, "INTERNET_SEARCH_MAX_PARALLEL", "Queries of one call that run at once.", ge=1)
 
     # SearXNG
@@ -271,6 +276,9 @@ class Settings(BaseModel):
     oauth_scopes: Annotated[tuple[Annotated[str, Field(pattern=r"^[!#-\[\]-~]+$")], ...], _split(_COMMAS)] = _setting(
         (), "CITELODE_OAUTH_SCOPES", "Scopes that hosts are told to ask for, and that an OAuth token must have."
     )
+    oauth_audiences: Annotated[tuple[str, ...], _split(_COMMAS)] = _setting(
+        (), "CITELODE_OAUTH_AUDIENCE", "What else a token's `aud` may be, such as an Entra ID application's client ID."
+    )
     public_url: Address | None = _setting(
         None, "CITELODE_PUBLIC_URL", "The address that hosts are given for `serve --http`. OAuth tokens must be for it."
     )
@@ -291,6 +299,11 @@ class Settings(BaseModel):
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lowered)] = _setting(
         "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
     )
+
+    @property
+    def names_providers(self) -> bool:
+        """Whether the user has listed the providers. A tool set's own order does not count."""
+        return bool(self.providers) and "providers" in self.model_fields_set
 
     def secret(self, name: str) -> str:
         """The value of a secret setting, or "" if it is unset or there is no such setting."""

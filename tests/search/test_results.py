@@ -125,3 +125,8 @@ async def test_a_short_page_costs_one_request_and_offset_goes_on_past_it(connect
     assert (len(first.hits), len(searxng.site.asked("/search"))) == (3, 1)
     (second,) = (await web.search("tide", offset=first.next_offset)).searches
     assert len({hit.url for hit in (*first.hits, *second.hits)}) == 6
+
+
+async def test_a_list_that_ends_at_our_ceiling_says_so(using, serve):
+    results = await using(Searxng(serve(), docs(400))).search("tides", offset=295, count=10)
+    assert "No more than 30 of the provider's pages are read." in str(results)

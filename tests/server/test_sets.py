@@ -14,6 +14,7 @@ from support.documents import FACT, QUESTION, article, unrelated
 from support.listing import listing
 from support.programs import CITELODE, environment, over_stdio, text_of
 from support.site import Reply
+from support.vendors import Searxng
 
 pytestmark = pytest.mark.anyio
 
@@ -249,9 +250,11 @@ async def test_a_page_cannot_pass_for_our_own_lines(site):
     assert "offset" not in text
 
 
-async def test_websearch_says_which_tool_continues_a_long_first_result(site):
+async def test_websearch_says_which_tool_continues_a_long_first_result(site, tmp_path):
     site.routes |= listing([site.add("/long", Reply("Early words.\n\n" * 1200 + "The end.", type="text/markdown"))])
     variables = {"SEARXNG_URL": site.url}
+    variables["CITELODE_CACHE"] = "disk"  # which outlives each call's server
+    variables["CITELODE_CACHE_DIR"] = str(tmp_path)
     text = await call("websearch", variables, "search", {"query": "frost"})
     (offset,) = re.findall(r"fetch-search-result with resultIndex=1 and offset=(\d+)", text)
     arguments = {"query": "frost", "resultIndex": 1, "offset": offset}
@@ -314,3 +317,83 @@ async def test_the_deep_search_set_is_wide_and_reports_tokens(serve, site):
     settings = build_tool_set("deep-search", {}).settings
     assert settings.providers == ("searxng", "duckduckgo")
     assert settings.searxng_urls[0].get_secret_value() == "http://localhost:8080"
+
+
+async def test_the_searxng_set_stops_at_a_429(site):
+    site.add("/search", Reply(status=429, headers={"Retry-After": "1"}))
+    text = await call("searxng", {"SEARXNG_URL": site.url}, "searxng_web_search", {"query": "frost"}, error=True)
+    assert "too many requests" in text
+    assert len(site.asked("/search")) == 1
+
+
+async def test_the_searxng_set_shows_a_query_to_the_next_operator_only_after_a_failure(serve, monkeypatch):
+    monkeypatch.setattr("citelode.search.sender.STALL_SECONDS", 0.05)
+    first, second = Searxng(serve(), delay=0.5), Searxng(serve())
+    variables = {"SEARXNG_URL": f"{first.url};{second.url}"}
+    assert "Title:" in await call("searxng", variables, "searxng_web_search", {"query": "frost"})
+    assert not second.searches
+    first.trouble = "hang"
+    variables["SEARXNG_TIMEOUT_MS"] = "1500"
+    assert "Title:" in await call("searxng", variables, "searxng_web_search", {"query": "frost"})
+    assert len(second.searches) == 1
+
+
+@pytest.mark.parametrize(
+    ("variables", "windows"),
+    [
+        ({"DUAL_PASS_RECENCY": "False"}, {"month"}),
+        ({"DUAL_PASS_RECENCY": "off", "SEARXNG_TIME_RANGE": "week"}, {"week"}),
+        ({"SEARXNG_TIME_RANGE": "year"}, {"year", None}),
+        ({"DUAL_PASS_RECENCY": "0", "CITELODE_WIDE_RECENCY": "off"}, {None}),
+    ],
+)
+async def test_without_its_second_pass_the_deep_search_set_keeps_the_recent_one(site, variables, windows):
+    site.routes |= listing([site.add("/ridge", article())])
+    variables = variables | {"SEARXNG_URL": site.url, "CITELODE_RERANKER": "none"}
+    assert FACT in await call("deep-search", variables, "deep_search", {"query": QUESTION})
+    assert {asked.query.get("time_range") for asked in site.asked("/search")} == windows
+
+
+async def test_devtools_takes_any_number_of_queries(vendors):
+    queries = [f"frost {number}" for number in range(23)]
+    reply = json.loads(await call("devtools", vendors.variables, "internet_search", {"query": queries}))
+    assert [(search["query"], len(search["results"])) for search in reply["searches"]] == [(q, 5) for q in queries]
+
+
+async def test_devtools_keeps_the_results_in_hand_when_its_time_ends(vendors, monkeypatch):
+    monkeypatch.setattr("citelode.server.sets.devtools.SECONDS_FOR_OPERATIONS", 3)
+    answer = vendors.routes["/res/v1/web/search"]
+    vendors.add("/res/v1/web/search", lambda asked: vendors.hang(asked) if asked.query["q"] == "10" else answer)
+    arguments = {"query": [str(number) for number in range(11)], "provider": "brave"}
+    reply = json.loads(await call("devtools", vendors.variables, "internet_search", arguments))
+    assert reply["summary"] == {"total": 11, "successful": 10, "failed": 1}
+
+
+@pytest.mark.parametrize(("tool", "more"), [("fetch-search-result", {"resultIndex": 1}), ("more-search-results", {})])
+async def test_a_websearch_follow_up_to_an_unknown_query_starts_no_search(site, tool, more):
+    site.routes |= listing([site.add("/ridge", article())])
+    text = await call("websearch", {"SEARXNG_URL": site.url}, tool, {"query": "frost"} | more, error=True)
+    assert "call search first" in text
+    assert not site.requests
+
+
+@pytest.mark.parametrize("name", ["devtools", "citelode"])
+async def test_advice_names_no_variable_that_is_set_already(site, name):
+    tool = "internet_search" if name == "devtools" else "search_web"
+    local = await call(name, {"SEARXNG_BASE_URL": site.url}, tool, {"query": "tea", "type": "local"}, error=True)
+    assert "set BRAVE_API_KEY." in local
+    assert "SEARXNG" not in local
+    variables = {"BRAVE_API_KEY": "k", "CITELODE_BRAVE_URL": site.url, "CITELODE_DUCKDUCKGO_URL": site.url}
+    assert "BRAVE_API_KEY" not in await call(name, variables, tool, {"query": "tea"}, error=True)
+
+
+async def test_a_sets_own_fallback_is_not_asked_about_a_private_host(vendors):
+    text = await call(
+        "devtools",
+        {"CITELODE_DUCKDUCKGO_URL": vendors.url},
+        "internet_search",
+        {"query": "pay site:wiki.corp"},
+        error=True,
+    )
+    assert "private host" in text
+    assert not vendors.requests

@@ -103,27 +103,33 @@ class HedgedRequest:
 
     async def _ask(self, attempt: Attempt) -> ResultPage:
         endpoint = attempt.endpoint
-        query = self._query._replace(text=shortened_for(endpoint.provider, self._query.text))
+        query = self._query if endpoint.provider.self_hosted else self._query.public
+        notes = []
+        if query.text != self._query.text:
+            notes.append(f"Private addresses were left out of the query for {endpoint.provider.name}.")
+        text = shortened_for(endpoint.provider, query.text)
+        if text != query.text:
+            notes.append(
+                f"{endpoint.provider.name} takes no query this long, so it got the first {len(text)} characters."
+            )
+        query = query._replace(text=text)
         return await self._senders[endpoint].ask(
             endpoint.provider.build(endpoint, query, attempt.cursor),
-            functools.partial(self._read, attempt, query),
+            functools.partial(self._read, attempt, query, notes),
             self._deadline,
             last_resort=attempt.retries > 0 or len(self._order) == 1,
             is_search=True,
             on_stall=lambda: self._events.put_nowait(attempt),
         )
 
-    def _read(self, attempt: Attempt, query: Query, reply: HttpReply) -> ResultPage | HttpRequest:
+    def _read(self, attempt: Attempt, query: Query, notes: list[str], reply: HttpReply) -> ResultPage | HttpRequest:
         provider = attempt.endpoint.provider
         page = provider.read(attempt.endpoint, query, attempt.cursor, reply)
         if isinstance(page, HttpRequest):
             return page
         if attempt.cursor.page == provider.last_page:
             page = page._replace(next=None)
-        if query.text != self._query.text:
-            note = f"{provider.name} takes no query this long, so it got the first {len(query.text)} characters."
-            page = page._replace(notes=(*page.notes, note))
-        return filtered(page, query, attempt.endpoint, reply.request)
+        return filtered(page._replace(notes=(*page.notes, *notes)), self._query, attempt.endpoint, reply.request)
 
     async def _record_event(self, attempt: Attempt) -> None:
         task = self._running.get(attempt)
@@ -132,7 +138,7 @@ class HedgedRequest:
         if task.done():
             del self._running[attempt]
             self._record_result(attempt, task)
-        elif len(self._order) > 1:  # with no other endpoint to start, a stall changes nothing
+        elif len(self._order) > 1 and attempt.endpoint.settings.eager_search:  # else a stall changes nothing
             self._stalled.add(attempt)
             self._failures[attempt.endpoint] = await self._senders[attempt.endpoint].record_stall()
 

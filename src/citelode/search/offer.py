@@ -89,10 +89,11 @@ def has_key(name: str, settings: Settings) -> bool:
 def how_to_enable(name: str, settings: Settings) -> str:
     """What would bring a provider that is not in use into use."""
     missing = _missing_variables(name, settings)
+    listing = f"CITELODE_PROVIDERS={','.join((*order(settings), name))}"
     if not missing:
-        return f"set CITELODE_PROVIDERS={','.join((*order(settings), name))}"
-    if settings.providers:
-        return f"set {missing} and add it to CITELODE_PROVIDERS"
+        return f"set {listing}"
+    if settings.names_providers:
+        return f"set {missing} and {listing}"
     return f"set {missing}"
 
 

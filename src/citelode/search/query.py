@@ -6,16 +6,12 @@ from typing import Literal, NamedTuple
 from citelode.arguments.kinds import WINDOWS
 from citelode.arguments.requests import SearchRequest, date_range
 from citelode.core.language_tags import parse_language_tag
-from citelode.core.site_part import SiteFilter, SitePart
-from citelode.net.policy import looks_private
+from citelode.core.site_part import SiteFilter
 
 Filter = Literal[
     "freshness", "dates", "sites", "language", "region", "safesearch", "engines", "categories", "min_score"
 ]
 """`freshness` is a window that ends today, and `dates` a range."""
-
-# In `sites` these one-word names mean a top-level domain, and any other means a host on the local network.
-_SEARCHED_TOP_LEVEL_DOMAINS = ("com", "org", "net", "edu", "gov", "mil", "int", "dev", "app", "info")
 
 
 class Locale(NamedTuple):
@@ -30,7 +26,7 @@ class Locale(NamedTuple):
 
 
 class Query(NamedTuple):
-    """One search. All fields but the last are those of `SearchRequest`."""
+    """One search. All fields but the last two are those of `SearchRequest`."""
 
     text: str
     type: str = "web"
@@ -45,12 +41,20 @@ class Query(NamedTuple):
     verbatim: bool = False
     likely_language: str = ""
     """What the text seems to be written in. It is no filter, and is set only if a provider `assumes_english`."""
+    private: tuple[str, ...] = ()
+    """The entries of `sites`, and the words of the text, that name private hosts. `PrivacyGate` sets it."""
 
     @classmethod
     def all_of(cls, request: SearchRequest) -> list["Query"]:
         """A request's distinct queries."""
         first = cls(request.query, **{name: getattr(request, name) for name in cls._fields if hasattr(request, name)})
         return [first, *(first._replace(text=text) for text in request.more_queries if text != request.query)]
+
+    @property
+    def public(self) -> "Query":
+        """The query as a third party gets it."""
+        text = " ".join(word for word in self.text.split(" ") if word not in self.private)
+        return self._replace(text=text, sites=tuple(entry for entry in self.sites if entry not in self.private))
 
     @property
     def filters(self) -> list[Filter]:
@@ -115,21 +119,12 @@ class Query(NamedTuple):
     @property
     def included_domains(self) -> list[str]:
         """For a hosted provider that takes only domains."""
-        return list(dict.fromkeys(part.domain for part in self.site_filter.included if is_public(part)))
+        return list(dict.fromkeys(part.domain for part in self.site_filter.included))
 
     @property
     def excluded_domains(self) -> list[str]:
         """The same. An exclusion with a path is left out, since the rest of its domain is still wanted."""
-        return [part.domain for part in self.site_filter.excluded if is_public(part) and not part.path]
-
-
-def is_public(part: SitePart) -> bool:
-    """Whether a third party may be told of it. Nor could any search engine find an intranet's host or a port."""
-    if part.port not in (None, 80, 443):
-        return False
-    is_top_level_domain = part.is_bare_domain and part.host in _SEARCHED_TOP_LEVEL_DOMAINS
-    is_country = part.is_bare_domain and len(part.host) == 2
-    return is_top_level_domain or is_country or not looks_private(part.host)
+        return [part.domain for part in self.site_filter.excluded if not part.path]
 
 
 def locale_of(text: str) -> Locale:

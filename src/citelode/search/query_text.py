@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from citelode.core.site_part import SiteFilter
 from citelode.search.provider import Provider
-from citelode.search.query import Query, is_public
+from citelode.search.query import Query
 
 
 def shortened(text: str, max_chars: int, max_words: int) -> str:
@@ -33,19 +33,12 @@ def with_site_operators(query: Query, provider: Provider) -> str:
 
 
 def _site_operators(sites: SiteFilter, provider: Provider) -> list[str]:
-    wanted = []
-    for part in sites.included:
-        if provider.self_hosted or is_public(part):
-            wanted.append(_site_operator(part.domain, part.folder if provider.site_paths else ""))
+    wanted = [_site_operator(part.domain, part.folder if provider.site_paths else "") for part in sites.included]
     wanted = list(dict.fromkeys(wanted))
     if len(wanted) > 1:
         wanted = [f"({' OR '.join(wanted)})"]
     # `site:` matches any path that begins so. As an exclusion, /r/x would then also take /r/xyz away.
-    unwanted = [
-        "-" + _site_operator(part.domain)
-        for part in sites.excluded
-        if not part.path and not part.port and (provider.self_hosted or is_public(part))
-    ]
+    unwanted = ["-" + _site_operator(part.domain) for part in sites.excluded if not part.path and not part.port]
     return wanted + unwanted
 
 

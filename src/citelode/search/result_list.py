@@ -24,9 +24,17 @@ class ResultList:
     """Each page is cached under the id of the outcome before it, so every caller walks the same chain of pages."""
 
     def __init__(
-        self, senders: Senders, cache: ResultCache, query: Query, route: Sequence[Endpoint], first_page: int = 1
+        self,
+        senders: Senders,
+        cache: ResultCache,
+        query: Query,
+        route: Sequence[Endpoint],
+        route_notes: list[str],
+        first_page: int,
     ) -> None:
         self.query = query
+        self.route_notes = route_notes
+        """What is to be said of the choice of endpoints."""
         self.hits: dict[str, Hit] = {}
         """By the key that duplicates share."""
         self.pages: list[ResultPage] = []
@@ -168,6 +176,8 @@ class ResultList:
             notes.append(f"The later results are from {', '.join(later_providers)}.")
         if self.hits and not hits:
             notes.append(f"The list ends after {len(self.hits)} results.")
+        if len(self.pages) >= _MAX_PAGES and self.pages[-1].next:
+            notes.append(f"No more than {_MAX_PAGES} of the provider's pages are read. Narrow the query for the rest.")
         if self.query.filters and not self.hits:
             notes.append(self._note_on_narrow_filters())
         return notes

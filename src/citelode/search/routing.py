@@ -13,6 +13,7 @@ from citelode.settings import Settings
 
 HOW_TO_RESET = "Once the cause is mended, `search_status` with `refresh` ends the rest (`citelode status --refresh`)."
 
+_SUGGESTED_PROVIDERS = ("searxng", "brave", "kagi", "serper")
 _MAX_SUGGESTED_PROVIDERS = 2
 _MAX_REPEATED_REASONS = 2
 # The filters that we cannot apply to hits ourselves, and that some providers lack.
@@ -90,8 +91,7 @@ class Router:
         in_use = [name for name in able if name in self._in_use]
         if in_use:
             return f"Use {' or '.join(in_use)}."
-        suggested = able[:_MAX_SUGGESTED_PROVIDERS]
-        return " ".join(f"For {name}, {offer.how_to_enable(name, self._settings)}." for name in suggested)
+        return self._how_to_enable(able)
 
     def _how_to_ask_others(self, named_provider: str) -> str:
         if named_provider:
@@ -100,7 +100,12 @@ class Router:
         if self_hosted and "duckduckgo" not in self._in_use:
             spares = [*offer.unused_with_key(self._settings), "duckduckgo"]
             return f"To fall back on a third party, {offer.how_to_enable(spares[0], self._settings)}."
-        return "For another provider, set SEARXNG_URL or a key such as BRAVE_API_KEY."
+        unused = [name for name in _SUGGESTED_PROVIDERS if name not in self._in_use]
+        return self._how_to_enable(unused)
+
+    def _how_to_enable(self, names: Sequence[str]) -> str:
+        suggested = names[:_MAX_SUGGESTED_PROVIDERS]
+        return " ".join(f"For {name}, {offer.how_to_enable(name, self._settings)}." for name in suggested)
 
 
 def _reset_would_help(failure: Failure) -> bool:

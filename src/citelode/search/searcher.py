@@ -6,9 +6,10 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from citelode.arguments.requests import SearchRequest
 from citelode.core.meter import Meter
+from citelode.core.pasted import searchable
 from citelode.net.network import Network
 from citelode.search.cache import ResultCache
-from citelode.search.provider import Endpoint
+from citelode.search.privacy import PrivacyGate
 from citelode.search.providers.searxng.instances import Instances
 from citelode.search.query import Query
 from citelode.search.result_list import ResultList
@@ -35,6 +36,7 @@ class Searcher:
         self._settings = settings
         self._meter = meter
         self._router = Router(settings)
+        self._gate = PrivacyGate(settings, network)
         self._senders = {each: Sender(each, network, storage.shared, meter) for each in self._router.endpoints}
         self._cache = ResultCache(settings, storage, meter)
         self.searxng = Instances(self._senders)
@@ -42,29 +44,33 @@ class Searcher:
 
     async def search(self, request: SearchRequest, deadline: float) -> tuple[Search, ...]:
         """The outcome of each query. Raises `SearchFailedError` only if all of them fail."""
-        first_page = request.page or 1
         queries = Query.all_of(request)
-        route = self._router.route(queries[0], request.provider, first_page)
-        route, route_notes = await self.searxng.narrow(route, queries[0])
-        lists = [self._new_list(query, route, first_page) for query in queries]
+        lists = await self._new_lists(queries, request.provider, request.page or 1)
         if request.page:
             await self._for_each(lists, lambda results: results.extend(deadline))
         else:
             await self._for_each(lists, lambda results: results.fill(request.offset, request.count, deadline))
-        searches = [await self._search_from(results, request, route_notes) for results in lists]
+        searches = [await self._search_from(*pair, request) for pair in zip(lists, queries, strict=True)]
         self._router.raise_if_all_failed(searches, request.provider)
         return tuple(searches)
 
-    def result_list(self, query: Query, provider: str = "") -> ResultList:
+    async def result_list(self, query: Query, provider: str = "") -> ResultList:
         """A list with no page yet, from all providers or from the named one."""
-        return self._new_list(query, self._router.route(query, provider))
+        (results,) = await self._new_lists([query], provider)
+        return results
 
     async def first_pages(self, queries: Sequence[Query], deadline: float) -> list[ResultList]:
         """Each query's list, filled up to its first hit. Raises `SearchFailedError` only if all of them fail."""
-        lists = [self.result_list(query) for query in queries]
+        lists = await self._new_lists(queries)
         await self._for_each(lists, lambda results: results.fill(0, 1, deadline))
         self._router.raise_if_all_failed([results.search() for results in lists])
         return lists
+
+    async def outcome(self, results: ResultList, offset: int = 0, count: int | None = None) -> Search:
+        """What a list holds, with all that its reader should know of how it came about."""
+        search = results.search(offset, count)
+        notes = self._router.notes_on(search, results.query) + await self.searxng.notes_on(search, results)
+        return search.with_notes(results.route_notes + notes)
 
     async def statuses(self) -> tuple[ProviderStatus, ...]:
         return tuple([await status_of(sender) for sender in self._senders.values()])
@@ -76,12 +82,15 @@ class Searcher:
 
     async def suggest(self, query: str, language: str = "") -> tuple[str, ...]:
         """SearXNG's completions of a query."""
-        return await self.searxng.suggest(self._router.endpoints_of("searxng"), query, language)
+        return await self.searxng.suggest(self._router.endpoints_of("searxng"), searchable(query), language)
 
-    def _new_list(self, query: Query, route: Sequence[Endpoint], first_page: int = 1) -> ResultList:
-        if not query.language and any(endpoint.provider.assumes_english for endpoint in route):
-            query = query._replace(likely_language=self._guess_language(query.text))
-        return ResultList(self._senders, self._cache, query, route, first_page)
+    async def _new_lists(self, queries: Sequence[Query], provider: str = "", first_page: int = 1) -> list[ResultList]:
+        """Every list is made here, so no query gets past the gate. The queries differ only in their text."""
+        queries, route = await self._gate.admit(queries, self._router.route(queries[0], provider, first_page))
+        route, route_notes = await self.searxng.narrow(route, queries[0])
+        if not queries[0].language and any(endpoint.provider.assumes_english for endpoint in route):
+            queries = [query._replace(likely_language=self._guess_language(query.text)) for query in queries]
+        return [ResultList(self._senders, self._cache, query, route, route_notes, first_page) for query in queries]
 
     async def _for_each(self, lists: Sequence[ResultList], work: Callable[[ResultList], Awaitable[object]]) -> None:
         """Work on up to `max_parallel` lists at once."""
@@ -100,11 +109,13 @@ class Searcher:
             except ExceptionGroup as errors:
                 raise errors.exceptions[0] from None
 
-    async def _search_from(self, results: ResultList, request: SearchRequest, route_notes: list[str]) -> Search:
-        offset = 0 if request.page else request.offset
-        search = results.search(offset, request.count)
-        notes = route_notes + self._router.notes_on(search, results.query)
-        notes += await self.searxng.notes_on(search, results)
+    async def _search_from(self, results: ResultList, asked: Query, request: SearchRequest) -> Search:
+        search = await self.outcome(results, 0 if request.page else request.offset, request.count)
+        notes = []
+        if results.query.text != asked.text:
+            notes.append(
+                "Pasted output and paths in a home folder are not sent to providers, so the query was cut down."
+            )
         if request.page and request.offset:
             notes.append("`offset` was not applied, since `page` takes its place.")
         search = search.with_notes(notes)

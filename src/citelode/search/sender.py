@@ -176,7 +176,7 @@ class Sender:
         state = await self.breaker.open(state, failure._replace(cause=error.cause), wait)
         if state.strictly_open:
             failure = failure._replace(rest_seconds=state.seconds_left)
-        return PassedOverError(failure, last_resort=_is_brief(state))
+        return PassedOverError(failure, last_resort=_is_brief(state) and self.endpoint.settings.eager_search)
 
 
 Senders = Mapping[Endpoint, Sender]

@@ -54,6 +54,17 @@ class Fields:
     def is_list(self, *path: str | int) -> bool:
         return isinstance(self.get(*path), list)
 
+    def holds_results(self, *envelope: str) -> bool:
+        """Whether `results` is a list, or was left out for being empty.
+
+        The latter shows in a field of the usual `envelope`, with no error and no list under another name beside it.
+        """
+        if self.is_list("results"):
+            return True
+        if not self.has_any(*envelope) or self.has_any("results", "error"):
+            return False
+        return not any(self.each(name) for name in self.value)
+
     def each(self, *path: str | int) -> list["Fields"]:
         items = self.get(*path)
         if not isinstance(items, list):

@@ -1,6 +1,7 @@
 """A first run with nothing configured: the keyless providers, their limits, and the page text that they send."""
 
 import asyncio
+import contextlib
 import json
 import time
 
@@ -258,3 +259,24 @@ async def test_the_status_tells_any_process_what_is_left_of_a_quota(using, serve
     brave = Brave(serve(), trouble=Reply({"web": {"results": []}}, headers=headers))
     await using(brave).search("tides")
     assert (await using(brave).status()).providers[0].quota == quota
+
+
+@pytest.mark.parametrize(
+    ("name", "reply", "kind"),
+    [
+        ("exa", event_stream(tool_reply(json.dumps({"requestId": "7", "searchTime": 310.2}))), ""),
+        ("exa", event_stream(tool_reply(json.dumps({"costDollars": {"total": 0}, "results": None}))), ""),
+        ("keenable", Reply({"query": "tides", "mode": "pro"}), ""),
+        ("parallel", Reply(tool_reply(json.dumps({"search_id": "7", "warnings": None}))), ""),
+        ("tavily", Reply({"query": "tides", "images": []}), ""),
+        ("duckduckgo", Reply("", 303, headers={"Location": "/html/"}), ""),
+        ("exa", event_stream(tool_reply(json.dumps({"requestId": "7", "hits": RESULTS["results"]}))), "contract"),
+        ("keenable", Reply({"query": "tides", "error": "Down"}), "contract"),
+    ],
+)
+async def test_a_reply_without_results_is_no_failure_unless_it_holds_something_else(using, vendors, name, reply, kind):
+    vendors[name].trouble = reply
+    web = using(vendors[name])
+    with pytest.raises(SearchError) if kind else contextlib.nullcontext():
+        assert "No results" in str(await web.search("tides"))
+    assert (await web.status()).providers[0].kind == kind

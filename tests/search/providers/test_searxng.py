@@ -3,6 +3,7 @@
 import pytest
 
 from citelode import SearchError, SettingsError, UsageError
+from support.listing import CONFIG, listing
 from support.site import Reply, redirect
 from support.vendors import Searxng, Tavily, docs
 
@@ -248,3 +249,18 @@ async def test_suggestions_come_from_the_first_replica_that_answers(using, serve
     assert sound.site.requests[0].query == {"q": "tid", "language": "de"}
     with pytest.raises(UsageError, match="SEARXNG_URL"):
         await using(Tavily(serve())).suggest("tid")
+
+
+async def test_an_infobox_is_kept_although_every_other_engine_failed(using, serve):
+    searxng = Searxng(serve(), [])
+    searxng.extras = {"infoboxes": [{"infobox": "Tide"}], "unresponsive_engines": [["alpha", "timeout"]]}
+    search = await one(using(searxng))
+    assert [infobox.title for infobox in search.infoboxes] == ["Tide"]
+    assert "Engines that failed: alpha (timeout)." in search.notes
+
+
+async def test_deep_search_says_that_no_engine_can_filter_by_time(using, site):
+    engines = [engine | {"time_range_support": False} for engine in CONFIG["engines"]]
+    site.routes |= listing([]) | {"/config": CONFIG | {"engines": engines}}
+    evidence = await using(providers="searxng", searxng_urls=site.url).deep_search("tides", freshness="week")
+    assert "can filter by time" in str(evidence)

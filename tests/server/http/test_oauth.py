@@ -245,3 +245,14 @@ async def test_another_issuers_metadata_is_not_used(site, web):
     site.add("/.well-known/oauth-authorization-server", {"issuer": "https://other.example.org", "jwks_uri": site.url})
     with pytest.raises(IssuerUnavailableError, match="another issuer's"):
         await Issuer(site.url, web.network).download()
+
+
+def test_an_entra_id_token_is_taken_for_the_audience_that_is_set(site):
+    issuer = SigningIssuer(site, PUBLIC_URL)
+    client_id = "6E74172B-be56-4843-9ff4-e66a39bb12e3"
+    variables = {"CITELODE_OAUTH_AUDIENCE": client_id, "CITELODE_OAUTH_SCOPES": f"api://{client_id}/search"}
+    variables |= {"CITELODE_OAUTH_ISSUER": issuer.url, "CITELODE_PUBLIC_URL": PUBLIC_URL, "CITELODE_RERANKER": "none"}
+    with HttpServer(**variables) as server:
+        assert ping(server, issuer.token(aud=client_id, scope=None, scp="profile search")).status_code == 200
+        assert ping(server, issuer.token(aud=client_id, scope=None)).status_code == 403  # as an ID token has none
+        assert ping(server, issuer.token(aud="another-application", scope=None, scp="search")).status_code == 401

@@ -24,6 +24,8 @@ class Post:
     date: datetime.date | None = None
     marks: Sequence[str] = ()
     """The rest of its heading, such as `accepted`, `maintainer` or `score 12`."""
+    role: Literal["question", "endorsed", "other"] = "other"
+    """`endorsed` is what the site itself vouches for: an accepted answer, or a maintainer's word."""
     body: str = ""
     body_format: BodyFormat = "comment"
     preface: str = ""

@@ -30,14 +30,14 @@ async def plan_for(call: Call, searcher: Callable[[], "Searcher"]) -> Plan:
         return [[NamedSource(call, named), FolderSource(call, named.folder_files)]]
 
     # Imported here, since a call on files needs neither the search stage nor the explorer.
-    from citelode.operations.deep_search.sources.search import SearchSource, could_be_searched
+    from citelode.operations.deep_search.sources.search import SearchSource
     from citelode.operations.deep_search.sources.site import SiteSource
 
     sites = SiteFilter.of(call.request.sites)
     search = SearchSource(call, searcher)
     if not sites.included:
         return [[search]]
-    if not could_be_searched(sites, call.settings):
+    if not await search.is_allowed():
         return [[SiteSource(call, sites)]]
     if all(part.is_bare_domain for part in sites.included):
         return [[search], [SiteSource(call, sites, unless_read=_ENOUGH_RESULTS)]]

@@ -24,6 +24,7 @@ _EVERYWHERE = "wt-wt"
 _COUNTRY_CODES = {"GB": "uk", "SA": "xa", "SI": "sl"}
 _LANGUAGE_CODES = {"ja": "jp", "ko": "kr", "nb": "no", "nn": "no", "zh-TW": "tzh"}
 _CHALLENGE_STATUSES = (202, 403)
+_NOTHING_FOUND = 303  # it redirects a query that has no results
 
 
 def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
@@ -43,6 +44,8 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
     from citelode.search.providers import duckduckgo_html, markup
 
+    if reply.status == _NOTHING_FOUND:
+        return ResultPage()
     document = markup.parse(reply.body)
     if reply.status in _CHALLENGE_STATUSES or duckduckgo_html.is_challenge(document):
         cause = "it took this client for a bot and set a challenge, which Citelode does not solve"

@@ -30,6 +30,7 @@ _KEYLESS_CONTENTS = {
     "maxAgeHours": -1,  # never crawl a page live, which would stall the search
 }
 _KEYLESS_RATE_LIMIT = RateLimit(0.5)
+_ENVELOPE = ("requestId", "resolvedSearchType", "searchTime", "costDollars")
 _NO_RESULTS = "No search results found"
 _HIGHLIGHT_GAP = "\n...\n"
 # Only the length of the wait tells the daily limit from the one for each second.
@@ -65,7 +66,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
 
 def _rest_results(endpoint: Endpoint, reply: HttpReply) -> list[Fields]:
     body = reply.json
-    if reply.status == 200 and body.is_list("results"):
+    if reply.status == 200 and body.holds_results(*_ENVELOPE):
         return body.each("results")
     detail = body.text("error")
     reset = seconds_until_reset(reply.headers)
@@ -78,7 +79,7 @@ def _tool_results(endpoint: Endpoint, reply: HttpReply) -> list[Fields]:
     result = tool_result(endpoint, reply, lambda: _keyless_limit(endpoint, reply))
     if result.meta.get("ai.exa/rateLimited"):  # this refusal looks like a success in every other way
         raise _keyless_limit(endpoint, reply)
-    if not result.data.is_list("results") and not result.text.startswith(_NO_RESULTS):
+    if not result.data.holds_results(*_ENVELOPE) and not result.text.startswith(_NO_RESULTS):
         raise broken_contract()
     return result.data.each("results")
 

@@ -38,7 +38,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage:
     body = reply.json
-    if reply.status != 200 or not body.is_list("results"):
+    if reply.status != 200 or not body.holds_results("query"):
         raise _refusal(endpoint, reply, body)
     hits = tuple(_hit(item, query) for item in body.each("results"))
     size = _page_size(query, cursor)

@@ -6,7 +6,7 @@ import uuid
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of
-from citelode.search.query import Query, is_public
+from citelode.search.query import Query
 from citelode.search.query_text import shortened
 from citelode.search.refusals import (
     ProviderError,
@@ -43,14 +43,14 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     if reply.request.url == f"{PROVIDER.url}/mcp" and reply.status in _CALL_NOT_SERVED:
         return dataclasses.replace(reply.request, url=f"{_LEGACY_URL}/mcp")
     result = tool_result(endpoint, reply, lambda: _rate_limited(endpoint))
-    if not result.data.is_list("results"):
+    if not result.data.holds_results("search_id"):
         raise broken_contract()
     return ResultPage(tuple(_hit(item, query) for item in result.data.each("results")))
 
 
 def _objective(query: Query) -> str:
     """It has no filters, but heeds wishes in plain words. Hits are checked against `sites` either way."""
-    sites = [part.domain + part.folder for part in query.site_filter.included if is_public(part)]
+    sites = [part.domain + part.folder for part in query.site_filter.included]
     if not sites:
         return query.text
     return f"{query.text}\n\nUse only pages from {', '.join(sites)}."[:_MAX_OBJECTIVE_CHARS]

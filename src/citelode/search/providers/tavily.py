@@ -67,7 +67,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
     body = reply.json
-    if reply.status == 200 and body.is_list("results"):
+    if reply.status == 200 and body.holds_results("query"):
         hits = tuple(_hit(item, query) for item in body.each("results"))
         return ResultPage(hits, answers=(Answer(body.text("answer")),))
     if reply.status in _PARAMETER_REFUSED:

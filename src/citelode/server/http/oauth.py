@@ -1,6 +1,7 @@
 """Citelode as an OAuth resource server, as the MCP authorization specification has it. It issues no tokens."""
 
 import contextlib
+import re
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -21,6 +22,8 @@ from citelode.settings import Settings
 _ALGORITHMS = ("RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA")
 # The issuer's clock may be a little ahead of ours, and a new token must work at once. Expiry gets no such leeway.
 _CLOCK_SKEW_SECONDS = 10
+# Entra ID is asked for the scope `api://ID/search`, and writes `search` in the token.
+_ENTRA_APPLICATION = re.compile("^api://.*/")
 
 
 class InsufficientScopeError(CitelodeError):
@@ -32,12 +35,14 @@ class InsufficientScopeError(CitelodeError):
 class ResourceServer:
     """Checks JWT access tokens, and tells clients where to get one."""
 
-    def __init__(self, issuer: Issuer, resource: str, scopes: Sequence[str] = ()) -> None:
+    def __init__(
+        self, issuer: Issuer, resource: str, scopes: Sequence[str] = (), audiences: Sequence[str] = ()
+    ) -> None:
         self.issuer = issuer
         self.resource = resource
         self.scopes = scopes
         self.metadata_url = str(build_resource_metadata_url(AnyHttpUrl(resource)))
-        self._audiences = _spellings(resource)
+        self._audiences = [*_spellings(resource), *audiences]
 
     @classmethod
     def configured(cls, settings: Settings, network: Network) -> "ResourceServer | None":
@@ -48,7 +53,9 @@ class ResourceServer:
                 "CITELODE_OAUTH_ISSUER needs CITELODE_PUBLIC_URL",
                 advice="Set it to the address that hosts are given, such as https://citelode.example.org/mcp.",
             )
-        return cls(Issuer(settings.oauth_issuer, network), settings.public_url, settings.oauth_scopes)
+        return cls(
+            Issuer(settings.oauth_issuer, network), settings.public_url, settings.oauth_scopes, settings.oauth_audiences
+        )
 
     async def subject_of(self, token: str) -> str:
         """Whom a token stands for, or "" if it is not valid.
@@ -58,7 +65,8 @@ class ResourceServer:
         claims = await self._verified_claims(token)
         if not claims or int(claims["exp"]) < time.time():
             return ""
-        if not set(self.scopes) <= set(_scopes_in(claims)):
+        granted = _scopes_in(claims)
+        if not all(scope in granted or _ENTRA_APPLICATION.sub("", scope) in granted for scope in self.scopes):
             raise InsufficientScopeError(f"The token must have these scopes: {' '.join(self.scopes)}.")
         # A token that a program got for itself may name only that program.
         return str(claims.get("sub") or claims.get("client_id") or claims.get("azp") or "")

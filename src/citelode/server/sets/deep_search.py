@@ -1,5 +1,6 @@
 """`deep_search`, as markitdownwebsearcher has it: wide, newest first, two excerpts a site."""
 
+import functools
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -17,6 +18,7 @@ from citelode.settings import Settings
 _DEFAULT_SEARXNG_URL = "http://localhost:8080"
 _EXCERPTS_PER_SITE = 2
 _CHARS_PER_TOKEN = 4
+_OFF = ("false", "off", "no", "0")
 
 
 @dataclass(frozen=True)
@@ -33,24 +35,29 @@ class _SourceWithoutPointers(Source):
 
 
 def build(environ: Mapping[str, str]) -> ToolSet:
-    settings = Settings.from_environment(environ)
+    variables = {"CITELODE_WIDE_RECENCY": environ.get("SEARXNG_TIME_RANGE", ""), **environ}
+    settings = Settings.from_environment(variables)
     if not settings.searxng_urls:
-        settings = Settings.from_environment(environ, searxng_urls=_DEFAULT_SEARXNG_URL)
+        settings = Settings.from_environment(variables, searxng_urls=_DEFAULT_SEARXNG_URL)
+    # The original's first pass is the recent one, and this switches its second, unfiltered pass.
+    dual_pass = environ.get("DUAL_PASS_RECENCY", "").strip().lower() not in _OFF
+    freshness = "" if dual_pass or settings.wide_recency == "off" else settings.wide_recency
     tool = Tool(
         "deep_search",
         "Search many sites and return only the excerpts that answer the query, newest first, with source and date. "
         'If the first line is "Uncertain" or "Not found", the pages may not hold the answer. "…" marks a cut.',
         _DeepSearch,
-        _deep_search,
+        functools.partial(_deep_search, freshness=freshness),
     )
     settings = with_providers(settings, first=[], last=["duckduckgo"])
     return ToolSet(settings, [tool], "Use deep_search to answer from the web; cite its sources.", COMMON_ADVICE)
 
 
-async def _deep_search(client: Client, request: _DeepSearch) -> str:
+async def _deep_search(client: Client, request: _DeepSearch, freshness: str) -> str:
     evidence = await client.deep_search(
         request.query,
         depth="wide",
+        freshness=freshness,
         order="newest",
         per_site=client.settings.per_site or _EXCERPTS_PER_SITE,
         progress=request.progress,

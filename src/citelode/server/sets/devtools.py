@@ -1,5 +1,7 @@
 """`internet_search`, as mcp-devtools has it."""
 
+import asyncio
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -13,16 +15,14 @@ from citelode.core.output import as_json
 from citelode.errors import SearchError, SettingsError
 from citelode.search.offer import offered
 from citelode.search.results import Hit, Search, SearchFailedError
-from citelode.server.sets.stand_in import with_providers
+from citelode.server.sets.stand_in import SECONDS_FOR_OPERATIONS, with_providers
 from citelode.server.tool import Tool, ToolSet
 from citelode.settings import Settings
 
-_MOST_QUERIES = 10
+# The original has no ceiling. This one is far above what a call has time for.
+_MOST_QUERIES = 1000
+_QUERIES_IN_A_SEARCH = 10  # what `Client.search` takes
 _REQUESTS_A_SECOND = "1"
-_ADVICE = {
-    "provider_not_in_use": "Leave out `provider`, or set that provider's key or address.",
-    "unsupported_search": "Use another `type` or `provider`, or set BRAVE_API_KEY or SEARXNG_BASE_URL.",
-}
 _DISTINCT_QUERIES = kinds.queries(_MOST_QUERIES)
 
 
@@ -71,11 +71,24 @@ def build(environ: Mapping[str, str]) -> ToolSet:
         choices={"type": offer.types, "provider": offer.providers},
     )
     instructions = "Use internet_search to find pages, news, images, videos and places."
-    return ToolSet(settings, [tool], instructions, _ADVICE, warnings)
+    return ToolSet(settings, [tool], instructions, warnings=warnings)
 
 
 async def _internet_search(client: Client, request: _InternetSearch) -> str:
     queries = list(dict.fromkeys(request.query))
+    searches: list[Search] = []
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(SECONDS_FOR_OPERATIONS):
+            for start in range(0, len(queries), _QUERIES_IN_A_SEARCH):
+                searches += await _searches(client, queries[start : start + _QUERIES_IN_A_SEARCH], request)
+    searches += [Search(query=query, error="no time was left for it") for query in queries[len(searches) :]]
+    reply = _reply(searches, request)
+    if all(search.error for search in searches):
+        raise SearchError(reply)
+    return reply
+
+
+async def _searches(client: Client, queries: list[str], request: _InternetSearch) -> Sequence[Search]:
     try:
         results = await client.search(
             queries[0],
@@ -87,8 +100,8 @@ async def _internet_search(client: Client, request: _InternetSearch) -> str:
             offset=request.start + request.offset * request.count,
         )
     except SearchFailedError as failed:
-        raise SearchError(_reply(failed.searches, request)) from None
-    return _reply(results.searches, request)
+        return failed.searches
+    return results.searches
 
 
 def _reply(distinct: Sequence[Search], request: _InternetSearch) -> str:

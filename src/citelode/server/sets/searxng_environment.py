@@ -43,6 +43,8 @@ class SearxngEnvironment:
         for theirs, ours in _RENAMED.items():
             if theirs in variables:
                 variables.setdefault(ours, variables[theirs])
+        # mcp-searxng shows a query to the next operator only after a failure, and stops at a 429.
+        variables.setdefault("CITELODE_EAGER_SEARCH", "false")
         timeout_ms = self._positive_integer("FETCH_TIMEOUT_MS")
         if timeout_ms:
             variables.setdefault("CITELODE_PAGE_TIMEOUT", str(min(timeout_ms / 1000, _LONGEST_PAGE_TIMEOUT)))

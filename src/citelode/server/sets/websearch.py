@@ -14,13 +14,14 @@ from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.search_web.result import SearchResults
 from citelode.search.offer import offered
 from citelode.search.results import Search
-from citelode.server.sets.stand_in import COMMON_ADVICE, with_providers
+from citelode.server.sets.stand_in import COMMON_ADVICE, SECONDS_FOR_OPERATIONS, with_providers
 from citelode.server.tool import Tool, ToolSet, explained
 from citelode.settings import Settings
+from citelode.store.base import key_for
 
 _PAGE_CHARS = 15_000
-# `search` is two operations in one call, each with its own deadline. Together they must end within 45 s.
-_SEARCH_AND_READ_SECONDS = 43
+# How long a search can be followed up, as in the original.
+_FOLLOW_UP_SECONDS = 600
 
 
 def _query() -> Any:
@@ -88,8 +89,9 @@ def build(environ: Mapping[str, str]) -> ToolSet:
 
 
 async def _search(client: Client, request: _Search) -> str:
-    deadline = asyncio.get_running_loop().time() + _SEARCH_AND_READ_SECONDS
+    deadline = asyncio.get_running_loop().time() + SECONDS_FOR_OPERATIONS
     search = await _results(client, request.query, offset=0, count=request.resultCount)
+    await client.storage.shared.set(_key_of(request.query), b"searched", _FOLLOW_UP_SECONDS)
     parts = [_listing(search)]
     if request.fetchContent and search.hits:
         try:
@@ -119,15 +121,27 @@ async def _fetch_url(client: Client, request: _FetchUrl) -> str:
 
 
 async def _fetch_result(client: Client, request: _FetchResult) -> str:
-    search = await _results(client, request.query, offset=request.resultIndex - 1, count=1)
+    search = await _follow_up(client, request.query, offset=request.resultIndex - 1, count=1)
     if not search.hits:
         raise UsageError(f"That search has no result {request.resultIndex}", advice="Give a lower `resultIndex`.")
     return str(await _read(client, search.hits[0].url, render=request.useDynamicRendering, offset=request.offset))
 
 
 async def _more_results(client: Client, request: _MoreResults) -> str:
-    search = await _results(client, request.query, offset=request.startIndex - 1, count=request.resultCount)
+    search = await _follow_up(client, request.query, offset=request.startIndex - 1, count=request.resultCount)
     return f"{_listing(search)}\n\n{_follow_up_options(search)}"
+
+
+async def _follow_up(client: Client, query: str, *, offset: int, count: int) -> Search:
+    """A mistyped query would start a paid search, whose numbers are not those that the caller has seen."""
+    if not await client.storage.shared.get(_key_of(query)):
+        cause = "No search was made for this query in the last 10 minutes"
+        raise UsageError(cause, advice="Repeat an earlier query exactly, or call search first.")
+    return await _results(client, query, offset=offset, count=count)
+
+
+def _key_of(query: str) -> str:
+    return key_for("searched", query)
 
 
 async def _results(client: Client, query: str, *, offset: int, count: int) -> Search:

@@ -30,18 +30,19 @@ async def find_candidates(
     wordings = [question._replace(text=text) for text in request.more_queries if text != request.query]
     main, *others = await searcher.first_pages([question, *wordings], deadline)
     if request.depth != "wide":
-        return _merged([main, *others])
+        return await _merged(searcher, [main, *others])
 
     now = time.monotonic()
     paging_deadline = now + (deadline - now) * _PAGING_SHARE
     passes = [main]
     if _wants_recent_pass(main, settings):
         # It goes only to the provider that answered the question. That little is recent is no reason to ask another.
-        recent = searcher.result_list(question._replace(freshness=settings.wide_recency), main.pages[-1].provider)
+        recent_only = question._replace(freshness=settings.wide_recency)
+        recent = await searcher.result_list(recent_only, main.pages[-1].provider)
         await recent.fill(0, 1, paging_deadline)
         passes.append(recent)
     await _page_on(passes, _sites_in([*passes, *others]), settings, paging_deadline)
-    return _merged([*passes, *others])
+    return await _merged(searcher, [*passes, *others])
 
 
 def _wants_recent_pass(main: ResultList, settings: Settings) -> bool:
@@ -66,9 +67,9 @@ async def _page_on(passes: Sequence[ResultList], sites: set[str], settings: Sett
             turns.append(results)
 
 
-def _merged(lists: Sequence[ResultList]) -> Search:
+async def _merged(searcher: Searcher, lists: Sequence[ResultList]) -> Search:
     """Every hit of every search, merged by rank, under the question's own wording."""
-    searches = [results.search() for results in lists]
+    searches = [await searcher.outcome(results) for results in lists]
     answered = [search for search in searches if not search.error]
     informative = [search for search in answered if search.hits] or answered[:1]
     lost = [_note_on_failure(results.query, lists[0].query) for results in lists if not results.pages]

@@ -5,15 +5,13 @@ import time
 from collections.abc import Callable
 
 from citelode.core.page import Page
-from citelode.core.site_part import SiteFilter
 from citelode.errors import CitelodeError
 from citelode.evidence.question import sides_of_comparison
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
 from citelode.operations.deep_search.sources.depths import find_candidates
-from citelode.search.query import is_public
+from citelode.search.query import Query
 from citelode.search.results import Hit, Search
 from citelode.search.searcher import Searcher
-from citelode.settings import Settings
 
 _PAGES = {"quick": 6, "normal": 12, "wide": 30}
 _MAX_WAIT_SECONDS = {"quick": 8, "normal": 12, "wide": 20}  # for a search's pages, however weak the evidence
@@ -33,6 +31,15 @@ class SearchSource(Source):
         self._search: Search | None = None
         self._error: CitelodeError | None = None
         self._candidates: list[Candidate] = []
+
+    async def is_allowed(self) -> bool:
+        """A question about only private hosts goes to no provider that the user has not named."""
+        request = self._call.request
+        try:
+            await self._searcher().result_list(Query(request.query, sites=tuple(request.sites)))
+        except CitelodeError as error:  # any other comes again in `more`
+            return error.kind != "private_name"
+        return True
 
     async def more(self, progress: Progress) -> Batch | None:
         if self._search:
@@ -68,8 +75,3 @@ class SearchSource(Source):
     def _candidate(self, hit: Hit, rank: int) -> Candidate:
         preview = Page(url=hit.url, title=hit.title, date=hit.date, markdown=hit.text or hit.snippet, kind="snippet")
         return Candidate(hit.url, self._call.reading(hit.url, self._call.access.picking()), rank, preview)
-
-
-def could_be_searched(sites: SiteFilter, settings: Settings) -> bool:
-    """No search engine knows an intranet, so a question about one goes only to providers that the user named."""
-    return any(map(is_public, sites.included)) or bool(settings.providers or settings.searxng_urls)

@@ -72,7 +72,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     page = _read_json(endpoint, cursor, reply) if asked_for_json else _read_html(cursor, reply)
     if isinstance(page, HttpRequest):
         return page
-    if page.unresponsive_engines and not page.has_results and cursor.page == 1:
+    if page.unresponsive_engines and not (page.has_results or page.infoboxes) and cursor.page == 1:
         reasons = ", ".join(f"{engine}: {reason}" for engine, reason in page.unresponsive_engines)
         advice = "Try later or with other engines"
         raise ProviderError("engines", "no results, and engines failed", advice=advice, detail=reasons)

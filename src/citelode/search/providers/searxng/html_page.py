@@ -20,13 +20,18 @@ def result_page(body: bytes, cursor: Cursor) -> ResultPage | None:
         tuple(map(_hit, articles)),
         cursor.next_if(bool(articles and document.css_first("form.next_page"))),
         answers=tuple(answers),
-        infoboxes=tuple(Infobox(text(each, "h2"), text(each, "p")) for each in document.css("aside.infobox")),
+        infoboxes=tuple(map(_infobox, document.css("aside.infobox"))),
         corrections=values(document, "#corrections input[name=q]"),
         suggestions=values(document, "#suggestions input[name=q]"),
         unresponsive_engines=tuple((engine, reason) for engine, reason in engines if reason),
         html_fallback=True,
         notes=("SearXNG gave no JSON, so its HTML page was read, which has no scores.",),
     )
+
+
+def _infobox(aside: Node) -> Infobox:
+    attributes = tuple((text(each, "dt").rstrip(" :"), text(each, "dd")) for each in aside.css(".attributes dl"))
+    return Infobox(text(aside, "h2"), text(aside, "p"), link(aside, ".urls a"), attributes=attributes)
 
 
 def _hit(article: Node) -> Hit:
