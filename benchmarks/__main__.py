@@ -15,6 +15,7 @@ GROUPS = {
     "fallback": fallback.run,
     "start": versus.start,
     "interfaces": interfaces.run,
+    "front-ends": interfaces.front_ends,
     "slow-web": interfaces.slow_web,
     "sites": sites.run,
     "scaling": scaling.run,

@@ -12,7 +12,7 @@ from typing import Any
 import httpx2
 
 import citelode
-from benchmarks.bench import CITELODE, Bench, Stdio, megabytes, percentile, report
+from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, megabytes, percentile, report
 from tests.support.programs import HttpServer
 
 Call = Callable[[str, dict[str, Any]], object]
@@ -47,6 +47,49 @@ def run(bench: Bench) -> None:
                 report(
                     f"{interface}: {what}", ms=1000 * median(seconds), p90_ms=1000 * percentile(seconds, 0.9), **size
                 )
+
+
+def front_ends(bench: Bench) -> None:
+    """The JSON routes, each beside the same work through `/mcp`. No page or search is in the cache."""
+    by_size = sorted(bench.data.urls, key=lambda name: bench.data.path(name).stat().st_size)
+    serial = itertools.count()
+    questions = [each["question"] for each in bench.draw(bench.data.questions, 15)]
+
+    def batches(names: list[str], size: int) -> list[list[str]]:
+        drawn = itertools.cycle(bench.draw(names, 60))
+        return [[f"{bench.site}/page/{next(drawn)}?n={next(serial)}" for _ in range(size)] for _ in range(9)]
+
+    def timed(what: str, send: Callable[[Any], object], inputs: list[Any]) -> None:
+        subprocess.run([CITELODE, "clear-cache"], stdout=subprocess.DEVNULL, check=True)
+        before = cpu_seconds(server.process.pid)
+        seconds = []
+        for each in inputs:
+            began = time.perf_counter()
+            send(each)
+            seconds.append(time.perf_counter() - began)
+        cpu = (cpu_seconds(server.process.pid) - before) / len(inputs)
+        report(what, ms=1000 * median(seconds), cpu_ms=1000 * cpu, MB=megabytes(server.process.pid))
+
+    with HttpServer(SEARXNG_URL=bench.site) as server, httpx2.Client(base_url=server.base, timeout=60) as client:
+
+        def route(path: str, field: str, **fields: object) -> Callable[[Any], object]:
+            return lambda value: client.post(path, json={field: value, **fields}).raise_for_status()
+
+        for question in questions[:3]:  # the models and the workers start
+            server.call("deep_search", query=question)
+        timed("/mcp deep_search", lambda query: server.call("deep_search", query=query, max_chars=4500), questions)
+        timed("/open-webui/search, 3 results", route("/open-webui/search", "query", count=3), questions)
+        timed("/tavily/search, 5 results", route("/tavily/search", "query"), questions)
+        with_pages = route("/tavily/search", "query", max_results=20, include_raw_content=True)
+        timed("/tavily/search, 20 results with their pages", with_pages, questions)
+        sizes = {
+            "a middling page": (by_size[len(by_size) * 2 // 5 : len(by_size) * 3 // 5], 1),
+            "20 pages of the largest 3%": (by_size[-len(by_size) * 3 // 100 :], 20),
+        }
+        for what, (names, size) in sizes.items():
+            timed(f"/mcp read_page, {what}", lambda urls: server.call("read_page", url=urls), batches(names, size))
+            for path in ("/open-webui/load", "/tavily/extract"):
+                timed(f"{path}, {what}", route(path, "urls"), batches(names, size))
 
 
 def slow_web(bench: Bench) -> None:

@@ -10,6 +10,7 @@ services:
       CITELODE_TOKEN: ${CITELODE_TOKEN:?set it to a long random secret}
       CITELODE_OAUTH_ISSUER: ${CITELODE_OAUTH_ISSUER:-}
       CITELODE_OAUTH_SCOPES: ${CITELODE_OAUTH_SCOPES:-}
+      CITELODE_OAUTH_AUDIENCE: ${CITELODE_OAUTH_AUDIENCE:-}
       CITELODE_PUBLIC_URL: ${CITELODE_PUBLIC_URL:-}
       CITELODE_ALLOWED_HOSTS: citelode,${CITELODE_ALLOWED_HOSTS:-}
       CITELODE_ALLOWED_ORIGINS: ${CITELODE_ALLOWED_ORIGINS:-}
@@ -18,6 +19,7 @@ services:
       SEARXNG_URL: http://searxng:8080
     ports:
       - 127.0.0.1:8000:8000 # put a proxy that speaks TLS in front before you open it to others
+    networks: [default, front-ends]
     depends_on: [searxng, valkey]
     init: true
     read_only: true
@@ -40,3 +42,8 @@ services:
     # Only a cache: nothing is written to disk, and the oldest entries make room.
     command: [valkey-server, --save, "", --appendonly, "no", --maxmemory, 256mb, --maxmemory-policy, allkeys-lru]
     restart: unless-stopped
+
+networks:
+  # Open WebUI or LibreChat joins this one, and so reaches neither Valkey nor SearXNG. See docs/front-ends.md.
+  front-ends:
+    name: citelode

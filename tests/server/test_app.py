@@ -6,7 +6,7 @@ import pytest
 from mcp import Client
 
 from citelode.arguments.requests import StatusRequest
-from citelode.server import app
+from citelode.server import app, calls
 from citelode.server.tool import Tool, ToolSet
 from support.programs import text_of
 
@@ -18,7 +18,7 @@ def serving(run, web):
 
 
 async def test_a_late_call_is_answered_even_if_its_work_is_slow_to_stop(web, monkeypatch):
-    monkeypatch.setattr(app, "CALL_SECONDS", 0.05)
+    monkeypatch.setattr(calls, "CALL_SECONDS", 0.05)
     answered = asyncio.Event()
     stopped = asyncio.Event()
 

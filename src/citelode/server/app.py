@@ -4,12 +4,9 @@ This is the SDK's plain `Server`. Its `MCPServer` would derive schemas that some
 arguments in silence.
 """
 
-import asyncio
 import functools
-import logging
-import time
 from collections.abc import Awaitable, Callable
-from typing import Any, Literal, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
@@ -19,24 +16,16 @@ from citelode import __version__
 from citelode.client import Client
 from citelode.core.text import one_line
 from citelode.errors import CitelodeError
-from citelode.server.tool import Tool, ToolSet, explained
+from citelode.server.calls import Calls
+from citelode.server.tool import ToolSet, explained
 
 R = TypeVar("R")
 
-# The manual promises an answer within 45 s. The rest of that time is for sending it.
-CALL_SECONDS = 44.5
 _LONGEST_NAME_ECHOED = 60
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
-_log = logging.getLogger(__name__)
-
-CallOutcome = Literal["ok", "error", "crash", "cancelled"]
-"""`error` is a foreseen failure, and `crash` a bug."""
-
-OnCall = Callable[[str, CallOutcome, float], None]
-"""Told each call's tool, outcome and seconds."""
 
 
-def build_server(tool_set: ToolSet, client: Client, on_call: OnCall | None = None) -> Server[Any]:
+def build_server(tool_set: ToolSet, client: Client, calls: Calls | None = None) -> Server[Any]:
     listing = [
         types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=_READ_ONLY)
         for tool in tool_set.tools
@@ -48,7 +37,7 @@ def build_server(tool_set: ToolSet, client: Client, on_call: OnCall | None = Non
         instructions=tool_set.instructions,
         get_tool_input_schema=schemas.get,
         on_list_tools=_constant_handler(types.ListToolsResult(tools=listing)),
-        on_call_tool=_ToolCalls(tool_set, client, on_call).handle,
+        on_call_tool=functools.partial(_call_tool, tool_set, client, calls or Calls()),
         # Some clients ask for these whatever a server declares, and take "no such method" for a fault.
         on_list_prompts=_constant_handler(types.ListPromptsResult(prompts=[])),
         on_list_resources=_constant_handler(types.ListResourcesResult(resources=[])),
@@ -59,62 +48,30 @@ def build_server(tool_set: ToolSet, client: Client, on_call: OnCall | None = Non
     return server
 
 
-class _ToolCalls:
-    """Answers `tools/call`. Every failure of a known tool is a result, which the model can read and act on."""
+async def _call_tool(
+    tool_set: ToolSet,
+    client: Client,
+    calls: Calls,
+    context: ServerRequestContext[Any],
+    params: types.CallToolRequestParams,
+) -> types.CallToolResult:
+    """Every failure of a known tool is a result, which the model can read and act on."""
+    tools = {tool.name: tool for tool in tool_set.tools}
+    tool = tools.get(params.name)
+    if tool is None:
+        message = f"Unknown tool `{one_line(params.name, _LONGEST_NAME_ECHOED)}`. The tools are: {', '.join(tools)}."
+        raise MCPError(types.INVALID_PARAMS, message)
 
-    def __init__(self, tool_set: ToolSet, client: Client, on_call: OnCall | None) -> None:
-        self._advice = tool_set.advice
-        self._tools = {tool.name: tool for tool in tool_set.tools}
-        self._client = client
-        self._on_call = on_call
-        self._running: set[asyncio.Future[str]] = set()
+    async def work() -> str:
+        request = tool.checked(params.arguments or {}).with_progress(functools.partial(_report_progress, context))
+        return await tool.run(client, request)
 
-    async def handle(
-        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
-    ) -> types.CallToolResult:
-        tool = self._tool_named(params.name)
-        began = time.perf_counter()
-        outcome: CallOutcome = "cancelled"
-        try:
-            text, outcome = await self._call(tool, params.arguments or {}, context)
-        finally:
-            seconds = time.perf_counter() - began
-            _log.info("%s: %s in %.3f s", tool.name, outcome, seconds)
-            if self._on_call:
-                self._on_call(tool.name, outcome, seconds)
-        # Text alone: several hosts drop it when structured content comes with it.
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=outcome != "ok")
-
-    def _tool_named(self, name: str) -> Tool[Any]:
-        if name not in self._tools:
-            message = f"Unknown tool `{one_line(name, _LONGEST_NAME_ECHOED)}`. The tools are: {', '.join(self._tools)}."
-            raise MCPError(types.INVALID_PARAMS, message)
-        return self._tools[name]
-
-    async def _call(
-        self, tool: Tool[Any], arguments: dict[str, Any], context: ServerRequestContext[Any]
-    ) -> tuple[str, CallOutcome]:
-        try:
-            request = tool.checked(arguments).with_progress(functools.partial(_report_progress, context))
-            return await self._in_time(tool.run(self._client, request)), "ok"
-        except CitelodeError as error:
-            return explained(error, self._advice), "error"
-        except Exception as error:
-            _log.exception("%s crashed", tool.name)
-            return f"Citelode hit a bug ({type(error).__name__}); its log has the place. Try other arguments.", "crash"
-
-    async def _in_time(self, work: Awaitable[str]) -> str:
-        """Unlike `asyncio.timeout`, this does not wait for late work to unwind, which may itself be slow."""
-        task = asyncio.ensure_future(work)
-        self._running.add(task)  # the event loop's own reference is weak
-        task.add_done_callback(self._running.discard)
-        try:
-            done, _ = await asyncio.wait([task], timeout=CALL_SECONDS)
-        finally:
-            task.cancel()
-        if not done:
-            raise CitelodeError("The call timed out after 45 s", advice="Ask for less, or try again.", kind="timeout")
-        return task.result()
+    try:
+        text, is_error = await calls.run(tool.name, work()), False
+    except CitelodeError as error:
+        text, is_error = explained(error, tool_set.advice), True
+    # Text alone: several hosts drop it when structured content comes with it.
+    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
 
 
 async def _report_progress(context: ServerRequestContext[Any], message: str, done: int, total: int) -> None:

@@ -6,13 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
-from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citelode.core.fairness import as_client
 from citelode.server.http.authentication import client_name
 from citelode.server.http.metrics import Metrics
-from citelode.server.http.responses import error_response
+from citelode.server.http.responses import ErrorReply
 from citelode.settings import Settings
 from citelode.store.base import Store, key_for
 
@@ -67,7 +66,7 @@ class Admission:
         client = client_name(scope)
         if not self._in_flight.has_room_for(client):
             self._metrics.refused("busy")
-            await error_response(503, "The server is busy. Try again.", {"Retry-After": "1"})(scope, receive, send)
+            await ErrorReply(503, "The server is busy. Try again.", {"Retry-After": "1"})(scope, receive, send)
             return
         # Marked with its client, the request's work also waits its fair turn for workers and ranking threads.
         with self._in_flight.counting(client), as_client(client), contextlib.suppress(TimeoutError):
@@ -75,7 +74,7 @@ class Admission:
                 rate_limited = await self._rate_limited(client)
                 await (rate_limited or self._app)(scope, receive, send)
 
-    async def _rate_limited(self, client: str) -> Response | None:
+    async def _rate_limited(self, client: str) -> ErrorReply | None:
         limit = self._requests_a_minute
         if not limit:
             return None
@@ -85,4 +84,4 @@ class Admission:
         self._metrics.refused("rate")
         seconds = math.ceil(wait)
         message = f"More than {limit} requests a minute. Try again in {seconds} s."
-        return error_response(429, message, {"Retry-After": str(seconds)})
+        return ErrorReply(429, message, {"Retry-After": str(seconds)})

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 
 from pydantic import SecretStr
 from starlette.requests import HTTPConnection
-from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citelode.server.http.issuer import RETRY_SECONDS, IssuerUnavailableError
 from citelode.server.http.metrics import Metrics
 from citelode.server.http.oauth import InsufficientScopeError, ResourceServer
-from citelode.server.http.responses import error_response
+from citelode.server.http.responses import ErrorReply
 
 _CLIENT_KEY = "citelode.client"
 
@@ -37,19 +36,19 @@ class Authentication:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         outcome = await self._client_or_error(HTTPConnection(scope))
-        if isinstance(outcome, Response):
+        if isinstance(outcome, ErrorReply):
             await outcome(scope, receive, send)
         else:
             await self._app({**scope, _CLIENT_KEY: outcome}, receive, send)
 
-    async def _client_or_error(self, connection: HTTPConnection) -> str | Response:
+    async def _client_or_error(self, connection: HTTPConnection) -> str | ErrorReply:
         try:
             client = await self._identify(connection)
         except IssuerUnavailableError:
             # The token may be good. A 401 would make the host throw it away and send its user to log in again.
             self._metrics.refused("issuer")
             message = "The authorization server's keys cannot be had just now. Try again."
-            return error_response(503, message, {"Retry-After": str(math.ceil(RETRY_SECONDS))})
+            return ErrorReply(503, message, {"Retry-After": str(math.ceil(RETRY_SECONDS))})
         except InsufficientScopeError as error:
             return self._challenge(403, "insufficient_scope", str(error))
         if client is not None:
@@ -80,14 +79,14 @@ class Authentication:
         matches = [hmac.compare_digest(digest, known) for known in self._digests]
         return any(matches)
 
-    def _challenge(self, status: int, error_code: str, message: str) -> Response:
+    def _challenge(self, status: int, error_code: str, message: str) -> ErrorReply:
         self._metrics.refused("token")
         parameters = {"realm": "citelode", "error": error_code}
         if self._oauth:
             parameters["resource_metadata"] = self._oauth.metadata_url
             parameters["scope"] = " ".join(self._oauth.scopes)
         listed = ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
-        return error_response(status, message, {"WWW-Authenticate": f"Bearer {listed}"})
+        return ErrorReply(status, message, {"WWW-Authenticate": f"Bearer {listed}"})
 
 
 def _bearer_token(connection: HTTPConnection) -> str:

@@ -5,12 +5,11 @@ import re
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
-from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citelode.net.policy import HostList
 from citelode.server.http.metrics import Metrics
-from citelode.server.http.responses import error_response
+from citelode.server.http.responses import ErrorReply
 from citelode.settings import Settings
 
 _HOST_HEADER = re.compile(r"(?:(?P<name>[\w.-]+)|\[(?P<ipv6>[\da-f:.]+)\])(?::\d+)?")
@@ -35,17 +34,17 @@ class KnownOrigins:
             error = self._check(Headers(scope=scope))
         await (error or self._app)(scope, receive, send)
 
-    def _check(self, headers: Headers) -> Response | None:
+    def _check(self, headers: Headers) -> ErrorReply | None:
         # A header that was sent twice is joined, and so matches nothing.
         host = ",".join(headers.getlist("host")).lower()
         origin = ",".join(headers.getlist("origin")).lower()
         if not self._is_known_host(host):
             self._metrics.refused("host")
             message = "This server does not know the Host that was sent. Add it to CITELODE_ALLOWED_HOSTS."
-            return error_response(421, message)
+            return ErrorReply(421, message)
         if origin and origin not in (*self._origins, f"http://{host}", f"https://{host}"):
             self._metrics.refused("origin")
-            return error_response(403, "This Origin may not call the server. Add it to CITELODE_ALLOWED_ORIGINS.")
+            return ErrorReply(403, "This Origin may not call the server. Add it to CITELODE_ALLOWED_ORIGINS.")
         return None
 
     def _is_known_host(self, host: str) -> bool:

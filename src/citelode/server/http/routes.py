@@ -11,12 +11,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from citelode import __version__
 from citelode.client import Client
+from citelode.server.calls import Calls
 from citelode.server.http.admission import Admission
 from citelode.server.http.authentication import Authentication
+from citelode.server.http.json_routes import ROUTES, JsonBody, JsonRoutes
 from citelode.server.http.metrics import Metrics
 from citelode.server.http.oauth import ResourceServer
 from citelode.server.http.origins import KnownOrigins
-from citelode.server.http.responses import error_response
+from citelode.server.http.responses import ErrorReply
 
 
 def build_application(
@@ -34,12 +36,18 @@ def build_application(
             return JSONResponse({"status": "degraded", "version": __version__, "cache": "down"})
         return JSONResponse({"status": "ok", "version": __version__, "cache": "ok"})
 
-    mcp = authenticated(
-        _post_only(Admission(StreamableHTTPASGIApp(sessions), settings, client.storage.shared, metrics))
-    )
+    mcp = StreamableHTTPASGIApp(sessions)
+    json_routes = JsonRoutes(client, Calls(metrics.call_ended))
+
+    async def work(scope: Scope, receive: Receive, send: Send) -> None:
+        await (json_routes if scope["path"] in ROUTES else mcp)(scope, receive, send)
+
+    # One set of checks stands before all work, so a client's limits count its calls of every kind.
+    checked = authenticated(_post_only(Admission(work, settings, client.storage.shared, metrics)))
     routes = [
-        Route("/mcp", mcp),
-        Route("/mcp/", mcp),
+        Route("/mcp", checked),
+        Route("/mcp/", checked),
+        *(Route(path, JsonBody(checked, settings.max_request_bytes)) for path in ROUTES),
         Route("/health", health),
         Route("/metrics", authenticated(metrics.expose), methods=["GET"]),
     ]
@@ -70,8 +78,6 @@ def _post_only(app: ASGIApp) -> ASGIApp:
         if scope["method"] == "POST":
             await app(scope, receive, send)
         else:
-            await error_response(405, "This server keeps no session. Use POST.", {"Allow": "POST"})(
-                scope, receive, send
-            )
+            await ErrorReply(405, "This server keeps no session. Use POST.", {"Allow": "POST"})(scope, receive, send)
 
     return post_only
