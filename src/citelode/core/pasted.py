@@ -17,7 +17,7 @@ _FRAME = re.compile(
     | (?<!\S)at\ (?:async\ |new\ )?[\w$.<>/]{1,200}+\ ?\([^()\n]{0,300}(?::\d+|Source|Method)\)    # Java, Node
     | goroutine\ \d+\ \[ | stack\ backtrace:                                                       # Go, Rust
     | (?:(?<!\S)at|-->)\ \S{1,300}?:\d+:\d+:?                                                      # Node, Rust
-    | (?<!\S)\S{1,300}?\.[a-z]{1,5}:\d++(?::\ in\ \S+|(?::\d+)?:|\ \+0x\w+)                        # pytest, compilers, Go
+    | (?<!\S)\S{1,300}?\.[a-z]{1,5}:\d++(?::\ in\ \S+|(?::\d+)?:|\ \+0x\w+)                        # pytest, C, Go
     """,
     re.VERBOSE | re.MULTILINE,
 )
