@@ -188,3 +188,47 @@ async def test_a_blocked_sandbox_is_named_and_the_next_browser_is_tried(connect,
         await connect(browser=blocked).read(url)
     monkeypatch.setattr(programs, "_PROGRAMS", (str(blocked), *programs._PROGRAMS))
     assert FACT in str(await connect().read(url))
+
+
+@pytest.mark.parametrize("reason", ["robots.txt", "sites"])
+async def test_scripts_cannot_lead_out_of_what_a_question_may_touch(web, site, chromium, reason):
+    site.add("/robots.txt", "User-agent: *\nDisallow: /v2/" if reason == "robots.txt" else "")
+    site.add("*", article())
+    site.routes["/"] = site.routes["/v1/"] = article('<p><a href="/v1/moved">Moved</a>, <a href="/v1/app">app</a></p>')
+    site.add("/v1/moved", shell("location = '/v2/page'"))
+    site.add("/static/app.js", Reply(drawing(), type="text/javascript"))
+    site.add("/v1/hop", redirect("/v2/data"))
+    script = """document.body.insertAdjacentHTML('beforeend', '<iframe src="/v2/frame"></iframe>');
+        Promise.allSettled([fetch('/v2/data'), fetch('hop')]).then(() => import('/static/app.js'))"""
+    site.add("/v1/app", shell(script))
+    sites = [site.url] if reason == "robots.txt" else [f"{site.url}/v1/", f"-{site.url}/v2/"]
+    await web.deep_search("Which moved app measures the zinc in the frost?", sites=sites)
+    assert site.asked("/v1/moved")
+    assert site.asked("/static/app.js")
+    assert [request.path for request in site.requests if request.path.startswith("/v2/")] == []
+
+
+ROUTED = f"""const pages = {{enterprise: 'Seats cost 40 euros.', team: 'Teams have five seats.'}};
+    {drawing("(pages[location.hash.split('/')[1]] || 'This is the start page.')")}"""
+
+
+async def test_a_route_is_a_page_of_its_own(web, site, chromium):
+    url = site.add("/docs/", shell(ROUTED))
+    site.add("/docs", redirect("/docs/", 301))
+    site.add("/plans", redirect("/docs/#/team"))
+    for address, route, text in [
+        (url, "", "the start page"),
+        (f"{url}#/enterprise", "#/enterprise", "40 euros"),
+        (f"{url}#!/team", "#!/team", "five seats"),
+        (f"{site.url}/docs#/enterprise", "#/enterprise", "40 euros"),
+        (f"{site.url}/plans", "#/team", "five seats"),
+    ]:
+        page = (await web.read(address)).page
+        assert text in page.markdown
+        assert page.url == url + route
+
+
+async def test_a_route_is_rendered_although_the_start_page_is_whole_and_else_a_note_says_so(web, site, chromium):
+    url = site.add("/", article(f'<div id="root"></div><script>{ROUTED}</script>'))
+    assert "not #/enterprise" in str(await web.read(f"{url}#/enterprise", render="never"))
+    assert "40 euros" in str(await web.read(f"{url}#/enterprise"))

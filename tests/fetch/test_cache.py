@@ -1,6 +1,7 @@
 """What is kept of a page, where, and for how long."""
 
 import dataclasses
+import email.utils
 import sqlite3
 import time
 from contextlib import closing
@@ -111,11 +112,12 @@ async def test_a_304_renews_the_lifetime(web, site):
     assert len(site.requests) == 2
 
 
-async def test_a_redirect_that_changes_is_followed_anew(web, site):
+@pytest.mark.parametrize(("status", "headers"), [(302, {}), (303, {}), (307, {}), (301, {"Cache-Control": "no-cache"})])
+async def test_a_redirect_that_changes_is_followed_anew(web, site, status, headers):
     lasting = {"Cache-Control": "max-age=9000", "Last-Modified": "Tue, 03 Mar 2026 08:00:00 GMT"}
     site.add("/1", Reply(article(), headers=lasting))
     site.add("/2", lambda asked: Reply(status=304) if asked.headers["If-Modified-Since"] else article(NEWS))
-    url = site.add("/latest", redirect("/1", **{"Cache-Control": "no-cache"}))
+    url = site.add("/latest", redirect("/1", status, **headers))
     assert FACT in str(await web.read(url))
     site.add("/latest", redirect("/2"))
     assert "fell again" in str(await web.read(url))
@@ -141,7 +143,7 @@ async def test_private_replies_and_addresses_with_tokens_stay_off_the_disk(conne
     paths = ["/mine", "/signed", "/;jsessionid=abc", *(f"/?{query}" for query in queries)]
     for path in paths * 2:
         await web.read(f"http://site.test{path}")
-    assert len(site.requests) == len(paths) + 1  # the redirect
+    assert len(site.requests) == len(paths) + 3  # the redirect, which is followed each time
     with closing(sqlite3.connect(tmp_path / "cache" / "cache.sqlite3")) as database:
         assert not database.execute("SELECT key FROM entries").fetchall()
 
@@ -195,3 +197,65 @@ async def test_html_is_fetched_only_for_options_that_need_it(web, site, fetch):
         assert "own Markdown" in (await fetch(web, url, scope="page", markdown_will_do=True)).page.markdown
         assert FACT in (await fetch(web, url, scope="page")).page.markdown
     assert len(site.requests) == 2
+
+
+@pytest.mark.parametrize(("status", "headers"), [(301, {}), (308, {}), (302, {"Cache-Control": "max-age=600"})])
+async def test_a_lasting_redirect_is_reused(web, site, status, headers):
+    site.add("/new", article())
+    url = site.add("/old", redirect("/new", status, **headers))
+    for _ in range(2):
+        await web.read(url)
+    assert len(site.requests) == 2
+
+
+@pytest.mark.parametrize(("unchanged_for", "lifetime"), [(0, 0), (2000, 200), (10**7, 3600)])
+async def test_a_guessed_lifetime_is_a_tenth_of_the_pages_age(web, site, later, unchanged_for, lifetime):
+    modified = email.utils.formatdate(time.time() - unchanged_for, usegmt=True)
+    url = site.add("/", Reply(article(), headers={"Last-Modified": modified}))
+    await web.read(url)
+    site.add("/", article(NEWS))
+    if lifetime:
+        later(lifetime - 60)
+        assert FACT in str(await web.read(url))
+        later(61)
+    assert "fell again" in str(await web.read(url))
+
+
+def on_disk(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "cache" / "cache.sqlite3")) as database:
+        return database.execute("SELECT count(*) FROM entries WHERE key LIKE 'page:%'").fetchone()[0]
+
+
+async def test_whatever_may_be_a_token_stays_off_the_disk(connect, site, public, tmp_path):
+    site.add("*", article())
+    web = connect(**public)
+    plain = ["?id=42", "?page=2", "?title=Main_Page", "item?id=38471822", "questions/11227809/why-is-it-slow"]
+    plain += ["3.11/library/http.html", "API/getElementById", "?q=late+frost&lang=en-GB", "wiki/Zürich", "docs/tokens"]
+    for path in plain:
+        await web.read(f"http://site.test/{path}")
+    assert on_disk(tmp_path) == len(plain)
+    secret = [f"?{name}=abc" for name in ("auth_code", "passcode", "otp", "tokenId", "api_token_v2")]
+    secret += [
+        "?x=9f8a7b6c5d4e",
+        "?c=482913",
+        "?u=WDJB-MJHT",
+        "?zugang=kXq%2BZr7TbVw",
+        "verify/4829",
+        "s/aB3xK9pQ/plan",
+    ]
+    secret += ["share/3f2b8c1e-9d4a-4e6f-8a7b-1c2d3e4f5a6b", "d/eyJhbGciOiJIUzI1NiJ9.e30", "?zqxjkvbwpfgh"]
+    for path in secret:
+        await web.read(f"http://site.test/{path}")
+        assert on_disk(tmp_path) == len(plain), path
+
+
+@pytest.mark.parametrize("header", ["private, no-store", "no-store", "private, max-age=600"])
+async def test_the_target_of_a_personal_redirect_stays_off_the_disk(connect, site, public, tmp_path, header):
+    site.add("/report", Reply(article(), headers={"Cache-Control": "max-age=600"}))
+    site.add("/hop", redirect("/report", 301))
+    site.add("/mine", redirect("/hop", **{"Cache-Control": header}))
+    refresh = '<html><meta http-equiv="refresh" content="0;url=/report">'
+    site.add("/also-mine", Reply(refresh, headers={"Cache-Control": header}))
+    for path in ("mine", "also-mine"):
+        assert FACT in str(await connect(**public).read(f"http://site.test/{path}"))
+    assert on_disk(tmp_path) == 0

@@ -227,3 +227,21 @@ async def test_a_frameset_says_which_addresses_hold_its_text(web, site):
     url = site.add("/manual/", '<html><frameset><frame src="menu.html"><frame src="/cover.html"></frameset>')
     with pytest.raises(ReadError, match=f"no text.*frames: {site.url}/manual/menu.html, {site.url}/cover.html"):
         await web.read(url)
+
+
+@pytest.mark.parametrize(
+    "login", ["ann:ab@y/z", "ann:ab@y.test/z", "ann:12/x", "ann.lee:80?x", "ann:a@b#c", "ann:a@b/"]
+)
+async def test_a_password_that_could_pass_for_a_host_is_refused(connect, site, login):
+    async def resolver(host):
+        raise AssertionError(f"a part of a login was looked up: {host}")
+
+    with pytest.raises(ReadError, match=f"read http://127.0.0.1:{site.port}/a:.*Percent-encode"):
+        await connect(resolver=resolver).read(f"http://{login}@127.0.0.1:{site.port}/a")
+    assert not site.requests
+
+
+@pytest.mark.parametrize("path", ["/@scope/pkg", "/pkg@1.2/a.js", "/mail?to=ann@example.org"])
+async def test_an_at_sign_in_a_path_is_no_password(web, site, path):
+    site.add("*", article())
+    assert (await web.read(f"http://ann:ab%40y%2Fz@127.0.0.1:{site.port}{path}")).page.url == site.url + path

@@ -1,16 +1,20 @@
 """Which files of a folder are read, and whether text names a file or a site."""
 
+import gzip
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from citelode import ReadError
+from citelode import ReadError, RefusedError
 from citelode.fetch.access import Access
 from citelode.fetch.local.files import list_folder
 from citelode.fetch.locations import location_of
+from citelode.fetch.options import ReadOptions
 
 
 def write(folder, files):
@@ -35,7 +39,7 @@ def test_secrets_ignored_paths_and_links_out_are_skipped_and_counted(tmp_path):
     (folder / "same.txt").symlink_to("notes.txt")
     assert listed(folder) == ["env.md", "notes.txt", "guide/secrets.md"]
     note = list_folder(folder).note
-    for count in ("5 key or env files", "1 path that git ignores", "3 links that lead elsewhere"):
+    for count in ("5 files that may hold secrets", "1 path that git ignores", "3 links that lead elsewhere"):
         assert count in note
 
 
@@ -112,3 +116,104 @@ def test_reading_a_file_loads_no_http_library(tmp_path):
     words = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
     assert "tide" in words
     assert "httpx2" not in words
+
+
+SECRET_FILES = {
+    "prod-secrets.yaml": "db: hunter2",
+    "aws_credentials": "[default]\nid = a",
+    "secrets/db_password.txt": "The password of the database is hunter2.",
+    "secrets/db": "hunter2",
+    "secrets-staging.json": "{}",
+    "githubToken.txt": "abc",
+    "api-keys.csv": "a,b",
+    "token for github.txt": "abc",
+    "values.yaml": "db:\n  rootPassword: hunter2  # rotated in May",
+    "appsettings.json": '{"Mail": {"ApiKey": "SG.k3Jd82hFq0", "Port": 25}}',
+    "app.properties": "db.url=postgres://app:hunter2@db/app",
+    "settings.xml": "<server><password>hunter2</password></server>",
+    "export.csv": "name,url,username,password\na,b,c,d",
+    "manifest.yml": "apiVersion: v1\nkind: Secret\ndata:\n  a: Yg==",
+    "notes.unknown": "SMTP_PWD=hunter2\r\n",
+    "deploy": "ghp_16C7e42F292c6912E7710c838347Ae178B4a\n",
+    "local_settings.py": 'SECRET_KEY = "k3Jd82hFq0zP1x"',
+    "env.sh": "export API_TOKEN=k3Jd82hFq0zP1x",
+}
+ORDINARY_FILES = {
+    "passwords.md": "password: hunter2",
+    "secrets/README.md": "How secrets are rotated.",
+    "password-policy.txt": "Password: at least twelve characters, changed each year.",
+    "how-to-reset-your-password.txt": "Ask the help desk to send you a link.",
+    "tokens.txt": "A token is the smallest unit that the lexer knows. " * 12,
+    "tokenizer.py": "token = next_token(text)\npassword = form.password",
+    "auth/password_reset.js": 'const token = "missing";',
+    "test_login.py": 'password = "k3Jd82hFq0zP1x"',
+    "compose.yaml": "password: ${DB_PASSWORD}\ntoken: <your token>\nmax_token: 512",
+    "shortcuts.json": '{"key": "ctrl+k", "password": "Password", "sort_key": "name"}',
+    "tokenizer_config.json": '{"pad_token": "[PAD]"}',
+    "monkey.txt": "a",
+    "VERSION": "1.2.3",
+}
+
+
+def test_a_file_of_values_is_read_only_if_nothing_suggests_a_secret(tmp_path):
+    write(tmp_path, SECRET_FILES | ORDINARY_FILES)
+    (tmp_path / "prod.env.gz").write_bytes(gzip.compress(b"A=1"))
+    (tmp_path / "dump.gz").write_bytes(gzip.compress(b"DB_PASSWORD=hunter2"))
+    (tmp_path / "out.txt").write_text("Token = k3Jd82hFq0", encoding="utf-16")
+    assert set(listed(tmp_path)) == set(ORDINARY_FILES)
+
+
+@pytest.mark.parametrize(
+    "home",
+    [
+        {".config/git/ignore": "*.local.md"},
+        {".gitconfig": "[core]\n\texcludesFile = ~/my ignores  # mine", "my ignores": "*.local.md"},
+        {".gitconfig": "[include]\npath = more", "more": '[core] excludesfile="~/a"\npath = more', "a": "*.local.md"},
+    ],
+)
+def test_gits_global_ignore_list_holds(tmp_path, monkeypatch, home):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    for variable in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
+        monkeypatch.delenv(variable, raising=False)
+    write(tmp_path, home)
+    write(tmp_path / "project", {"a.md": "a", "docs/plans.local.md": "a"})
+    assert listed(tmp_path / "project") == ["a.md"]
+
+
+def test_a_junction_is_not_followed(tmp_path, monkeypatch):
+    write(tmp_path, {"project/a.md": "a", "outside/b.md": "b"})
+    if sys.platform == "win32":
+        subprocess.run("mklink /J project\\shared outside", shell=True, cwd=tmp_path, check=True)
+    else:
+        (tmp_path / "project" / "shared").symlink_to(tmp_path / "outside")
+
+        def as_junction(path):
+            """On Windows a junction is a folder, and no link."""
+            is_dir, is_file = (lambda **how: path.is_dir()), path.is_file
+            return SimpleNamespace(name=path.name, is_dir=is_dir, is_file=is_file, is_symlink=lambda: False)
+
+        monkeypatch.setattr(os, "scandir", lambda folder: nullcontext(map(as_junction, folder.iterdir())))
+    assert listed(tmp_path / "project") == ["a.md"]
+    assert "1 link that leads elsewhere" in list_folder(tmp_path / "project").note
+
+
+@pytest.mark.anyio
+async def test_the_limit_for_a_document_holds_for_a_gzipped_one(connect, tmp_path):
+    path = tmp_path / "long.rtf.gz"
+    path.write_bytes(gzip.compress(rb"{\rtf1\ansi The tide is high.\par}" + b" " * 31_000_000, 1))
+    assert "tide is high" in str(await connect(max_document_bytes=40_000_000).read(path))
+    with pytest.raises(ReadError, match="limit for a document is 1 MB"):
+        await connect(max_document_bytes=1_000_000).read(path)
+
+
+@pytest.mark.anyio
+async def test_an_open_folder_opens_only_what_its_listing_holds(web, tmp_path):
+    shut = ["docs/.env", "docs/.git/config", "docs/db_password.txt", "docs/draft.md", "outside.md"]
+    write(tmp_path, dict.fromkeys([*shut, "docs/guide/a.md"], "The tide is high.") | {"docs/.gitignore": "draft.md"})
+    (tmp_path / "docs" / "link.md").symlink_to(tmp_path / "outside.md")
+    access = Access(named=True, folders=(tmp_path / "docs",))
+    assert "tide" in (await web._reader.read(tmp_path / "docs/guide/a.md", access, ReadOptions(), 0)).markdown
+    for name in (*shut, "docs/link.md", "docs/../outside.md", "absent.md"):
+        with pytest.raises(RefusedError):
+            await web._reader.read(tmp_path / name, access, ReadOptions(), 0)

@@ -137,3 +137,18 @@ async def test_closing_the_client_ends_an_abandoned_read(web, site, fetch):
     assert asyncio.all_tasks() > before
     await web.aclose()
     assert asyncio.all_tasks() == before
+
+
+async def test_picked_pages_on_a_public_host_keep_a_pace_after_a_first_burst(connect, site, public, fetch, monkeypatch):
+    # So slow that no turn comes within the test, which then needs no clock.
+    monkeypatch.setattr("citelode.fetch.http.scheduler._PACE_SECONDS", 600)
+    site.add("*", article())
+    web = connect(**public)
+    for number in range(12):
+        await fetch(web, f"http://site.test/{number}", picked=True)
+    with pytest.raises(ReadError, match="Try again in"):
+        await fetch(web, "http://site.test/more", picked=True)
+    assert FACT in str(await web.read("http://site.test/named"))
+    own = connect()
+    for number in range(14):
+        await fetch(own, f"{site.url}/{number}", picked=True)

@@ -136,3 +136,34 @@ async def test_tls_passes_through_a_proxy_that_is_itself_behind_tls(serve, tls, 
         assert (await network.ask(httpx2.Request("GET", site.url), 30)).body == b"through"
         await network.aclose()
         await ended.wait()
+
+
+async def test_the_loop_runs_on_while_the_system_checks_a_certificate(serve, tls, tmp_path, monkeypatch):
+    loop, answered = asyncio.get_running_loop(), []
+
+    class CheckedBySystem(ssl.SSLObject):
+        def do_handshake(self):
+            super().do_handshake()
+            answer = threading.Event()
+            loop.call_soon_threadsafe(answer.set)
+            answered.append(answer.wait(5))
+
+    class SystemContext(ssl.SSLContext):
+        sslobject_class = CheckedBySystem
+
+    context = SystemContext(ssl.PROTOCOL_TLS_CLIENT)
+    monkeypatch.setattr(httpx2, "create_ssl_context", lambda: context)
+    network = Network(Settings(extra_ca_file=tmp_path / "ca.pem"))
+    assert (await network.ask(httpx2.Request("GET", serve({"/": "ok"}, tls=tls).url), 30)).body == b"ok"
+    await network.aclose()
+    assert answered == [True]
+
+
+async def test_a_tls_body_that_is_cut_short_is_an_error(ask, tls):
+    def hang_up_early(connection):
+        with tls.wrap_socket(connection, server_side=True) as secure:
+            secure.recv(65536)
+            secure.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nhalf")
+
+    with raw_server(hang_up_early) as host, pytest.raises(TransportError, match="before the reply was complete"):
+        await ask(f"https://{host}/")

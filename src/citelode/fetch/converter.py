@@ -36,7 +36,11 @@ class Converter:
             megabytes = self._settings.max_document_bytes / 1e6
             cause = f"too large: the limit for a document is {megabytes:g} MB (CITELODE_MAX_DOCUMENT_BYTES)"
             raise ReadError(cause, kind="too_large")
-        options = dataclasses.replace(options, max_unpacked_bytes=self._settings.max_page_bytes)
+        options = dataclasses.replace(
+            options,
+            max_unpacked_bytes=self._settings.max_page_bytes,
+            max_unpacked_document_bytes=self._settings.max_document_bytes,
+        )
         heavy = not document.format.is_text
         ocr_deadline = None
         if deadline is not None:

@@ -13,6 +13,8 @@ from citelode.core.meter import Meter
 from citelode.core.page import Page
 from citelode.core.single_flight import SingleFlight
 from citelode.core.site_part import SiteFilter
+from citelode.core.text import one_line
+from citelode.core.urls import route_of, without_anchor
 from citelode.errors import ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.browser.launcher import Browser
@@ -147,13 +149,16 @@ class WebPages:
     async def _download(
         self, session: Session, url: str, options: ReadOptions, stale: CacheEntry | None = None
     ) -> CacheEntry:
-        download = await self._get(session, url, _ACCEPT_HTML if options.needs_html else _ACCEPT_MARKDOWN, stale)
+        accept = _ACCEPT_HTML if options.needs_html or route_of(url) else _ACCEPT_MARKDOWN
+        download = await self._get(session, url.partition("#")[0], accept, stale)
         entry = self.cache.entry_for(download, stale)
         if download.status in _BOT_WALL_STATUSES and await self._is_bot_wall(entry.document):
             raise bot_wall_error(download.status)
         if not (stale and download.status == 304):
             download.raise_for_status()
-        return entry
+        # As in a browser, a route outlasts each redirect that names none of its own.
+        routes = [route_of(url), *(route_of(each.redirect_target()) for each in download.redirects)]
+        return dataclasses.replace(entry, route=next(filter(None, reversed(routes)), ""))
 
     async def _is_bot_wall(self, document: Document) -> bool:
         try:
@@ -173,11 +178,13 @@ class WebPages:
         document = entry.document
         conversion = await self._converter.convert(document, options.conversion, deadline, cut=entry.cut)
         if conversion.refresh:
-            target = await self._download(session, conversion.refresh, options)
-            target = target.joined_with(entry.lifetime, private=entry.private)
+            route = "" if route_of(conversion.refresh) else entry.route
+            target = await self._download(session, without_anchor(conversion.refresh) + route, options)
+            target = target.joined_with(entry.lifetime, private=entry.private or not entry.storable)
             return await self._page_of(target, session, options, deadline)
         page, complete = conversion.page, True
-        if document.format is HTML and (conversion.shell or options.render == "always"):
+        needs_scripts = conversion.shell or (entry.route and options.conversion.scope != "raw")
+        if document.format is HTML and (needs_scripts or options.render == "always"):
             entry, page, complete = await self._render(entry, page, session.access, options, deadline)
         if not page.markdown and not page.links:  # a frameset or an image map still leads an explorer on
             raise _no_text(conversion.frames)
@@ -191,11 +198,12 @@ class WebPages:
         """The entry to keep, the page after its scripts have run, and whether that page is complete."""
         # A public page must not be a way into the user's network.
         access = dataclasses.replace(access, private_hosts=access.private_hosts and entry.private_host)
+        shell = dataclasses.replace(entry.document, url=entry.url + entry.route)
         try:
             if options.render == "never":
                 raise ReadError("read it with render=auto", kind="needs_javascript")
             with self._meter.timing("render"):
-                rendering = await self._browser.render(entry.document, access)
+                rendering = await self._browser.render(shell, access)
         except ReadError as error:
             if error.kind in ("outside", "robots"):  # its scripts lead on, as a redirect would
                 raise
@@ -204,7 +212,10 @@ class WebPages:
                 raise type(error)(cause, advice=error.advice, kind=error.kind) from None
             # With no browser the next read would end the same way. After any other failure it may do better.
             is_lasting = error.kind == "needs_javascript"
-            return entry, with_notice(unrendered, f"more of the page may need JavaScript: {error}"), is_lasting
+            notice = "more of the page may need JavaScript"
+            if entry.route:
+                notice = f"this is the app's start page, and not {one_line(entry.route, 100)}, which needs JavaScript"
+            return entry, with_notice(unrendered, f"{notice}: {error}"), is_lasting
         conversion = await self._converter.convert(rendering.document, options.conversion, deadline, cut=rendering.cut)
         entry = entry.joined_with(rendering.lifetime, private=rendering.private)
         if rendering.problem:

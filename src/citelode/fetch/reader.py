@@ -14,7 +14,7 @@ from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.page import Page
-from citelode.core.urls import has_unescaped_password, host_of
+from citelode.core.urls import has_unescaped_password, host_of, without_anchor
 from citelode.errors import CitelodeError, ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.background import BackgroundReads
@@ -62,12 +62,11 @@ class Reader:
         """The page, with its age and whether it has changed."""
         if isinstance(location, Path):
             async with _fault_boundary(None):
-                access.check_path(location)
-                return PageCopy(await self._from_disk(location, options))
+                return PageCopy(await self._from_disk(location, access, options))
         async with _fault_boundary(deadline):
             if access.named and has_unescaped_password(location):
                 raise ReadError("its password or its host is in doubt", advice=_ENCODE_ADVICE, kind="address")
-            read = self._from_web(location.partition("#")[0], access, options, deadline)
+            read = self._from_web(without_anchor(location), access, options, deadline)
             if options.finish_in_background:
                 return await self._background.run(host_of(location), read)
             return await read
@@ -113,9 +112,9 @@ class Reader:
             return await self._site_pages.fetch(url, access, options, deadline, download)
         return await download()
 
-    async def _from_disk(self, path: Path, options: ReadOptions) -> Page:
+    async def _from_disk(self, path: Path, access: Access, options: ReadOptions) -> Page:
         self.workers.warm()
-        data, cut = await asyncio.to_thread(read_file, path, self._settings)
+        data, cut = await asyncio.to_thread(read_file, path, access, self._settings)
         conversion = await self._converter.convert(Document(data, str(path)), options.conversion, None, cut=cut)
         if conversion.page.markdown:
             return conversion.page

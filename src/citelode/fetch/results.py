@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from citelode.core.page import Page
 
+_MAX_AGE_IN_SECONDS = 600  # an older copy gives its age in minutes
+
 
 @dataclass(frozen=True, slots=True)
 class PageCopy:
@@ -16,6 +18,14 @@ class PageCopy:
     """It was reused past its lifetime, as `ReadOptions.reuse_recent` allows."""
     changed: bool = False
     """With `reuse_recent`: its text differs from that of the copy given out before, so offsets have moved."""
+
+    @property
+    def age_note(self) -> str:
+        """How old a reused copy is, or "" for one that is as good as new."""
+        if not self.stale and self.age < 1:
+            return ""
+        age = f"{self.age:.0f} s" if self.age < _MAX_AGE_IN_SECONDS else f"{self.age / 60:.0f} min"
+        return f"this copy is {age} old; `refresh` gets a new one"
 
 
 @dataclass(frozen=True, slots=True)

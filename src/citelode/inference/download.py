@@ -17,7 +17,8 @@ import httpx2
 from citelode.errors import ModelError
 from citelode.inference.files import PINNED_REVISIONS, HubModel
 from citelode.inference.progress import progress_bar
-from citelode.net.trust import ssl_context
+from citelode.net.proxies import Proxies
+from citelode.net.tls import ssl_context
 from citelode.settings import Settings
 
 _CONNECT_SECONDS = 3
@@ -25,6 +26,27 @@ _STALL_SECONDS = 10  # unless HF_HUB_DOWNLOAD_TIMEOUT says otherwise, as it does
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 _COMMIT = re.compile(r"[0-9a-f]{40}")
 _OFFLINE_ADVICE = "Copy the model folder from another machine, or set CITELODE_RERANKER=none"
+
+
+class _ProxiedTransport(httpx2.BaseTransport):
+    """Sends each request through the proxy that a page at its address would take."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._proxies = Proxies(settings)
+        self._trust = ssl_context(settings)
+        self._by_proxy: dict[str, httpx2.HTTPTransport] = {}
+
+    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        address = self._proxies.for_url(request.url)
+        if address not in self._by_proxy:
+            proxy_trust = self._trust if address.startswith("https") else None
+            proxy = httpx2.Proxy(address, ssl_context=proxy_trust) if address else None
+            self._by_proxy[address] = httpx2.HTTPTransport(verify=self._trust, proxy=proxy)
+        return self._by_proxy[address].handle_request(request)
+
+    def close(self) -> None:
+        for transport in self._by_proxy.values():
+            transport.close()
 
 
 def download(model: HubModel, names: Sequence[str], work: Path, settings: Settings) -> Path:
@@ -43,7 +65,7 @@ def download(model: HubModel, names: Sequence[str], work: Path, settings: Settin
     try:
         with httpx2.Client(
             headers=headers,
-            verify=ssl_context(settings),
+            transport=_ProxiedTransport(settings),
             timeout=httpx2.Timeout(stall_seconds, connect=_CONNECT_SECONDS),
             follow_redirects=True,
         ) as client:

@@ -9,8 +9,9 @@ import httpx2
 from citelode.net.failures import BYPASS_ADVICE, TransportError, proxy_name
 from citelode.net.pinning import Resolver, addresses_of, system_resolver
 from citelode.net.policy import AddressPolicy, looks_private
+from citelode.net.proxies import Proxies
+from citelode.net.tls import ssl_context
 from citelode.net.transport import Transport, read_body
-from citelode.net.trust import ssl_context
 from citelode.settings import Settings
 
 _MAX_REPLY_BYTES = 10_000_000
@@ -37,17 +38,12 @@ class Network:
         self._resolver = resolver = resolver or system_resolver
         self._policy = AddressPolicy(settings.allow_private)
         self.trust = functools.cache(lambda: ssl_context(settings))
-        transport = functools.partial(Transport, resolver=resolver, no_proxy=settings.no_proxy, trust=self.trust)
-        http_proxy = settings.http_proxy or settings.all_proxy
-        https_proxy = settings.https_proxy or settings.all_proxy
-        proxies = {"http": http_proxy, "https": https_proxy}
+        transport = functools.partial(Transport, resolver=resolver, trust=self.trust)
+        proxies = Proxies(settings)
         self.pages = transport(policy=self._policy, proxies=proxies)
         self.public_pages = transport(policy=AddressPolicy(()), proxies=proxies)
         """It reaches public addresses alone, whatever the user has allowed."""
-        proxies = {
-            "http": settings.search_http_proxy or http_proxy,
-            "https": settings.search_https_proxy or https_proxy,
-        }
+        proxies = Proxies(settings, for_providers=True)
         self.providers = transport(policy=None, proxies=proxies, connect_seconds=_PROVIDER_CONNECT_SECONDS)
 
     async def ask(self, request: httpx2.Request, timeout: float) -> WholeReply:
@@ -57,7 +53,7 @@ class Network:
         """
         request.headers.setdefault("User-Agent", self._user_agent)
         # A proxy before a local host is seldom what the user meant, so a failure names it.
-        proxy = proxy_name(self.providers.proxy_for(request.url))
+        proxy = proxy_name(self.providers.proxies.for_url(request.url))
         suspects_proxy = proxy and looks_private(request.url.host)
         try:
             async with asyncio.timeout(timeout), self.providers.open(request) as response:

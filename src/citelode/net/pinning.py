@@ -77,7 +77,7 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         if not addresses:
             raise httpcore2.ConnectError(f"the name {host} does not resolve")
         if self._policy:
-            addresses = self._policy.check(host, addresses)
+            addresses = self._policy.check(host, addresses, port)
         candidates: list[aiohappyeyeballs.AddrInfoType] = [
             (_FAMILIES[address.version], socket.SOCK_STREAM, socket.IPPROTO_TCP, "", (str(address), port))
             for address in addresses

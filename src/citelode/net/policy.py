@@ -2,15 +2,19 @@
 
 import contextlib
 import ipaddress
+import re
 import socket
 from collections.abc import Awaitable, Callable, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_network
+from typing import TypeVar
 
 from citelode.core.urls import in_domain
 from citelode.errors import RefusedError
 
+T = TypeVar("T")
 IPAddress = IPv4Address | IPv6Address
 
+_HOST_WITH_PORT = re.compile(r"([^:]+|\[.+\]):([0-9]{1,5})")
 _FAKE_IP = "a benchmark address, which is what a fake-IP VPN or proxy answers for every name"
 _FAKE_IP_RANGE = "198.18.0.0/15"
 # Written out because `is_global` differs between Python releases. Source: IANA's special-purpose address registries.
@@ -41,31 +45,40 @@ _LOCAL_DOMAINS = ("localhost", "local", "localdomain", "internal", "intranet", "
 
 
 class HostList:
-    """Host names, `*.domain` patterns, addresses and CIDR ranges, as a setting lists them."""
+    """Host names, `*.domain` patterns, addresses and CIDR ranges, as a setting lists them.
+
+    An entry with a port holds for that port alone. Asked without a port, the list answers for any.
+    """
 
     def __init__(self, entries: Iterable[str], *, subdomains: bool = False) -> None:
-        self._names: set[str] = set()
-        self._domains: list[str] = []
-        self._networks: list[ipaddress.IPv4Network | ipaddress.IPv6Network] = []
+        # Each with its port, or 0.
+        self._names: list[tuple[str, int]] = []
+        self._domains: list[tuple[str, int]] = []
+        self._networks: list[tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, int]] = []
         for entry in entries:
+            with_port = _HOST_WITH_PORT.fullmatch(entry)
+            host, port = (with_port[1], int(with_port[2])) if with_port else (entry, 0)
             try:
-                self._networks.append(ip_network(entry.strip("[]"), strict=False))
+                self._networks.append((ip_network(host.strip("[]"), strict=False), port))
             except ValueError:
-                if subdomains or entry.startswith(("*.", ".")):
-                    self._domains.append(entry.lstrip("*.").rstrip("."))
-                else:
-                    self._names.add(entry.rstrip("."))
+                names = self._domains if subdomains or host.startswith(("*.", ".")) else self._names
+                names.append((host.lstrip("*.").rstrip("."), port))
 
-    def has_name(self, host: str) -> bool:
+    def has_name(self, host: str, port: int = 0) -> bool:
         host = host.rstrip(".")
-        return host in self._names or any(in_domain(host, domain) for domain in self._domains)
+        is_named = host in _open_at(self._names, port)
+        return is_named or any(in_domain(host, domain) for domain in _open_at(self._domains, port))
 
     @property
     def has_ranges(self) -> bool:
         return bool(self._networks)
 
-    def has_address(self, address: IPAddress) -> bool:
-        return any(address in network for network in self._networks)
+    def has_address(self, address: IPAddress, port: int = 0) -> bool:
+        return any(address in network for network in _open_at(self._networks, port))
+
+
+def _open_at(entries: list[tuple[T, int]], port: int) -> list[T]:
+    return [entry for entry, its_port in entries if not port or its_port in (0, port)]
 
 
 class AddressPolicy:
@@ -74,16 +87,16 @@ class AddressPolicy:
     def __init__(self, allowed: Iterable[str]) -> None:
         self._allowed = HostList(allowed)
 
-    def check(self, host: str, addresses: Iterable[IPAddress]) -> list[IPAddress]:
+    def check(self, host: str, addresses: Iterable[IPAddress], port: int = 0) -> list[IPAddress]:
         """Return the addresses of `host` that may be connected to, or raise `RefusedError`.
 
         One forbidden answer refuses the whole name, unless the user has listed another of its answers: `localhost`
         gives both ::1 and 127.0.0.1, and people list one.
         """
         addresses = list(addresses)
-        if self._allowed.has_name(host):
+        if self._allowed.has_name(host, port):
             return addresses
-        listed = [address for address in addresses if self._is_listed(address)]
+        listed = [address for address in addresses if self._is_listed(address, port)]
         if listed:
             return listed
         for address in addresses:
@@ -103,13 +116,13 @@ class AddressPolicy:
         # A fake-IP VPN gives such an address to every name, so it says nothing.
         return any(self._is_listed(each) and why_not_public(each) != _FAKE_IP for each in await look_up(host))
 
-    def check_name(self, host: str) -> None:
+    def check_name(self, host: str, port: int) -> None:
         """Refuse a name that only a local network can give meaning to. For when a proxy resolves it, not we."""
-        if is_local_name(host) and not self._allowed.has_name(host):
+        if is_local_name(host) and not self._allowed.has_name(host, port):
             raise _refusal(f"{host} is a local name", "it")
 
-    def _is_listed(self, address: IPAddress) -> bool:
-        return any(self._allowed.has_address(each) for each in (address, *_wrapped(address)))
+    def _is_listed(self, address: IPAddress, port: int = 0) -> bool:
+        return any(self._allowed.has_address(each, port) for each in (address, *_wrapped(address)))
 
 
 def why_not_public(address: IPAddress) -> str:

@@ -1,4 +1,4 @@
-"""A TCP or TLS connection for httpcore, straight on asyncio.
+"""A TCP connection for httpcore, straight on asyncio.
 
 httpcore's own goes through AnyIO, which yields to the loop before every write. A request that is cancelled there takes
 its bytes with it, and spoils the HTTP/2 connection for the others. Time limits are not applied here: each caller has an
@@ -8,9 +8,11 @@ its bytes with it, and spoils the HTTP/2 connection for the others. Time limits 
 import asyncio
 import selectors
 import ssl
-from typing import Any, Self, cast
+from typing import Any, cast
 
 import httpcore2
+
+from citelode.net.tls import TlsStream
 
 _MAX_BUFFERED_BYTES = 1_000_000
 # Windows has no `poll`, and elsewhere `select` fails on a high descriptor.
@@ -50,26 +52,11 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
 
     async def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> Self:
-        if self._readable.is_set():  # bytes from before the handshake must never pass for ones from after it
-            await self.aclose()
-            raise httpcore2.ConnectError("the connection closed or sent data before the TLS handshake")
-        loop = asyncio.get_running_loop()
-        try:
-            secure = await loop.start_tls(self._transport, self, ssl_context, server_hostname=server_hostname)
-        except OSError as error:
-            await self.aclose()
-            raise httpcore2.ConnectError(str(error) or "the connection closed during the TLS handshake") from error
-        except BaseException:
-            await self.aclose()
-            raise
-        if secure is None:
-            raise httpcore2.ConnectError("the connection closed during the TLS handshake")
-        self._transport = secure
-        return self
+    ) -> TlsStream:
+        return await TlsStream(self).shake_hands(ssl_context, server_hostname)
 
     async def aclose(self) -> None:
-        self._transport.abort()  # HTTP needs no TLS farewell, and a server need not answer one
+        self._transport.abort()
         await asyncio.sleep(0)  # asyncio closes the socket on the loop's next turn
 
     def get_extra_info(self, info: str) -> Any:
@@ -77,8 +64,6 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
             return self._readable.is_set() or self._has_unseen_input()
         if info == "server_addr":
             return self._peer
-        if info == "ssl_object" and not self._ended:
-            return self._transport.get_extra_info("ssl_object")
         return None
 
     def _has_unseen_input(self) -> bool:

@@ -3,15 +3,15 @@
 import contextlib
 import ipaddress
 import ssl
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 
 import httpcore2
 import httpx2
-from pydantic import SecretStr
 
 from citelode.net.failures import LIBRARY_ERRORS, TransportError, transport_error
 from citelode.net.pinning import PinnedBackend, Resolver, addresses_of
-from citelode.net.policy import AddressPolicy, HostList, IPAddress, is_local_name, literal, why_not_public
+from citelode.net.policy import AddressPolicy, IPAddress, is_local_name, literal, why_not_public
+from citelode.net.proxies import Proxies, port_of
 
 _MAX_IDLE_CONNECTIONS = 32
 _IDLE_CONNECTION_SECONDS = 30
@@ -28,21 +28,16 @@ class Transport:
         *,
         policy: AddressPolicy | None,
         resolver: Resolver,
-        proxies: Mapping[str, SecretStr | None],
-        no_proxy: tuple[str, ...],
+        proxies: Proxies,
         trust: Callable[[], ssl.SSLContext],
         connect_seconds: float | None = None,
     ) -> None:
-        """`proxies` maps a scheme to its proxy. `trust` is called when the first TLS connection is needed."""
+        """`trust` is called when the first TLS connection is needed."""
         self._policy = policy
         self._resolver = resolver
         self._trust = trust
         self._connect_seconds = connect_seconds
-        self._proxies = {scheme: proxy.get_secret_value() for scheme, proxy in proxies.items() if proxy}
-        if "*" in no_proxy:
-            self._proxies.clear()
-        self._no_proxy = no_proxy
-        self._direct_hosts = HostList(no_proxy, subdomains=True)
+        self.proxies = proxies
         self._pools: dict[tuple[str, bool], httpcore2.AsyncConnectionPool] = {}
 
     @contextlib.asynccontextmanager
@@ -50,10 +45,10 @@ class Transport:
         """Yield the response with its body unread. `extensions["private"]` says that no public host gave it."""
         request.headers["Accept-Encoding"] = "gzip, deflate, br, zstd"
         url = request.url
-        proxy = self.proxy_for(url)
+        proxy = self.proxies.for_url(url)
         private = False
         if proxy:
-            private = await self._check_behind_proxy(proxy, url.raw_host.decode())
+            private = await self._check_behind_proxy(proxy, url.raw_host.decode(), port_of(url))
         try:
             async with self._pool(proxy, secure=url.scheme == "https").stream(
                 request.method,
@@ -76,22 +71,11 @@ class Transport:
         except LIBRARY_ERRORS as error:
             raise transport_error(error, proxy) from None
 
-    def proxy_for(self, url: httpx2.URL) -> str:
-        """The proxy's address, or "" for a direct connection."""
-        proxy = self._proxies.get(url.scheme, "")
-        return "" if proxy and self._is_direct(url) else proxy
-
     async def aclose(self) -> None:
         for pool in self._pools.values():
             await pool.aclose()
 
-    def _is_direct(self, url: httpx2.URL) -> bool:
-        if f"{url.host}:{url.port}" in self._no_proxy or self._direct_hosts.has_name(url.host):
-            return True
-        address = literal(url.host)
-        return address is not None and self._direct_hosts.has_address(address)
-
-    async def _check_behind_proxy(self, proxy: str, host: str) -> bool:
+    async def _check_behind_proxy(self, proxy: str, host: str, port: int) -> bool:
         """Apply as much of the policy as can be when a proxy resolves the name, and say if the host is private."""
         if not self._policy:
             return False
@@ -99,11 +83,11 @@ class Transport:
         addresses: list[IPAddress] = []
         if not (is_name and proxy.lower().startswith("socks5h")):  # socks5h promises that no look-up is made here
             addresses = await addresses_of(host, self._resolver)
-        if any(why_not_public(address) for address in self._policy.check(host, addresses)):
+        if any(why_not_public(address) for address in self._policy.check(host, addresses, port)):
             return True
         if not is_name:
             return False
-        self._policy.check_name(host)
+        self._policy.check_name(host, port)
         return is_local_name(host)
 
     def _pool(self, proxy: str, *, secure: bool) -> httpcore2.AsyncConnectionPool:

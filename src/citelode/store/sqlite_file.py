@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +15,9 @@ from citelode.store.base import StoreError
 
 T = TypeVar("T")
 
+# On Windows, 0o700 gives a folder to whoever made it, which in an Administrator's terminal is not the user (CPython
+# issue 157876). Any other mode leaves it the rights of the user's profile.
+_FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
 _BUSY_MILLISECONDS = 1000
 # If a job holds up the event loop for this long, as one on a network drive can, all go to the thread for a while.
 _SLOW_SECONDS = 0.1
@@ -91,7 +95,7 @@ class SqliteFile:
         if self._connection is not None and self._file_is_unchanged():
             return self._connection
         self._close()
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._path.parent.mkdir(mode=_FOLDER_MODE, parents=True, exist_ok=True)
         with contextlib.suppress(FileExistsError):  # SQLite gives its journal files the same mode
             self._path.touch(mode=0o600, exist_ok=False)
         self._opened_file = self._path.stat()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from playwright.async_api import BrowserContext, Error, Page
 
 from citelode.convert.document import Document
+from citelode.core.urls import without_anchor
 from citelode.errors import ReadError
 from citelode.fetch.browser.relay import Relay
 from citelode.settings import Settings
@@ -72,7 +73,7 @@ async def render_in(context: BrowserContext, url: str, relay: Relay, settings: S
             await asyncio.shield(context.close())
     data = f"<!DOCTYPE html>{source}".encode(errors="replace")
     return Rendering(
-        document=Document(data[:limit], page.url.partition("#")[0], "text/html; charset=utf-8"),
+        document=Document(data[:limit], without_anchor(page.url), "text/html; charset=utf-8"),
         cut=len(data) > limit,
         private=relay.private,
         lifetime=relay.lifetime,

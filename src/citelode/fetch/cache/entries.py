@@ -3,6 +3,7 @@
 import asyncio
 import dataclasses
 import functools
+import math
 import sys
 import time
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from citelode.convert.document import Document
 from citelode.convert.formats import HTML, Format
 from citelode.core.page import Page
 from citelode.fetch.cache.freshness import STORED_HEADERS, cache_policy, conditional_headers
+from citelode.fetch.http.addresses import may_hold_secret
 from citelode.fetch.http.download import Download
 from citelode.fetch.options import ReadOptions
 from citelode.settings import Settings
@@ -26,6 +28,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+_FORMAT = 2  # raised when the rules for an entry change, so that those made under older rules are not used
 # A call that moves around a page may use a copy of this age, whatever its lifetime. Its offsets then stay true.
 _RECENT_SECONDS = 300
 _REVALIDATE_SECONDS = 86_400  # how long a stale copy is kept in the hope of a 304
@@ -42,6 +45,8 @@ class CacheEntry:
 
     url: str
     """Where the redirects ended."""
+    route: str = ""
+    """The fragment that names a page of the single-page app at `url`, if any."""
     status: int = 200
     content_type: str | None = None
     data: Annotated[bytes, Field(exclude=True)] = b""  # stored as it is, after the JSON of the other fields
@@ -112,12 +117,14 @@ class HttpCache:
         self._recent_seconds = _RECENT_SECONDS if settings.page_cache_ttl else 0
 
     def key(self, *request: object) -> str:
-        return key_for("page", __version__, self._settings.max_page_bytes, self._settings.max_document_bytes, *request)
+        return key_for(
+            "page", __version__, _FORMAT, self._settings.max_page_bytes, self._settings.max_document_bytes, *request
+        )
 
-    def lifetime(self, given: float | None) -> float:
-        """The lifetime of a reply for which the site has `given` one, or None."""
+    def lifetime(self, given: float | None, guess: float = math.inf) -> float:
+        """The lifetime of a reply for which the site has `given` one, or None. `guess` bounds that of the latter."""
         if given is None or not self._settings.page_cache_ttl:
-            return self._settings.page_cache_ttl
+            return min(self._settings.page_cache_ttl, guess)
         return given
 
     def entry_for(self, download: Download, stale: CacheEntry | None = None) -> CacheEntry:
@@ -138,14 +145,16 @@ class HttpCache:
         shared = self._storage.kind == "valkey"
         policy = cache_policy(headers, shared=shared)
         # The address can lead elsewhere as soon as any redirect on the way is stale.
-        on_the_way = [cache_policy(each.headers, shared=shared) for each in download.redirects]
+        on_the_way = [cache_policy(each.headers, shared=shared, status=each.status) for each in download.redirects]
+        # A redirect that may not be kept often leads to an address that was made for one user.
+        is_personal = policy.private or any(each.private or not each.storable for each in on_the_way)
         return dataclasses.replace(
             entry,
             headers={name: headers[name] for name in STORED_HEADERS if name in headers},
             checked=time.time(),
-            lifetime=min(self.lifetime(each.lifetime) for each in (policy, *on_the_way)),
+            lifetime=min(self.lifetime(each.lifetime, each.guess) for each in (policy, *on_the_way)),
             storable=policy.storable,
-            private=entry.private or download.private or policy.private,
+            private=entry.private or download.private or is_personal,
             private_host=download.private_host,
         )
 
@@ -184,7 +193,10 @@ class HttpCache:
                 packed = _pack(entry)
         except ValueError:  # a lone surrogate, which JSON in UTF-8 cannot hold. The page can still be returned
             return
-        store = self._storage.private if entry.private else self._storage.shared
+        # Scripts can give a page another address than any that was asked for.
+        addresses = {entry.url, *(page.url for page in entry.pages.values())}
+        is_private = entry.private or any(map(may_hold_secret, addresses))
+        store = self._storage.private if is_private else self._storage.shared
         await store.set(key, packed, seconds)
 
     async def drop(self, key: str) -> None:

@@ -1,5 +1,6 @@
 """What a reply's headers say about keeping and reusing it (RFC 9111)."""
 
+import math
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ STORED_HEADERS = ("cache-control", "expires", "pragma", "vary", "etag", "last-mo
 
 # However long a site allows, a page is not kept on the user's disk for longer without asking.
 MAX_LIFETIME_SECONDS = 86_400
+_GUESSED_SHARE_OF_AGE = 0.1  # a page that has just changed is likely to change again
+_TEMPORARY_REDIRECTS = (302, 303, 307)  # which are not reused unless they say so (RFC 9110, 15.1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +24,18 @@ class CachePolicy:
     """The seconds from now for which it is fresh, or None if the site does not say."""
     storable: bool
     private: bool
+    guess: float
+    """The longest lifetime that may be assumed if the site gives none (4.2.2)."""
 
 
-def cache_policy(headers: Mapping[str, str], *, shared: bool) -> CachePolicy:
+def cache_policy(headers: Mapping[str, str], *, shared: bool, status: int = 200) -> CachePolicy:
     """Read the headers of a reply just received. `shared` says that the cache serves more than one user."""
     directives = _directives(headers.get("cache-control", ""))
     lifetime = _lifetime(headers, directives, shared=shared)
     if lifetime is not None:
         lifetime = min(max(lifetime - _initial_age(headers), 0.0), MAX_LIFETIME_SECONDS)
-    return CachePolicy(lifetime, storable="no-store" not in directives, private="private" in directives)
+    guess = 0.0 if status in _TEMPORARY_REDIRECTS else _guess(headers)
+    return CachePolicy(lifetime, storable="no-store" not in directives, private="private" in directives, guess=guess)
 
 
 def conditional_headers(headers: Mapping[str, str]) -> dict[str, str]:
@@ -62,6 +68,14 @@ def _lifetime(headers: Mapping[str, str], directives: Mapping[str, str], *, shar
     if "no-cache" in headers.get("pragma", "").lower():
         return 0.0
     return None
+
+
+def _guess(headers: Mapping[str, str]) -> float:
+    modified = http_date(headers.get("last-modified", ""))
+    if modified is None:
+        return math.inf
+    sent = http_date(headers.get("date", "")) or time.time()
+    return max((sent - modified) * _GUESSED_SHARE_OF_AGE - _initial_age(headers), 0.0)
 
 
 def _initial_age(headers: Mapping[str, str]) -> float:

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 import httpx2
 
+from citelode.core.secret_text import is_secret_word, may_hold_token, words_of
 from citelode.core.text import one_line
 from citelode.errors import ReadError
 from citelode.net.policy import literal
@@ -12,22 +13,16 @@ from citelode.net.policy import literal
 _MAX_PORT = 65535
 _GITHUB_FILE = re.compile(r"https?://(?:www\.)?github\.com/([^/?#]++/[^/?#]++)/(?:blob|raw)/([^/?#]++/[^?#]++)")
 _HOST_PART = re.compile(r"(?:\w{1,20}://)?([^:/]*+)")
-# A parameter stands in the query, or in the path as Java's `;jsessionid=` does.
-_PARAMETER_NAME = re.compile(rb"[?&;]([^?&;=]++)=")
-# How the name of a parameter that holds a credential ends: `access_token`, `apiKey`, `auth[token]`, `PHPSESSID`.
-_SECRET_ENDINGS = (
-    "token",
-    "key",
-    "secret",
-    "signature",
-    "password",
-    "credential",
-    "ticket",
-    "sessid",
-    "sessionid",
-    "session_id",
+# A parameter stands in the query or a route, or in the path as Java's `;jsessionid=` does.
+_PARAMETER = re.compile(r"[?&;]([^?&;=]++)=([^&;]*+)")
+# In an address, these name a secret too, though in a file they would not.
+_SECRET_PARAMETER_WORDS = {"authorization", "code", "hmac", "session", "sid", "sig", "signature", "ticket"}
+# A number or a code that is too short to look random, where a one-time password may stand: `?c=482913`, `/verify/4829`.
+_POSSIBLE_CODE = re.compile(r"[0-9]{5}|[A-Z0-9]{4}-[A-Z0-9]{4}")
+_CODE_IN_PATH = re.compile(
+    r"/(?:token|key|otp|verify|confirm|reset|invite|login|auth)[^/?]*+/[^/?]*[0-9]{4}", re.IGNORECASE
 )
-_SECRET_NAMES = {"auth", "authorization", "code", "hmac", "jwt", "pass", "passwd", "pw", "pwd", "session", "sid", "sig"}
+_NUMBERING_WORDS = {"id", "oldid", "curid", "p", "page", "t", "topic", "offset", "start", "date"}
 
 
 def parse_address(text: str) -> httpx2.URL:
@@ -57,13 +52,20 @@ def download_address(url: str) -> str:
     return url
 
 
-def holds_credentials(url: httpx2.URL) -> bool:
-    """Whether an address has a password, or a parameter named like a token. Its page is then not for everyone."""
-    if url.userinfo:
+def may_hold_secret(address: str) -> bool:
+    """Whether the page at an address may not be for everyone: it has a login, or anything that could be a token.
+
+    Names cannot settle that, since every site has its own. So only words and everyday numbers pass.
+    """
+    authority, _, rest = address.partition("://")[2].partition("/")
+    rest = "/" + unquote(rest)
+    if "@" in authority or may_hold_token(rest) or _CODE_IN_PATH.search(rest):
         return True
-    for spelling in _PARAMETER_NAME.findall(url.raw_path):
-        name = unquote(spelling).lower().rstrip("[]")
-        if name in _SECRET_NAMES or name.endswith(_SECRET_ENDINGS):
+    for name, value in _PARAMETER.findall(rest):
+        words = words_of(name)
+        if any(map(is_secret_word, words)) or _SECRET_PARAMETER_WORDS.intersection(words):
+            return True
+        if _POSSIBLE_CODE.search(value) and not _NUMBERING_WORDS.intersection(words):
             return True
     return False
 

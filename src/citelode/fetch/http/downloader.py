@@ -16,7 +16,7 @@ from citelode.fetch.converter import ceiling_for
 from citelode.fetch.http.addresses import parse_address
 from citelode.fetch.http.download import HEADER_ENCODING, Download
 from citelode.fetch.http.robots import Robots
-from citelode.fetch.http.scheduler import HostScheduler
+from citelode.fetch.http.scheduler import HostScheduler, Pace
 from citelode.fetch.http.session import Session
 from citelode.net.network import Network
 from citelode.net.transport import read_body
@@ -75,20 +75,20 @@ class Downloader:
             request.headers[name] = value
 
         session.access.check_site(url)
-        crawl_delay = 0.0
+        pace = Pace()
         if not session.access.named and session.purpose != "robots.txt":
-            crawl_delay = await self.robots.permit(request.url, session.access)
-        if session.purpose != "page":  # a page with thirty scripts could never be drawn
-            crawl_delay = 0.0
+            sites_pace = await self.robots.permit(request.url, session.access)
+            if session.purpose == "page":  # at that pace, a page with thirty scripts could never be drawn
+                pace = sites_pace
         try:
-            return await self._in_turn(session, request, crawl_delay)
+            return await self._in_turn(session, request, pace)
         except _NoSlotError:
             # Waiting with the reply open would keep one of the host's few turns from the small pages.
             session.keep(await self._large_bodies.acquire())
-        return await self._in_turn(session, request, crawl_delay)
+        return await self._in_turn(session, request, pace)
 
-    async def _in_turn(self, session: Session, request: httpx2.Request, crawl_delay: float) -> Download:
-        async with self._scheduler.turn(request.url, crawl_delay, named=session.access.named):
+    async def _in_turn(self, session: Session, request: httpx2.Request, pace: Pace) -> Download:
+        async with self._scheduler.turn(request.url, pace, named=session.access.named):
             download = await self._exchange(session, request)
             if download.status == 429:
                 await self._scheduler.pause(request.url, download.pause_seconds())

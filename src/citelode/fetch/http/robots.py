@@ -13,6 +13,7 @@ from citelode.fetch.access import Access
 from citelode.fetch.http.addresses import origin_of
 from citelode.fetch.http.download import Download
 from citelode.fetch.http.robots_rules import crawl_delay_for, sitemaps_in
+from citelode.fetch.http.scheduler import Pace
 from citelode.fetch.http.session import Session
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
@@ -30,6 +31,7 @@ _HAS_RULES = re.compile(rb"(?:^|\r)(?:\xef\xbb\xbf)?[ \t]{0,9}(user-agent|sitema
 
 # What is remembered of a site is one of these bytes, and then its rules or the reason why they could not be had.
 _RULES = b"R"
+_PRIVATE_HOSTS_RULES = b"P"  # the user's own server needs no more courtesy than it asks for
 _FAILURE = b"F"
 
 
@@ -43,24 +45,24 @@ class Robots:
         self._workers = workers
         self._lookups: SingleFlight[bytes] = SingleFlight()
 
-    async def permit(self, url: httpx2.URL, access: Access) -> float:
-        """Return the site's crawl delay, or raise `RefusedError` if its rules forbid `url` to us."""
-        rules = await self._rules(url, access)
-        delay = await self._consult(crawl_delay_for, rules, str(url), self._user_agent)
+    async def permit(self, url: httpx2.URL, access: Access) -> Pace:
+        """Return the pace to keep with the site, or raise `RefusedError` if its rules forbid `url` to us."""
+        record = await self._record(url, access)
+        delay = await self._consult(crawl_delay_for, record[1:], str(url), self._user_agent)
         if delay is None:
             raise RefusedError("robots.txt forbids it", kind="robots")
-        return delay
+        return Pace(delay, is_limited=not record.startswith(_PRIVATE_HOSTS_RULES))
 
     async def sitemaps(self, url: httpx2.URL, access: Access) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
-        return await self._consult(sitemaps_in, await self._rules(url, access))
+        return await self._consult(sitemaps_in, (await self._record(url, access))[1:])
 
     async def _consult(self, function: Callable[..., T], rules: bytes, *arguments: object) -> T:
         if len(rules) <= _MAX_INLINE_BYTES:
             return function(rules, *arguments)
         return await self._workers.run(function, rules, *arguments, size=len(rules))
 
-    async def _rules(self, url: httpx2.URL, access: Access) -> bytes:
+    async def _record(self, url: httpx2.URL, access: Access) -> bytes:
         origin = origin_of(url)
         key = key_for("robots.txt", origin)
         record = await self._storage.private.get(key)
@@ -71,7 +73,7 @@ class Robots:
         if record.startswith(_FAILURE):  # the RFC reads a server's failure as "keep out"
             reason = record.removeprefix(_FAILURE).decode()
             raise RefusedError(f"its robots.txt cannot be had ({reason})", kind="robots")
-        return record.removeprefix(_RULES)
+        return record
 
     async def _look_up(self, origin: str, key: str, access: Access) -> bytes:
         record = await self._storage.shared.get(key)
@@ -98,7 +100,6 @@ class Robots:
             download.raise_for_status()
         if download.status >= 500:
             return _FAILURE + f"HTTP {download.status}".encode(), download.private
-        # Rules that come under an odd status are still rules.
-        if download.status == 200 or _HAS_RULES.search(download.body):
-            return _RULES + download.body, download.private
-        return _RULES, download.private
+        mark = _PRIVATE_HOSTS_RULES if download.private_host else _RULES
+        has_rules = download.status == 200 or _HAS_RULES.search(download.body)  # under an odd status they still hold
+        return mark + (download.body if has_rules else b""), download.private

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import httpx2
 
 from citelode.core.fairness import FairSlots
-from citelode.errors import RefusedError
+from citelode.errors import ReadError, RefusedError
 from citelode.fetch.http.download import MAX_PAUSE_SECONDS, too_many_requests
 from citelode.store.base import Store, key_for
 
@@ -27,6 +27,17 @@ _RESERVED_FOR_CLIENTS = 32
 _WAIT_FOR_PAUSE_SECONDS = 3
 _WAIT_FOR_TURN_SECONDS = 10
 _SLOWED_INTERVAL_SECONDS = 1
+# Read the Docs asks for under four requests a second. The burst holds a site's maps and a first batch of its pages.
+_PACE_SECONDS = 0.26
+_PACE_BURST = 12
+
+
+class Pace(NamedTuple):
+    """How far apart a host's requests must be. The default is for pages that the caller names."""
+
+    crawl_delay: float = 0.0
+    is_limited: bool = False
+    """They keep to the pace of a polite crawler, even if the site asks for none."""
 
 
 class _Pause(NamedTuple):
@@ -58,17 +69,25 @@ class HostScheduler:
         self._hosts: weakref.WeakValueDictionary[str, FairSlots] = weakref.WeakValueDictionary()
 
     @contextlib.asynccontextmanager
-    async def turn(self, url: httpx2.URL, crawl_delay: float, *, named: bool) -> AsyncIterator[None]:
+    async def turn(self, url: httpx2.URL, pace: Pace, *, named: bool) -> AsyncIterator[None]:
         """Wait until a request may be sent, and hold its place for the length of the body.
 
         `named` says that the caller chose the address, and not Citelode.
         """
+        crawl_delay = pace.crawl_delay
         host = _host_of(url)
         if crawl_delay and (seconds := await self._wait_for_turn("crawl", host, min(crawl_delay, MAX_PAUSE_SECONDS))):
             cause = f"robots.txt allows one request every {crawl_delay:g} s"
             raise RefusedError(cause, advice=f"Try again in {math.ceil(seconds)} s", kind="robots")
         slots = self._hosts.setdefault(host, FairSlots(REQUESTS_FOR_EACH_HOST))
         async with slots.hold():
+            # A turn is booked only with a place in hand, so that the queue stays fair and few bookings go unused.
+            if pace.is_limited and (seconds := await self._wait_for_turn("pace", host, _PACE_SECONDS, _PACE_BURST)):
+                raise ReadError(
+                    "too many pages of its site are waiting",
+                    advice=f"Try again in {math.ceil(seconds)} s",
+                    kind="rate_limited",
+                )
             # Only now, since a request ahead in the queue may have drawn a 429.
             await self._obey_pause(url, named=named)
             async with self._all_hosts.hold():

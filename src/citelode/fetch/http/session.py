@@ -7,7 +7,7 @@ import httpx2
 
 from citelode.core.fairness import Slot
 from citelode.fetch.access import Access
-from citelode.fetch.http.addresses import holds_credentials, origin_of
+from citelode.fetch.http.addresses import may_hold_secret, origin_of
 from citelode.fetch.http.download import HEADER_ENCODING
 from citelode.net.headers import basic_token
 
@@ -28,7 +28,7 @@ class Session:
     seconds_used: float = 0.0
     """The time that sites have taken, without the waits for our own turn."""
     private: bool = False
-    """Credentials or a host that is not public have had a part in it."""
+    """An address that may hold a secret, or a host that is not public have had a part in it."""
     cookies: httpx2.Cookies | None = None
     large_body_slot: Slot | None = None
     _basic_tokens: dict[str, str] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Session:
     def request(self, method: str, url: httpx2.URL, headers: httpx2.Headers, body: bytes | None) -> httpx2.Request:
         """A request with the cookies and the login that are due to `url`."""
         origin = origin_of(url)
-        if holds_credentials(url):
+        if may_hold_secret(str(url)):
             self.private = True
         if url.userinfo:
             self._basic_tokens[origin] = basic_token(url.username, url.password)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from citelode.convert.formats import SIGNATURE_BYTES
-from citelode.errors import ReadError, UsageError
+from citelode.errors import ReadError, RefusedError, UsageError
+from citelode.fetch.access import Access
 from citelode.fetch.converter import ceiling_for
 from citelode.fetch.local.gitignore import IgnoreRules
 from citelode.fetch.local.secret_files import is_secret_file
@@ -20,7 +21,7 @@ _GENERATED_FOLDERS = {"node_modules", "__pycache__", "site-packages"}
 
 # Each reason for skipping an entry, as said of one and of several.
 _LINK = ("link that leads elsewhere", "links that lead elsewhere")
-_SECRET = ("key or env file", "key or env files")
+_SECRET = ("file that may hold a secret", "files that may hold secrets")
 _IGNORED = ("path that git ignores", "paths that git ignores")
 _UNREADABLE = ("unreadable folder", "unreadable folders")
 
@@ -34,8 +35,11 @@ class FolderListing:
     """Counts what was skipped, or is "". Hidden and generated entries are in most folders, and are not counted."""
 
 
-def read_file(path: Path, settings: Settings) -> tuple[bytes, bool]:
+def read_file(path: Path, access: Access, settings: Settings) -> tuple[bytes, bool]:
     """A file's bytes up to their ceiling, and whether that cut them."""
+    access.check_path(path)
+    if access.folders != "any" and not any(_is_open_in(folder, path) for folder in access.folders):
+        raise RefusedError("refused: it is hidden, is ignored by git, or may hold a secret")
     try:
         if path.is_dir():
             advice = "Name a file in it, or ask a question of it with `citelode ask --from`"
@@ -74,7 +78,7 @@ def list_folder(folder: Path) -> FolderListing:
             is_folder = entry.is_dir(follow_symlinks=False)
             if rules.ignores(entry.name, is_folder=is_folder):
                 skipped[_IGNORED] += 1
-            elif entry.is_symlink():
+            elif entry.is_symlink() or (is_folder and _leads_elsewhere(path)):
                 links.append(path)
             elif is_folder:
                 subfolders.append((path, rules.inside(path)))
@@ -87,6 +91,27 @@ def list_folder(folder: Path) -> FolderListing:
         pending += reversed(subfolders)
     skipped[_LINK] = _count_leading_elsewhere(links, files, folder)
     return FolderListing(files, _note(folder, skipped))
+
+
+def _is_open_in(folder: Path, path: Path) -> bool:
+    """Whether opening `folder` opens this path too. A model may be naming it, so what a listing skips stays shut."""
+    current, path = folder.resolve(), path.resolve()
+    if not path.is_relative_to(current):
+        return False
+    if path == current:
+        return True
+    rules = IgnoreRules.for_named_folder(current)
+    for name in path.relative_to(current).parts:
+        current /= name
+        if name.startswith(_HIDDEN_PREFIXES) or rules.ignores(name, is_folder=current.is_dir()):
+            return False
+        rules = rules.inside(current)
+    return not (path.is_file() and is_secret_file(path))
+
+
+def _leads_elsewhere(folder: Path) -> bool:
+    """Whether a folder is really in another place, as a Windows junction is, which does not count as a link."""
+    return folder.resolve() != folder.parent.resolve() / folder.name
 
 
 def _count_leading_elsewhere(links: list[Path], files: list[Path], folder: Path) -> int:

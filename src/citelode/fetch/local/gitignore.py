@@ -1,6 +1,8 @@
 """What git ignores, for a walk down a folder."""
 
+import itertools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -8,6 +10,10 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+_PATH_IN_CONFIG = re.compile(
+    r'(?:^|\])[ \t]*(excludesfile|path)[ \t]*=[ \t]*(?:"(.+)"|([^#;\n]+))', re.IGNORECASE | re.MULTILINE
+)
+_MAX_CONFIG_FILES = 20  # includes can form a loop
 _ANY_NAME = "a name that no pattern spells out"
 
 
@@ -24,10 +30,14 @@ class IgnoreRules:
         folder = folder.resolve()
         upwards = [folder, *folder.parents]
         root = next((each for each in upwards if os.path.lexists(each / ".git")), folder)
-        rules = cls()._with_file(root / ".git" / "info" / "exclude")._with_file(root / ".gitignore")
+        rules = cls()
+        for path in _global_ignore_files(root):
+            rules = rules._with_file(path)
+        everywhere = rules
+        rules = rules._with_file(root / ".git" / "info" / "exclude")._with_file(root / ".gitignore")
         for each in reversed(upwards[: upwards.index(root)]):
             if rules.ignores(each.name, is_folder=True):
-                rules = cls()
+                rules = everywhere
             rules = rules.inside(each)
         # Tools mark their output, such as a built manual, with a `.gitignore` of just `*`.
         return cls(tuple((spec, prefix) for spec, prefix in rules.files if not _ignores_all(spec, prefix)))
@@ -48,9 +58,8 @@ class IgnoreRules:
         return False
 
     def _with_file(self, path: Path) -> Self:
-        try:
-            lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
-        except OSError:
+        lines = _text_of(path).splitlines()
+        if not lines:
             return self
         from pathspec import GitIgnoreSpec
 
@@ -62,6 +71,33 @@ class IgnoreRules:
                 continue
             valid.append(line)
         return type(self)((*self.files, (GitIgnoreSpec.from_lines(valid), "")))
+
+
+def _global_ignore_files(repository: Path) -> list[Path]:
+    """The user's own lists of what to ignore: the default one, and each that git's configuration names.
+
+    Git is not asked, since it may not be installed, and on macOS a stand-in for it opens a dialog.
+    """
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - `Path.home` raises for a user who has none
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
+    users_config = Path(os.environ.get("GIT_CONFIG_GLOBAL") or home / ".gitconfig")
+    configs = [folder / "config", users_config, repository / ".git" / "config"]
+    files = [folder / "ignore"]
+    for config in itertools.islice(configs, _MAX_CONFIG_FILES):  # the list grows with each `[include]`
+        for name, quoted, bare in _PATH_IN_CONFIG.findall(_text_of(config)):
+            path = os.path.expanduser((quoted or bare).strip())  # noqa: PTH111
+            if name.lower() == "path":
+                configs.append(config.parent / path)
+            else:
+                files.append(repository / path)
+    return files
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
+    except (OSError, ValueError):
+        return ""
 
 
 def _ignores_all(spec: "GitIgnoreSpec", prefix: str) -> bool:

@@ -1,43 +1,104 @@
-"""Recognise key and env files, which a question about a folder must not quote."""
+"""Recognise the files that may hold a secret, which a question about a folder must not quote.
+
+A document is about secrets, and a file of settings or data holds them. So documents are read, and source code nearly
+always. Every other file, of a known kind or not, is read only if neither its name nor its start suggests a secret.
+"""
 
 import re
 from pathlib import Path
 
 from citelode.convert.formats import BY_SUFFIX
+from citelode.core.gunzip import gunzip
+from citelode.core.secret_text import is_secret_word, may_hold_token, words_of
 
-# A key is never saved as a web page, a program or an office file, but it can be in any of these.
-_DATA_SUFFIXES = {"json", "txt", "yaml", "yml", "toml", "ini", "cfg", "csv", "xml"}
+_DOCUMENT_FORMATS = {"html", "pdf", "office", "image", "markdown", "notebook"}
+_DOCUMENT_SUFFIXES = {"rst", "adoc", "org", "tex"}
+# These are printed as code, but hold values and no program.
+_SETTINGS_SUFFIXES = {"yaml", "yml", "toml", "ini", "cfg", "hcl"}
+_TEXT_SUFFIXES = {"txt", "text", ""}
 # Any extension counts, since people add their own after it: `prod.env.orig`, `terraform.tfvars.json`.
 _SECRET_EXTENSIONS = {"env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate", "tfvars"}
-_SECRET_STEM = re.compile(
-    r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|credentials|secrets?|client_secrets?([_-].*)?|_netrc|htpasswd|kubeconfig"
-)
-# Under any name: on a line of its own, perhaps after a certificate, or in a cloud service account's JSON.
-_PRIVATE_KEY = re.compile(
-    rb'(?:^(?:\xef\xbb\xbf)?[ \t]{0,20}|"private_key": ?")'
-    rb"(?:-{4,5} ?BEGIN [A-Z2 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1)",
+_SECRET_STEM = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|_?netrc|htpasswd|kubeconfig|pgpass")
+_SECRET_FOLDER = re.compile(r"(.*[-_.])?(secrets?|credentials?|creds|passwords|keys)", re.IGNORECASE)
+_SETTINGS_WORDS = {"config", "conf", "settings", "env"}
+
+_SEARCHED_BYTES = 16_384  # room for a chain of certificates before the key
+# A text with more words than this is about its subject, even under a name such as `passwords.txt`.
+_MIN_ARTICLE_WORDS = 100
+_MIN_SENTENCE_WORDS = 6
+_MAX_LABEL_WORDS = 3  # `prod_db_password` says what a file holds, and `how-to-reset-a-password` what it is about
+
+# Secrets that have a form of their own, and so need no name beside them.
+_SECRET_FORM = re.compile(
+    r'(?:^[ \t]{0,20}|": ?")(?:-{4,5} ?BEGIN [A-Z2 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1)'
+    r"|^kind: Secret\b"  # Kubernetes
+    r"|^machine \S++\s++login "  # .netrc
+    r'|\A(?:[\w" ]++[,;\t])++"?[Pp]assword\b',  # the header of a password manager's export
     re.MULTILINE,
 )
-_SEARCHED_BYTES = 16_384  # room for a chain of certificates before the key
+_LOGIN_IN_ADDRESS = re.compile(r"://[^\s:/@]*+:([^\s@/]++)@")
+# A name, and a value that is quoted or is all that follows: `pwd = x`, `"token": "x y",`, `<secret>x</secret>`.
+_ASSIGNMENT = re.compile(
+    r"""(?<![\w.-])([\w.-]++)["']?[ \t]*+(?:=>|[:=>,])[ \t]*+"""
+    r"""(?:["']([^"'\n]++)["']|([^\s"'<;,]++)(?=[<;]|[ \t\r]*+(?:#|$)))""",
+    re.MULTILINE,
+)
+# What stands in place of a secret: a reference, a type, a small number, or a reminder to fill it in.
+_PLACEHOLDER = re.compile(
+    r"[$%<{\[(|>!*/~].*|\d{1,3}|true|false|yes|no|null|none|read|write|str(?:ing)?|pass(?:word)?|secret|token"
+    r"|.*(?:example|your|change.?me|xxx|\.\.\.).*",
+    re.IGNORECASE,
+)
 
 
 def is_secret_file(path: Path) -> bool:
-    stem, *extensions = path.name.lower().rstrip("~").split(".")
-    # `secrets.py` and `process.env.html` are about secrets, and so is a manual's source, `secrets.rst.txt`.
+    name = path.name.rstrip("~").removesuffix(".gz")
+    stem, *extensions = name.lower().split(".")
     suffix = extensions[-1] if extensions else ""
-    is_document = suffix in BY_SUFFIX and suffix not in _DATA_SUFFIXES
-    if is_document or extensions[-2:] in (["rst", "txt"], ["md", "txt"]):
+    format_name = BY_SUFFIX[suffix].name if suffix in BY_SUFFIX else ""
+    is_manuals_source = extensions[-2:] in (["rst", "txt"], ["md", "txt"])
+    if format_name in _DOCUMENT_FORMATS or suffix in _DOCUMENT_SUFFIXES or is_manuals_source:
         return False
+
+    words = words_of(name.removesuffix(f".{suffix}"))
+    has_secret_word = any(map(is_secret_word, words))
+    in_secret_folder = bool(_SECRET_FOLDER.fullmatch(path.parent.name))
+    if format_name == "code" and suffix not in _SETTINGS_SUFFIXES:
+        # `secrets.py` may be a module about secrets, or the place where a project keeps its own.
+        may_keep_values = has_secret_word or in_secret_folder or _SETTINGS_WORDS.intersection(words)
+        return bool(may_keep_values) and any(map(may_hold_token, _secret_values(_start_of(path))))
+
     if _SECRET_EXTENSIONS.intersection(extensions) or _SECRET_STEM.fullmatch(stem):
         return True
-    if stem == "env" and not _DATA_SUFFIXES.intersection(extensions):  # `env`, `env.local`
+    if stem == "env" and not format_name:  # `env`, `env.local`
         return True
-    return _holds_private_key(path)
+    text = _start_of(path)
+    if has_secret_word or in_secret_folder:
+        is_label = in_secret_folder or (is_secret_word(words[-1]) and len(words) <= _MAX_LABEL_WORDS)
+        words_of_prose = _MIN_ARTICLE_WORDS if is_label else _MIN_SENTENCE_WORDS
+        if suffix not in _TEXT_SUFFIXES or len(text.split()) < words_of_prose:
+            return True
+    is_lone_token = len(text.split(maxsplit=1)) == 1 and suffix in _TEXT_SUFFIXES and may_hold_token(text)
+    return is_lone_token or bool(_SECRET_FORM.search(text) or _secret_values(text))
 
 
-def _holds_private_key(path: Path) -> bool:
+def _secret_values(text: str) -> list[str]:
+    """The values that the text gives to names such as `db_password`, and the passwords in its addresses."""
+    values = _LOGIN_IN_ADDRESS.findall(text)
+    for name, quoted, bare in _ASSIGNMENT.findall(text):
+        *qualifiers, last = words_of(name) or [""]
+        # Most things that are called a key are no secret: `sort_key`, `"key": "ctrl+k"`.
+        is_ambiguous = last in ("key", "keys", "pass", "pin", "auth") and not any(map(is_secret_word, qualifiers))
+        if is_secret_word(last) and (not is_ambiguous or may_hold_token(quoted or bare)):
+            values.append(quoted or bare)
+    return [value for value in values if not _PLACEHOLDER.fullmatch(value)]
+
+
+def _start_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return bool(_PRIVATE_KEY.search(file.read(_SEARCHED_BYTES)))
+            start, _ = gunzip(file.read(_SEARCHED_BYTES), _SEARCHED_BYTES)
     except OSError:  # reading it will say why
-        return False
+        return ""
+    # Without its zero bytes, the ASCII in UTF-16 can be read too, which is what Windows PowerShell writes.
+    return start.replace(b"\0", b"").decode("utf-8-sig", "ignore")
