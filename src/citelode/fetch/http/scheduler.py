@@ -13,10 +13,9 @@ import httpx2
 
 from citelode.core.fairness import FairSlots
 from citelode.errors import ReadError, RefusedError
+from citelode.fetch.http import REQUESTS_FOR_EACH_HOST
 from citelode.fetch.http.download import MAX_PAUSE_SECONDS, too_many_requests
 from citelode.store.base import Store, key_for
-
-REQUESTS_FOR_EACH_HOST = 4
 
 # Bounds the open connections. One call alone cannot take the reserved ones.
 _MAX_REQUESTS = 192
