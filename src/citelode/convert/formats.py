@@ -64,7 +64,7 @@ PDF = Format(
     suffixes=("pdf",),
     is_text=False,
     whole_only=True,
-    options=("scope", "first_ocr_page"),
+    options=("scope", "links", "first_ocr_page"),
 )
 OFFICE = Format(
     name="office",

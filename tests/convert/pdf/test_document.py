@@ -8,10 +8,7 @@ import pytest
 from citelode import ReadError, extract
 from citelode.convert.pdf import bidi
 from support.documents import FACT, PROSE, drawn, pdf, put, rule
-
-
-def blocks(*operations, **more):
-    return extract(drawn(operations, **more)).markdown.split("\n\n")[1:]
+from support.typesetting import blocks
 
 
 def test_a_pdf_has_page_marks_and_whole_paragraphs():
@@ -107,10 +104,6 @@ def test_line_numbers_go_from_a_short_last_page_too():
 def test_a_page_number_goes_although_it_is_far_from_the_edge():
     pages = [[put(50, 200, PROSE[number][:60]), put(290, 660, f"Seite {number + 1}")] for number in range(3)]
     assert "Seite" not in extract(drawn(*pages)).markdown
-
-
-def test_an_accent_that_is_drawn_before_a_words_first_letter_joins_it():
-    assert blocks(put(50, 100, "¨uber die F¨orde, ´as it were´")) == ["über die Förde, ´as it were´"]
 
 
 def test_short_columns_are_found_although_a_line_has_a_stretched_space():

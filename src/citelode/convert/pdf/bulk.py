@@ -14,6 +14,8 @@ import numpy as np
 import pypdfium2.raw as pdfium
 from numpy.typing import NDArray
 
+from citelode.core.text import one_line
+
 Array = NDArray[Any]
 
 
@@ -47,3 +49,11 @@ def outputs(name: str, items: Sequence[int], dtype: type, fields: int, *owner: i
     ]
     results(name, *owner, items, *pointers)
     return array
+
+
+def text_of(getter: Callable[..., int], *arguments: object) -> str:
+    """Call a getter twice, as PDFium wants: for the length of its UTF-16 text, and then for the text."""
+    size = getter(*arguments, None, 0)
+    buffer = ctypes.create_string_buffer(size)
+    getter(*arguments, ctypes.cast(buffer, ctypes.POINTER(pdfium.FPDF_WCHAR)), size)
+    return one_line(buffer.raw.decode("utf-16-le", "replace"))

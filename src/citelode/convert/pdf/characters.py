@@ -2,13 +2,15 @@
 
 import math
 import statistics
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from citelode.convert.pdf import bidi, bulk
 from citelode.convert.pdf.bulk import Array
-from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.geometry import Bounds, View
+from citelode.convert.pdf.vertical import vertical_lines
 
 _ANGLE_SAMPLES = 15
 _HYPHEN_IN_TEXT, _HYPHEN_AS_CHARACTER = 0xFFFE, 0x02  # PDFium's marks for a hyphen that ends a line
@@ -16,24 +18,81 @@ _SOFT_HYPHEN = 0xAD
 _IS_SPACE = np.zeros(0x10000, bool)
 _IS_SPACE[[0, *b" \t\r\n", 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF]] = True
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SPACING_ACCENTS = "`´ˆ˜¯˘˙¨˚˝ˇ¸˛"
+_COMBINING_ACCENTS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328"
+_ACCENTS = str.maketrans(_SPACING_ACCENTS, _COMBINING_ACCENTS)
+_IS_ACCENT = np.zeros(0x10000, bool)
+_IS_ACCENT[list(_ACCENTS)] = True
+_ACCENT_REACH = 100  # characters, which is a line
 _SIGNS = tuple(map(ord, "+-−"))
 # In heights of a character's box.
 _MAX_RAISED_WIDTH = 0.4  # an ordinary digit is wider
+_TOUCHING = 0.12  # a space is wider
 _MIN_RISE = 0.2
 _MIN_SIGN_RISE = 0.33  # an ordinary minus is off the baseline too
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Characters:
+    """The characters of a page. Each array has an entry for each one that is not white space."""
+
     text: str
-    """One code point for each of PDFium's characters, so a surrogate pair may be two."""
+    """All of them, with a code point for each, so a surrogate pair may be two."""
     ink: Array
-    """The indexes of the characters that are not white space."""
-    boxes: Array
-    """The box of each of `ink`, as high as its font and as wide as its advance."""
+    """Where it is in `text`."""
+    indexes: Array
+    """PDFium's index of it."""
+    corners: Array
+    """Its box in the file's coordinates, as high as its font and as wide as its advance."""
+    vertical_ends: list[int] = field(default_factory=list)
+    """Vertical lines come last, with one entry in the arrays for each. This is where in `text` each ends."""
+    runs_down: bool = False
+    """Most of the page's text is vertical."""
+
+    def add_vertical(self, text: str, index: int, corners: Array) -> None:
+        points = corners.reshape(-1, 2)
+        self.ink = np.append(self.ink, len(self.text) + 1)
+        self.indexes = np.append(self.indexes, index)
+        self.corners = np.vstack([self.corners, [*points.min(axis=0), *points.max(axis=0)]])
+        self.text += " " + text
+        self.vertical_ends.append(len(self.text))
 
 
-def usual_quarter_turns(text_page: int) -> int:
+def read_characters(text_page: int, bounds: Bounds) -> tuple[Characters, View]:
+    """The characters, and the page as it is turned to read most of them."""
+    view = View(bounds, _usual_quarter_turns(text_page))
+    codes = _codes(text_page)
+    ink = np.flatnonzero(~_IS_SPACE[np.minimum(codes, 0xFFFF)])
+    corners = bulk.outputs("FPDFText_GetLooseCharBox", ink.tolist(), np.float32, 4, text_page, is_struct=True)
+    boxes = view.boxes(corners)
+    for index in _raised_glyphs(text_page, codes, ink, boxes, view):
+        codes[index] = _SUPERSCRIPTS[int(codes[index])]
+    if bidi.has_right_to_left(text := _decoded(codes)):
+        order = bidi.visual_order(text, ink, boxes[:, ::2].mean(axis=1))
+        codes[ink], corners, boxes = codes[ink[order]], corners[order], boxes[order]
+    is_kept = np.ones(len(codes), bool)
+    _join_accents(codes, ink, boxes, is_kept)
+
+    lines = vertical_lines(codes[ink], boxes)
+    for line in lines:
+        is_kept[ink[line]] = False
+    level = is_kept[ink]
+    characters = Characters(_decoded(codes[is_kept]), np.cumsum(is_kept)[ink[level]] - 1, ink[level], corners[level])
+    for line in lines:
+        characters.add_vertical(_vertical_text(codes, ink[line]), ink[line[0]], corners[line])
+    if 2 * level.sum() < len(ink) and lines:
+        view = View(bounds, (view.quarter_turns + 3) % 4)
+        characters.runs_down = True
+    return characters, view
+
+
+def _vertical_text(codes: Array, indexes: Array) -> str:
+    """PDFium takes each step down for a line break. Only a Latin word has a real space after it."""
+    has_space = (codes[indexes] < 0x80) & (np.append(codes, 0)[indexes + 1] == ord(" "))
+    return _decoded(np.insert(codes[indexes], np.flatnonzero(has_space) + 1, ord(" ")))
+
+
+def _usual_quarter_turns(text_page: int) -> int:
     """The direction of most of the text, by a sample of it."""
     count = bulk.function("FPDFText_CountChars")(text_page)
     sample = range(0, count, count // _ANGLE_SAMPLES + 1)
@@ -43,19 +102,23 @@ def usual_quarter_turns(text_page: int) -> int:
     return int(statistics.mode(turns or [0]))
 
 
-def read_characters(text_page: int, view: View) -> Characters:
-    codes = _codes(text_page)
-    ink = np.flatnonzero(~_IS_SPACE[np.minimum(codes, 0xFFFF)])
-    corners = bulk.outputs("FPDFText_GetLooseCharBox", ink.tolist(), np.float32, 4, text_page, is_struct=True)
-    boxes = view.boxes(corners)
-    for index in _raised_glyphs(text_page, codes, ink, boxes, view):
-        codes[index] = _SUPERSCRIPTS[int(codes[index])]
-    text = _decoded(codes)
-    if bidi.has_right_to_left(text):
-        order = bidi.visual_order(text, ink, boxes[:, ::2].mean(axis=1))
-        codes[ink] = codes[ink[order]]
-        return Characters(_decoded(codes), ink, boxes[order])
-    return Characters(text, ink, boxes)
+def _join_accents(codes: Array, ink: Array, boxes: Array, is_kept: Array) -> None:
+    """TeX draws an accent as a glyph of its own. Give it to the letter that it stands over or under."""
+    left, top, right, bottom = boxes.T
+    for accent in np.flatnonzero(_IS_ACCENT[np.minimum(codes[ink], 0xFFFF)]).tolist():
+        # PDFium sorts a line by where its pieces begin, so the accent may follow the rest of its letter's piece.
+        near = np.arange(max(accent - _ACCENT_REACH, 0), min(accent + 2, len(ink)))
+        x, y = (left[accent] + right[accent]) / 2, (top[accent] + bottom[accent]) / 2
+        for letter in near[(left[near] < x) & (x < right[near]) & (top[near] < y) & (y < bottom[near])].tolist():
+            plain = chr(codes[ink[letter]]).replace("ı", "i")
+            accented = unicodedata.normalize("NFC", plain + chr(_ACCENTS[int(codes[ink[accent]])]))
+            if plain.isalpha() and len(accented) == 1:
+                codes[ink[letter]] = ord(accented)
+                before, after = max(accent - 1, 0), min(accent + 1, len(ink) - 1)
+                is_kept[ink[accent]] = False
+                if abs(left[after] - right[before]) < _TOUCHING * (bottom[letter] - top[letter]):
+                    is_kept[ink[before] + 1 : ink[after]] = False  # nor is the white space that PDFium put around it
+                break
 
 
 def _raised_glyphs(text_page: int, codes: Array, ink: Array, boxes: Array, view: View) -> list[int]:

@@ -20,6 +20,7 @@ _MAX_DEPTH = 8
 
 _EDGE_CLEARANCE = 4  # points from a column's edge to where its gutter is tried
 _MAX_LEADING = 2.5  # ems, as in double spacing
+_MAX_STRETCHED_SPACE = 2.0  # ems
 _SAME_BASELINE = 0.5  # points
 
 
@@ -108,8 +109,7 @@ def _weight(lines: list[Line], x: float) -> int:
     for line in lines:
         left_spans = [span for span in line.spans if span.left < x]
         right_spans = line.spans[len(left_spans) :]
-        # Justification may set the last word of a line so far off that it is a span of its own.
-        if len(left_spans) == 2 and left_spans[1].text.islower() and not _is_prose(left_spans[1]):
+        if len(left_spans) == 2 and _is_stretched_space(*left_spans):
             left_spans.pop()
         if left_spans and _is_prose(left_spans[-1]):
             before.append(left_spans[-1])
@@ -126,6 +126,11 @@ def _weight(lines: list[Line], x: float) -> int:
         if len(others) >= _MIN_PROSE_LINES and shared < len(others) / 2:
             return more
     return 0
+
+
+def _is_stretched_space(text: TextSpan, word: TextSpan) -> bool:
+    """Justification may set the last word of a line so far off that it is a span of its own."""
+    return word.left - text.right < _MAX_STRETCHED_SPACE * word.size and word.text.islower() and not _is_prose(word)
 
 
 def _running(spans: list[TextSpan]) -> int:

@@ -8,10 +8,11 @@ from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.ocr import engine, stretch
 from citelode.convert.options import ConvertOptions
-from citelode.convert.pdf.file import opened
+from citelode.convert.pdf.file import PdfFile, opened
 from citelode.convert.pdf.model import Sheet
 from citelode.convert.pdf.writer import write
 from citelode.core.page import Page
+from citelode.core.text import one_line
 from citelode.errors import ReadError
 
 # What programs put there when the author gave none: a file's name, a template's, or their own.
@@ -25,6 +26,7 @@ _MADE_UP_TITLE = re.compile(
 )
 _WORD = re.compile(r"\w{3,}+")
 _MAX_TITLE_CHARS = 300
+_MAX_NAMES_CHARS = 200
 _TITLE_WORDS_WITHIN_CHARS = 20_000
 # Shares of a page.
 _MIN_PICTURE_SHARE = 0.05
@@ -35,15 +37,16 @@ _MIN_OUTLINES = 200  # paths on a page whose letters were turned into drawings
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
     read = stretch.Stretch()
-    with opened(document.data) as file:
+    with opened(document.data, with_links=options.links) as file:
         title, author, created = map(file.metadata, ("Title", "Author", "CreationDate"))
         found = {page: file.sheet(page - 1) for page in range(1, len(file) + 1)}
+        left_out = _left_out(file, found, options)
         scans = [page for page, sheet in found.items() if sheet and _is_scan(sheet)]
         if scans and stretch.is_available(options):
             read = stretch.read_stretch(scans, lambda page: file.picture(page - 1, engine.LONGEST_SIDE), options)
     sheets = [read.sheets.get(page) or sheet or Sheet(0) for page, sheet in found.items()]
     if not read.unread and not any(sheet.spans or sheet.turned for sheet in sheets):
-        raise _no_text(options)
+        raise _no_text(options, left_out)
 
     written = write(sheets, keep_margins=options.scope != "main")
     if _is_made_up(title[:_MAX_TITLE_CHARS], written):
@@ -53,7 +56,7 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
         title=title,
         author=author,
         date=_date(created),
-        notice="; ".join(read.notes(options.first_ocr_page) + _notes(found, scans, read)),
+        notice="; ".join(read.notes(options.first_ocr_page) + _notes(found, scans, read) + left_out),
         unread_pages=read.unread,
     )
     return Conversion(page)
@@ -92,11 +95,29 @@ def _notes(found: dict[int, Sheet | None], scans: list[int], read: stretch.Stret
     return notes
 
 
-def _no_text(options: ConvertOptions) -> ReadError:
+def _left_out(file: PdfFile, found: dict[int, Sheet | None], options: ConvertOptions) -> list[str]:
+    """Name what the file holds besides the printed text of its pages."""
+    sheets = {page: sheet for page, sheet in found.items() if sheet}
+    notes = []
+    if names := file.attachments() + [name for sheet in sheets.values() for name in sheet.attachments]:
+        notes.append(f"its attached files were not read: {one_line(', '.join(names), _MAX_NAMES_CHARS)}")
+    if file.is_dynamic_form():
+        notes.append("it is an XFA form, whose own text and values were not read")
+    if options.scope == "main" and (pages := [page for page, sheet in sheets.items() if sheet.comments]):
+        notes.append(f"the comments on {stretch.named(pages)} are left out, and scope=page has them")
+    if pages := [page for page, sheet in sheets.items() if sheet.has_typed_notes]:
+        notes.append(f"some text on {stretch.named(pages)} was typed over the page afterwards")
+    if pages := [page for page, sheet in sheets.items() if sheet.has_hidden_text]:
+        notes.append(f"text that no reader would see on {stretch.named(pages)} is left out")
+    return notes
+
+
+def _no_text(options: ConvertOptions, left_out: list[str]) -> ReadError:
     if stretch.is_available(options):
-        return ReadError("the PDF holds no text, not even on scanned pages", kind="empty")
+        return ReadError("; ".join(["the PDF holds no text, not even on scanned pages", *left_out]), kind="empty")
     advice = "Read it by itself, and OCR will be used" if engine.is_installed() else engine.ADVICE
-    return ReadError("the PDF holds no text: it is probably scanned, and needs OCR", advice=advice, kind="needs_ocr")
+    cause = "; ".join(["the PDF holds no text: it is probably scanned, and needs OCR", *left_out])
+    return ReadError(cause, advice=advice, kind="needs_ocr")
 
 
 def _date(stamp: str) -> datetime.date | None:

@@ -6,13 +6,15 @@ import numpy as np
 
 from citelode.convert.pdf.bulk import Array
 
+Bounds = tuple[float, float, float, float]
+"""A page's left, bottom, right and top, as the file has them."""
+
 
 @dataclass(frozen=True, slots=True)
 class View:
     """A page, turned so that most of its text is upright."""
 
-    bounds: tuple[float, float, float, float]
-    """Left, bottom, right and top, as the file has them."""
+    bounds: Bounds
     quarter_turns: int
     """How far the text is turned anticlockwise in the file."""
 

@@ -4,6 +4,7 @@ import bisect
 import dataclasses
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 
@@ -20,14 +21,21 @@ _MAX_RISE = 0.7
 _MAX_DROP = 0.45
 _MAX_SCRIPT_GAP = 0.3
 _SPACE = 0.16
+_MAX_OVERLAP = 1.0  # as in a ligature; text that overlaps by more is printed over other text
 _MAX_FIELD_OFFSET = 0.8
 _MAX_BULLET_GAP = 4.0
+_MAX_DROP_CAP_GAP = 1.2
+_CAP_HEIGHT = 0.75
 
 _MAX_SCRIPT_SIZE = 0.92  # of the size of the text that it is attached to
+_MIN_DROP_CAP_SIZE = 1.9  # times that of its paragraph, for two lines
+_MIN_DROP_CAP_POINTS = 16
+_MAX_DROP_CAPS = 40  # on a page, since each is compared with every span
 _MAX_NEAR_ROWS = 4
 _PREFIXES = frozenset(["$", "€", "£", "¥", "US$", "($", "$(", "$ (", "(", "<", ">"])
 _SUFFIXES = frozenset(["%", ")", ")%", "%)", "*", "**"])
 _STARTS_FIGURE = re.compile(r"[\d(.—–−-]")
+_WORD = re.compile(r"\w++")
 _LEADER = re.compile(r"(?:[.…] ?){4,}+|_{4,}+|…{2,}+")
 
 _left = attrgetter("left")
@@ -36,6 +44,7 @@ _baseline = attrgetter("baseline")
 
 def assemble(spans: list[TextSpan]) -> list[Line]:
     """A page's lines, from the top down. Spans that touch are joined, superscripts included."""
+    spans = _with_drop_caps_joined(spans)
     _attach_scripts(spans)
     _align_fields(spans)
     return [Line(row) for row in map(_joined, _rows(spans, _SAME_BASELINE)) if row]
@@ -58,6 +67,31 @@ def _rows(spans: Iterable[TextSpan], tolerance: float) -> list[list[TextSpan]]:
     for row in rows:
         row.sort(key=_left)
     return rows
+
+
+def _with_drop_caps_joined(spans: list[TextSpan]) -> list[TextSpan]:
+    """A drop cap stands beside the first lines of its paragraph, on the baseline of the last. It begins the first."""
+    for cap in [span for span in spans if len(span.text) < 3 and span.size > _MIN_DROP_CAP_POINTS][:_MAX_DROP_CAPS]:
+        beside = [
+            span
+            for span in spans
+            if _MIN_DROP_CAP_SIZE * span.size < cap.size
+            and abs(span.left - cap.right) < _MAX_DROP_CAP_GAP * span.size
+            and -span.size < cap.baseline - span.baseline < _CAP_HEIGHT * cap.size
+        ]
+        first = min(beside, key=_baseline, default=cap)
+        if cap.text[-1].isupper() and cap.baseline - first.baseline > first.size / 2:
+            first.text = cap.text + (" " if _is_word(cap.text[-1], first.text, spans) else "") + first.text
+            first.left = cap.left
+            spans = [span for span in spans if span is not cap]
+    return spans
+
+
+def _is_word(initial: str, rest: str, spans: list[TextSpan]) -> bool:
+    """Whether a drop cap is the word "A" or "I". The gap after it does not tell, so the page's words decide."""
+    words = Counter(_WORD.findall(" ".join([span.text for span in spans]).lower()))
+    following = "".join(_WORD.findall(rest.lower())[:1])
+    return initial in "AI" and not words[initial.lower() + following] and words[following] > 1 and len(following) > 1
 
 
 def _attach_scripts(spans: list[TextSpan]) -> None:
@@ -84,8 +118,8 @@ def _attach_row(row: list[TextSpan], hosts: list[TextSpan]) -> None:
             follows = abs(span.left - host.right) < reach
             precedes = abs(host.left - span.right) < 2 * reach and span.baseline < host.baseline
             if span.size < _MAX_SCRIPT_SIZE * host.size and not host.rise and (follows or precedes):
-                is_drop_cap = len(host.text) == 1 and host.size > 2 * span.size
-                if not is_drop_cap and span.text not in BULLETS:
+                is_large_sign = len(host.text) == 1 and host.size > 2 * span.size  # such as a large bracket
+                if not is_large_sign and span.text not in BULLETS:
                     span.rise = host.baseline - span.baseline
                     span.baseline = host.baseline
                 break
@@ -205,7 +239,7 @@ def _space_between(previous: TextSpan, span: TextSpan) -> str:
     if span.rise or previous.rise:  # PDFium takes a change of baseline for white space
         is_apart = gap > _SPACE or (not span.rise and span.text[0].isalnum() and previous.rise > 0)
     else:
-        is_apart = gap > _SPACE or span.after_space
+        is_apart = not -_MAX_OVERLAP < gap <= _SPACE or span.after_space
     return " " if is_apart else ""
 
 

@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from citelode.convert.pdf.model import Line
+from citelode.convert.pdf.headings import DIVISION, is_large, letters, spellings
+from citelode.convert.pdf.model import Line, Sheet
 
 _MARGIN_SHARE = 0.14  # of a page's height, at its top and at its foot
 _MAX_HEAD_LINES = 3
@@ -15,6 +16,7 @@ _SET_APART = 1.9  # ems from baseline to baseline, where lines of text have abou
 _SAME_PLACE = 4.0
 _MIN_PAGES = 3
 _MOST = 0.6
+_HARDLY_ANY = 0.05
 _MAX_UNLABELLED_OFFSET = 60  # between a page's number and its place in the file: front matter is no longer
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: number for number in range(1, 40)}
@@ -35,6 +37,7 @@ _SMALL_TYPE = 0.95  # times the size of the body text
 _MIN_PROSE_CHARS = 30
 _MIN_COUNTING_SHARE = 0.8  # the count may start again on a page
 _MIN_RUNNING_SHARE = 0.2  # of the numbered lines, that go on with a sentence
+_ECHO_PAGES = 2  # a head that names a section first shows on the next left or right page
 _NEAR_PAGES = 6  # on each side, in which a chapter's head is looked for
 
 
@@ -46,17 +49,20 @@ class _Candidate:
     line: Line
     place: int
     words: str
-    """Its text, less any page number."""
+    """Its text, less any page number, with a tab for each wide gap."""
     offset: int | None
     """Its number, less the page's index."""
 
 
-def without_running_heads(pages: Sequence[list[Line]], heights: Sequence[float], body_size: float) -> list[list[Line]]:
-    """A running head is set apart in a margin, and repeats from page to page. Its words are kept the first time."""
+def without_running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], body_size: float) -> list[list[Line]]:
+    """A running head is set apart in a margin, and has the page's number, repeats, or echoes a heading.
+
+    Words that stand nowhere else are kept the first time.
+    """
     margins = [
-        [_candidate(index, line, body_size) for line in margin]
+        [_candidate(index, line, body_size, is_at_foot=line.baseline > sheets[index].height / 2) for line in margin]
         for index, lines in enumerate(pages)
-        for margin in _margins(lines, heights[index], body_size)
+        for margin in _margins(lines, sheets[index].height, body_size)
     ]
     candidates = list(itertools.chain.from_iterable(margins))
     offsets = Counter(offset for _, offset in {(each.page, each.offset) for each in candidates})
@@ -64,31 +70,97 @@ def without_running_heads(pages: Sequence[list[Line]], heights: Sequence[float],
     for each in candidates:
         for place in (each.place - 1, each.place, each.place + 1):
             pages_with[place, each.words].add(each.page)
+    many_pages = max(_MOST * len(pages) / 2, _MIN_PAGES)  # most left pages, or most right ones
+    in_margins = {each.line for each in candidates}
+    titles = _Titles(pages, sheets, in_margins, body_size)
+    head_places = _head_places(pages, in_margins, many_pages)
 
     dropped = set()
+    running = set()  # the words of the heads so far
     for margin in margins:
         is_outermost = True  # no content stands between the line and the edge of the page
         for each in margin:
             repeats = pages_with[each.place, each.words]
-            if each.offset is not None and (offsets[each.offset] > 1 or each.offset == 1):
-                # Beside a page number, a chapter's name is a running head too.
-                is_running = not each.words or each.page - 1 in repeats or each.page - 2 in repeats
-            else:
-                is_running = is_outermost and each.offset is None and _is_repeat(each.page, repeats, len(pages))
-                is_outermost = is_running
-            if is_running:
+            is_numbered = each.offset is not None and (
+                offsets[each.offset] > 1 or (each.offset == 1 and not each.words)
+            )
+            if not is_numbered and (each.offset is not None or not is_outermost or titles.opens_section(each)):
+                is_outermost = False
+                continue
+            is_in_usual_place = is_numbered or (each.place in head_places and not is_large(each.line, body_size))
+            is_repeated = (
+                is_numbered
+                or _is_repeated(each.page, repeats, len(pages))
+                or (is_in_usual_place and len(repeats) >= _MIN_PAGES)
+            )
+            is_known = min(repeats) < each.page and (is_repeated or each.words in running)
+            if not each.words or is_known or (is_in_usual_place and titles.are_echoed(each)):
                 dropped.add(each.line)
+                running.add(each.words)
+                continue
+            is_outermost = is_outermost and is_numbered
+            # On the first page the same words may be the document's title.
+            if each.page and (is_in_usual_place or len(repeats) >= many_pages):
+                each.line.spans[0].is_aside = True
     return [[line for line in lines if line not in dropped] for lines in pages]
 
 
-def _is_repeat(page: int, repeats: set[int], page_count: int) -> bool:
-    """Whether text is on most pages, or on most left or right ones, and has been on one before."""
-    if len(repeats) < _MIN_PAGES or repeats.isdisjoint(range(page - 4, page)):
-        return False
-    if len(repeats) >= _MOST * page_count:
-        return True
-    # It is on every other page, or on a long run of them, near this one.
-    return len(repeats.intersection(range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1, 2))) > _MIN_PAGES
+def _head_places(pages: Sequence[list[Line]], in_margins: set[Line], many_pages: float) -> set[int]:
+    """The heights at which many pages have a line set apart, and hardly any has its text. A heading opens the text."""
+    apart: Counter[int] = Counter()
+    in_text: Counter[int] = Counter()
+    for lines in pages:
+        for line in {*lines[:_MAX_HEAD_LINES], *lines[-_MAX_HEAD_LINES:]}:
+            place = _place(line)
+            (apart if line in in_margins else in_text).update((place - 1, place, place + 1))
+    return {place for place, count in apart.items() if count >= many_pages and in_text[place] < _HARDLY_ANY * count}
+
+
+def _place(line: Line) -> int:
+    return round(line.baseline / _SAME_PLACE)
+
+
+class _Titles:
+    """The headings that a running head may name: those of the cover, and of the pages just before it."""
+
+    def __init__(
+        self, pages: Sequence[list[Line]], sheets: Sequence[Sheet], in_margins: set[Line], body_size: float
+    ) -> None:
+        self._body_size = body_size
+        self._bookmarks = [[letters(bookmark.title) for bookmark in sheet.bookmarks] for sheet in sheets]
+        self._printed = [
+            "".join(
+                letters(line.text)
+                for line in lines
+                if is_large(line, body_size) or (line.spans[0].bold and line not in in_margins)
+            )
+            for lines in pages
+        ]
+
+    def opens_section(self, head: _Candidate) -> bool:
+        """Whether it is the word "Chapter", or the heading of a bookmark, printed nowhere else on its page."""
+        if DIVISION.fullmatch(head.line.text):
+            return True
+        title = spellings(head.words)[-1]
+        is_bookmarked = any(bookmark.endswith(title) for bookmark in self._bookmarks[head.page])
+        is_printed_below = not is_large(head.line, self._body_size) and title in self._printed[head.page]
+        return is_bookmarked and not is_printed_below
+
+    def are_echoed(self, head: _Candidate) -> bool:
+        if is_large(head.line, self._body_size) or (head.offset is None and not head.page):
+            return False
+        near = range(max(head.page - _ECHO_PAGES, 0), head.page + 1)
+        titles = [self._printed[page] for page in (0, *near)]
+        if head.offset is not None:
+            titles += [title for page in near for title in self._bookmarks[page]]
+        known = "".join(titles)
+        return all(spellings(part)[-1] in known for part in head.words.split("\t"))
+
+
+def _is_repeated(page: int, repeats: set[int], page_count: int) -> bool:
+    """Whether text is on most pages, or on most left or right ones near this one."""
+    near = repeats.intersection(range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1, 2))
+    return len(repeats) >= max(_MOST * page_count, _MIN_PAGES) or len(near) > _MIN_PAGES
 
 
 def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[list[Line]]:
@@ -109,21 +181,19 @@ def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[lis
         yield lines[-1:]
 
 
-def _candidate(page: int, line: Line, body_size: float) -> _Candidate:
-    place = round(line.baseline / _SAME_PLACE)
+def _candidate(page: int, line: Line, body_size: float, *, is_at_foot: bool) -> _Candidate:
+    place = _place(line)
     texts = [span.text for span in line.spans]
-    for index in (len(texts) - 1, 0, len(texts) // 2):
-        found = next(filter(None, (pattern.search(texts[index]) for pattern in _PAGE_NUMBERS)), None)
-        # "Invoice 7" or "Question 7" may count with the pages too, but not in small type.
-        if not found and line.size < _SMALL_TYPE * body_size:
-            found = _NUMBER_AT_AN_END.search(texts[index])
-            if found and abs(int(found[1]) - page) > _MAX_UNLABELLED_OFFSET:
-                found = None
-        if found:
+    # "Invoice 7" or "Question 7" may count with the pages too, but not in small type, nor at their foot.
+    may_be_bare = is_at_foot or line.size < _SMALL_TYPE * body_size
+    patterns = [*_PAGE_NUMBERS, _NUMBER_AT_AN_END] if may_be_bare else _PAGE_NUMBERS
+    for pattern, index in itertools.product(patterns, (len(texts) - 1, 0, len(texts) // 2)):
+        if found := pattern.search(texts[index]):
             number = int(found[1]) if found[1].isdigit() else _ROMAN.get(found[1].lower(), 0)
-            texts[index] = texts[index][: found.start()] + texts[index][found.end() :]
-            return _Candidate(page, line, place, " ".join(texts).strip(), number - page)
-    return _Candidate(page, line, place, " ".join(texts), None)
+            if pattern is not _NUMBER_AT_AN_END or abs(number - page) <= _MAX_UNLABELLED_OFFSET:
+                texts[index] = texts[index][: found.start()] + texts[index][found.end() :]
+                return _Candidate(page, line, place, "\t".join(texts).strip(), number - page)
+    return _Candidate(page, line, place, "\t".join(texts), None)
 
 
 def without_line_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:

@@ -1,12 +1,11 @@
 """What is on a PDF's page. Lengths are in points, from the top left corner as the text is read."""
 
+import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 WIDE_GAP = 0.65
 """In ems. A space between words is narrower, even in a monospaced font, so a wider gap may part two cells."""
-
-_SAME_EDGE = 20.0
 
 
 @dataclass(slots=True, eq=False)
@@ -25,14 +24,17 @@ class TextSpan:
     """The file has white space before it."""
     after_rule: bool = False
     """A vertical rule stands just before it."""
-    is_turned: bool = False
-    """It stands at an angle to the rest of the page."""
+    is_aside: bool = False
+    """It is outside the flow of the text: at an angle to the rest, or in a running head."""
     has_leader: bool = False
     """A row of dots leads from it to the next span."""
     is_field: bool = False
     """It is the value of a form field, whose baseline is an estimate."""
     rise: float = 0.0
     """How far above the baseline it is set: positive for a superscript, and negative for a subscript."""
+
+    height: float = 0.0
+    """How far a turned span reaches up from its lower end, which is then its `baseline`."""
 
     @property
     def centre(self) -> float:
@@ -41,13 +43,13 @@ class TextSpan:
     @property
     def middle(self) -> float:
         """The y of the middle of its small letters."""
-        return self.baseline - self.size / 3
+        return self.baseline - max(self.size / 3, self.height / 2)
 
 
 class Line:
     """The spans that share a baseline, from left to right. Wide gaps or rules part them."""
 
-    __slots__ = ("baseline", "left", "right", "size", "spans")
+    __slots__ = ("baseline", "ends_column", "left", "right", "size", "spans")
 
     def __init__(self, spans: list[TextSpan]) -> None:
         longest = spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span.text))
@@ -56,10 +58,15 @@ class Line:
         self.right = spans[-1].right
         self.baseline = longest.baseline
         self.size = longest.size
+        self.ends_column = False
 
     @property
     def text(self) -> str:
         return " ".join([span.text for span in self.spans])
+
+    def step_from(self, above: "Line") -> float:
+        """From baseline to baseline, less the height of any column heads that are turned on their side."""
+        return self.baseline - above.baseline - max(span.height for span in self.spans)
 
     @property
     def bold(self) -> bool:
@@ -78,6 +85,15 @@ class Rule(NamedTuple):
     end: float
 
 
+class Bookmark(NamedTuple):
+    """An entry of the file's outline, and the point on its page that it opens. Levels count from one."""
+
+    title: str
+    level: int
+    x: float = 0.0
+    y: float = 0.0
+
+
 @dataclass(slots=True)
 class Sheet:
     """One page of a PDF, or one picture."""
@@ -90,9 +106,16 @@ class Sheet:
     verticals: list[Rule] = field(default_factory=list)
     bars: list[Rule] = field(default_factory=list)
     """The horizontal strokes that stand alone, however short, as that of a fraction does."""
+    bookmarks: list[Bookmark] = field(default_factory=list)
     picture_share: float = 0.0
     """How much of the page its images cover."""
     path_count: int = 0
+    comments: list[str] = field(default_factory=list)
+    """What reviewers have written in pop-up notes."""
+    attachments: list[str] = field(default_factory=list)
+    """The names of the files that are pinned to it."""
+    has_typed_notes: bool = False
+    has_hidden_text: bool = False
     is_recognised: bool = False
     """Its text was read by OCR."""
 
@@ -104,11 +127,34 @@ class Table:
     header: list[str]
     """Empty if the table begins with its data."""
     rows: list[list[str]]
-    left: float
-    right: float
-    top: float
+    columns: list[tuple[float, float]]
+    """The left and right edge of each."""
+    baseline: float
+    """Its top edge, by which it takes its place among the lines."""
     has_bold_header: bool = False
 
-    def has_columns_of(self, other: "Table") -> bool:
-        """Its edge may differ a little, since that of a table without rules is where its text begins."""
-        return abs(self.left - other.left) < _SAME_EDGE and len(self.rows[0]) == len(other.rows[0])
+    @property
+    def left(self) -> float:
+        return self.columns[0][0]
+
+    @property
+    def right(self) -> float:
+        return self.columns[-1][1]
+
+
+@dataclass(slots=True, eq=False)
+class Heading:
+    """A heading, and where it stands."""
+
+    text: str
+    size: int
+    baseline: float
+    right: float = math.inf
+    level: int = 0
+    """Zero until it is known. That of a bookmarked heading is known from the start."""
+    bookmark: str = ""
+    """The title that its bookmark has."""
+
+
+Item = Line | Table | Heading
+"""What a page is laid out into."""

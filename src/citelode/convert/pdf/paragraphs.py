@@ -73,7 +73,7 @@ def _continues(group: list[Line], line: Line, leading: float, near: list[Line]) 
     step = (line.baseline - above.baseline) / line.size
     if is_code(line) and is_code(group[0]):
         return 0 < step < _MAX_CODE_STEP
-    if is_code(group[0]) and (len(group) > 1 or not text[0].islower()):
+    if is_code(group[0]) and (len(group) > 1 or not text[0].islower() or above.left - line.left > _INDENT * line.size):
         return False
     if abs(above.size - line.size) > _SAME_SIZE * line.size:
         return False
@@ -92,7 +92,8 @@ def _continues(group: list[Line], line: Line, leading: float, near: list[Line]) 
     is_indented = line.left - above.left > _INDENT * line.size
     if is_indented and len(group) > 1 and text_above.endswith(_SENTENCE_ENDS) and not text[0].islower():
         return False
-    if is_mid_sentence and not line.spans[0].monospaced and above.right - above.left > _NARROW_COLUMN_EMS * above.size:
+    may_wrap = above.right - above.left > _NARROW_COLUMN_EMS * above.size or above.size > _LARGE_POINTS
+    if is_mid_sentence and may_wrap and not line.spans[0].monospaced:
         return True
     return _is_full(above, line, near)
 

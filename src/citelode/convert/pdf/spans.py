@@ -5,32 +5,36 @@ import unicodedata
 
 import numpy as np
 
+from citelode.convert.pdf.annotations import Annotations, LinkArea
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.characters import Characters
 from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.hyphens import UNSPACED
 from citelode.convert.pdf.model import WIDE_GAP, Rule, Sheet, TextSpan
 from citelode.convert.pdf.styles import read_styles
 from citelode.core.text import inert
 
 # In ems, or heights of a character's box.
 _SHIFT = 0.1  # a change of baseline or size that may begin a superscript
-_WORD_GAP = 0.25
+_WORD_GAP = 0.22
 _MAX_OVERLAP = 0.9  # the letters of a ligature share one box
 _MAX_STRETCHED_SPACE = 2.0
 _EQUAL_GAPS = 0.04
-_TURNED_GAP = 2.5
+_TURNED_GAP = 1.0
 _MAX_CELL_PADDING = 1.95
+_LAYER_SIZE_JITTER = 0.35
+_UNDERSCORE_REACH = 0.17
 _MAX_ROOT_HEIGHT = 1.3
 _MIN_STRIKE_HEIGHT = 0.17  # above the baseline
 _MAX_STRIKE_HEIGHT = 0.45
 
+_MAX_UNDERSCORE_POINTS = 12
 _MIN_LEGIBLE_POINTS = 1.2
 _SCAN_SHARE = 0.5  # of the page, that images must cover for unpainted text to be taken for the text layer of a scan
 _MAX_PAIRS = 4_000_000  # of words and drawings that are compared
-_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}
-_ACCENTS = {"´": "\u0301", "¨": "\u0308", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c"}
-# An acute accent that opens a word may stand for a quotation mark.
-_TO_MEND = re.compile(f"[{''.join(_LIGATURES)}]|(?:(?<=[^\\W\\d])|(?!´))[{''.join(_ACCENTS)}][aeiouyncszAEIOU]")
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
+_LINE_BREAK_IN_WIDE_TEXT = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
+_VERTICAL_FORM = re.compile("[\ufe10-\ufe19\ufe30-\ufe44]")
 
 _MAX_BOX_EMS = 4  # no font's own box is so high
 
@@ -42,30 +46,53 @@ class Words:
         self._text = characters.text
         self._view = view
         ink = characters.ink
-        left, top, right, bottom = characters.boxes.T
-        firsts = _word_starts(characters)
+        boxes = view.boxes(characters.corners)
+        left, top, right, bottom = boxes.T
+        firsts = _word_starts(characters, boxes)
         self._starts = ink[firsts]
         self._ends = ink[np.append(firsts[1:], len(ink)) - 1] + 1
         self._left = np.minimum.reduceat(left, firsts)
         self._right = np.maximum.reduceat(right, firsts)
-        self._styles = read_styles(text_page, self._starts, view)
-        self._baseline = self._styles.baseline
-        self._middle = (top + bottom)[firsts] / 2
+        self._top = np.minimum.reduceat(top, firsts)
+        self._bottom = np.maximum.reduceat(bottom, firsts)
+        self._styles = styles = read_styles(text_page, characters.indexes[firsts], view)
         # A Type 3 font scales its own glyphs, so its nominal size means nothing.
         height = np.maximum.reduceat(bottom - top, firsts)
-        is_nominal = self._styles.upright & (height > _MAX_BOX_EMS * self._styles.size)
-        self._size = np.where(is_nominal, height, self._styles.size)
+        self._size = np.where(styles.upright & (height > _MAX_BOX_EMS * styles.size), height, styles.size)
+        self._baseline, self._upright = styles.baseline, styles.upright
+        if characters.vertical_ends:
+            # The glyphs of a vertical line stand across it, so only its box tells where it runs.
+            lines = slice(-len(characters.vertical_ends), None)
+            self._ends[lines] = characters.vertical_ends
+            self._size[lines], self._upright[lines] = styles.size[lines], characters.runs_down
+            self._baseline[lines] = ((self._top + self._bottom) / 2 + self._size / 3)[lines]
+        if styles.unpainted.any():
+            self._even_out_text_layer()
         self._y = self._baseline - self._size / 3  # the middle of the small letters
 
-    def spans(self, sheet: Sheet, backdrops: Array, strike_outs: list[Rule]) -> tuple[list[TextSpan], list[TextSpan]]:
-        """The spans that a reader can see: the upright ones, and the turned ones."""
+    def _even_out_text_layer(self) -> None:
+        """OCR fits each word to its picture, and the jitter would pass for superscripts and for headings."""
+        is_layer = self._styles.unpainted
+        usual = np.median(self._size[is_layer])
+        self._size[is_layer & (np.abs(self._size / usual - 1) < _LAYER_SIZE_JITTER)] = usual
+        goes_on = is_layer[1:] & (np.abs(np.diff(self._baseline)) < usual / 2) & (np.diff(self._left) > 0)
+        line = np.cumsum(np.append(0, ~goes_on))
+        self._baseline = (np.bincount(line, self._baseline) / np.bincount(line))[line]
+
+    def fill(self, sheet: Sheet, backdrops: Array, annotations: Annotations) -> None:
+        """Give the sheet the spans that a reader can see."""
         styles = self._styles
         visible = self._visible(sheet, backdrops)
         after_rule = self._after_rule(sheet.verticals)
         after_space = np.append(True, self._starts[1:] > self._ends[:-1])
-        struck = self._struck(sheet.horizontals + strike_outs)
-        ends_span = np.where(styles.upright[1:], self._ends_upright(after_space), self._ends_turned())
-        for trait in (visible, struck, styles.upright, styles.bold, styles.monospaced):
+        # White space in the file says nothing of a word whose neighbour on the page was drawn at another time.
+        after_space[1:] &= (np.abs(np.diff(self._baseline)) < self._size[1:]) & (np.diff(self._left) > 0)
+        struck = self._struck(sheet.horizontals + annotations.strike_outs)
+        if sheet.bars:
+            self._fill_in_underscores(sheet.bars)
+        addresses = self._addresses(annotations.links)
+        ends_span = np.where(self._upright[1:], self._ends_upright(after_space), self._ends_turned())
+        for trait in (visible, struck, addresses, self._upright, styles.bold, styles.monospaced):
             ends_span |= trait[1:] != trait[:-1]
         if "√" in self._text:
             ends_span |= self._ends_with_bar(sheet.bars)[:-1]
@@ -76,17 +103,43 @@ class Words:
         texts = [_cleaned(self._text[start:end]) for start, end in bounds]
         for index in np.flatnonzero(struck[firsts]).tolist():
             texts[index] = f"~~{texts[index]}~~"
+        for index in np.flatnonzero(addresses[firsts]).tolist():
+            texts[index] = _linked(texts[index], annotations.links[addresses[firsts[index]] - 1].address)
         edges = (np.minimum.reduceat(self._left, firsts), np.maximum.reduceat(self._right, firsts))
         traits = (self._baseline, self._size, styles.bold, styles.monospaced, after_space, after_rule)
         spans = map(TextSpan, texts, *(edge.tolist() for edge in edges), *(trait[firsts].tolist() for trait in traits))
-        upright: list[TextSpan] = []
-        turned: list[TextSpan] = []
-        for span, is_visible, is_upright in zip(
-            spans, visible[firsts].tolist(), styles.upright[firsts].tolist(), strict=True
-        ):
-            if is_visible and span.text:
-                (upright if is_upright else turned).append(span)
-        return upright, turned
+        is_level = (visible & self._upright)[firsts].tolist()
+        for index, span in enumerate(spans):
+            if is_level[index] and span.text:
+                sheet.spans.append(span)
+            elif visible[firsts[index]] and span.text:
+                words = slice(firsts[index], lasts[index] + 1)
+                span.text = _LINE_BREAK_IN_WIDE_TEXT.sub("", span.text)
+                span.baseline = float(self._bottom[words].max())
+                span.height = span.baseline - float(self._top[words].min())
+                if span.height > 2 * span.size:  # a slanted line belongs where it begins
+                    span.right = min(span.right, span.left + 2 * span.size)
+                sheet.turned.append(span)
+            elif any(map(str.isalnum, span.text)):
+                sheet.has_hidden_text = True
+
+    def _fill_in_underscores(self, bars: list[Rule]) -> None:
+        """TeX draws the underscore of `tm_hour` as a rule, in a gap that PDFium takes for a space."""
+        position, start, end = self._comparable([bar for bar in bars if bar.end - bar.start < _MAX_UNDERSCORE_POINTS])
+        reach = _UNDERSCORE_REACH * self._size[1:, None]
+        is_between = (np.abs(start - self._right[:-1, None]) < reach) & (np.abs(end - self._left[1:, None]) < reach)
+        rise = self._baseline[1:, None] - position  # an underline is below the baseline
+        has_underscore = (is_between & (rise >= 0) & (rise < reach)).any(axis=1)
+        for word in np.flatnonzero(has_underscore & (self._starts[1:] == self._ends[:-1] + 1)).tolist():
+            self._text = f"{self._text[: self._ends[word]]}_{self._text[self._starts[word + 1] :]}"
+
+    def _addresses(self, links: list[LinkArea]) -> Array:
+        """For each word, the number of the link that it lies in, counting from one. Zero if there is none."""
+        numbers = np.zeros(len(self._left), int)
+        x, y = (self._left + self._right) / 2, (self._top + self._bottom) / 2
+        for number, (_, left, top, right, bottom) in enumerate(links[: _MAX_PAIRS // len(x)], 1):
+            numbers[(left < x) & (x < right) & (top < y) & (y < bottom)] = number
+        return numbers
 
     def _ends_upright(self, after_space: Array) -> Array:
         """For each word but the last, whether the next one begins another span."""
@@ -106,9 +159,10 @@ class Words:
         return ends
 
     def _ends_turned(self) -> Array:
-        ends: Array = np.hypot(np.diff(self._left), np.diff(self._middle)) > self._size[1:] * (
-            _TURNED_GAP + (self._ends - self._starts)[:-1]
-        )
+        """Turned text may run in any direction, so only the gap between two words' boxes tells."""
+        across = np.maximum(self._left[1:] - self._right[:-1], self._left[:-1] - self._right[1:])
+        down = np.maximum(self._top[1:] - self._bottom[:-1], self._top[:-1] - self._bottom[1:])
+        ends: Array = np.maximum(across, down) > _TURNED_GAP * self._size[1:]
         return ends
 
     def _ends_with_bar(self, bars: list[Rule]) -> Array:
@@ -159,16 +213,25 @@ class Words:
             slack = self._size[words].max() / 2
             if self._left[words].min() < start[rule] + slack and self._right[words].max() > end[rule] - slack:
                 struck |= words
-        return struck & self._styles.upright
+        return struck & self._upright
 
 
-def _word_starts(characters: Characters) -> Array:
-    left, top, right, bottom = characters.boxes.T
+def _word_starts(characters: Characters, boxes: Array) -> Array:
+    left, top, right, bottom = boxes.T
     height = (bottom - top)[1:]
     gaps = left[1:] - right[:-1]
     ends_word = (np.diff(characters.ink) > 1) | (gaps > _WORD_GAP * height) | (gaps < -_MAX_OVERLAP * height)
     ends_word |= (np.abs(np.diff(bottom)) > _SHIFT * height) | (np.abs(np.diff(top)) > 2 * _SHIFT * height)
     return np.flatnonzero(np.append(True, ends_word))
+
+
+def _linked(text: str, address: str) -> str:
+    """Words as a link in Markdown. The link's area covers no punctuation after them, but a word ends with it."""
+    words = text.rstrip(".,;:")
+    if words.strip("<>()") in ("", address):
+        return text
+    escaped = words.replace("[", r"\[").replace("]", r"\]")
+    return f"[{escaped}]({address}){text[len(words) :]}"
 
 
 def _cleaned(text: str) -> str:
@@ -177,10 +240,4 @@ def _cleaned(text: str) -> str:
         return text
     if not text.isprintable():
         text = inert(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).strip()
-    return _TO_MEND.sub(_mended, text)
-
-
-def _mended(match: re.Match[str]) -> str:
-    """A ligature as its letters, or a letter with the accent that TeX draws before it."""
-    found = match[0]
-    return _LIGATURES.get(found) or unicodedata.normalize("NFC", found[1] + _ACCENTS[found[0]])
+    return _VERTICAL_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text.translate(_LIGATURES))

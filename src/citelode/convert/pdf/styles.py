@@ -55,6 +55,7 @@ def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
     modes = np.array(bulk.results("FPDFTextObj_GetTextRenderMode", objects))
     colours = bulk.outputs("FPDFText_GetFillColor", characters, np.uint32, 4, text_page)
     is_filled = modes == pdfium.FPDF_TEXTRENDERMODE_FILL
+    unpainted = (modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | (is_filled & (colours[:, 3] == 0))
     fonts = bulk.results("FPDFTextObj_GetFont", objects)
     traits = {font: _traits(font) for font in set(fonts)}
     bold, monospaced = np.array([traits[font] for font in fonts]).T
@@ -62,9 +63,9 @@ def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
         baseline=view.points(origins[:, 0], origins[:, 1])[1][of_word],
         size=np.abs(font_size * (a * d - b * c) / advance)[of_word],
         bold=(bold | (modes == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE))[of_word],  # a bold made by outlining
-        monospaced=monospaced[of_word],
+        monospaced=(monospaced & ~unpainted)[of_word],  # the font of a scan's text layer is not that of the page
         upright=(np.abs(along_lines) > _UPRIGHT_COSINE * advance)[of_word],
-        unpainted=((modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | (is_filled & (colours[:, 3] == 0)))[of_word],
+        unpainted=unpainted[of_word],
         white=(is_filled & is_white(colours))[of_word],
     )
 

@@ -23,6 +23,7 @@ _MAX_HEADER_LINES = 4
 
 _MAX_STACKED_HEADER_LINES = 12  # narrow columns may have a word on each line
 _MAX_OVERHANG_EMS = 3  # by which a heading may begin before its first column
+_TITLE_GAP = 1.8  # times the step below a title, that the step above it exceeds
 _TITLE_SIZE = 1.15  # times that of the rows
 
 
@@ -76,7 +77,7 @@ def _end(lines: list[Line], start: int) -> int:
     label_lines = 0
     for index in range(start + 1, len(lines)):
         line = lines[index]
-        step = (line.baseline - lines[index - 1].baseline) / max(line.size, widest.size)
+        step = line.step_from(lines[index - 1]) / max(line.size, widest.size)
         if step > _MAX_ROW_STEP or _CAPTION.match(line.spans[0].text):
             break
         if is_typed_rule(line):
@@ -95,12 +96,22 @@ def _end(lines: list[Line], start: int) -> int:
         span = line.spans[-1]
         is_in_first_column = line.left < widest.spans[0].right
         is_group_header = not data_rows and not is_in_first_column and index - start < _MAX_STACKED_HEADER_LINES
-        if _overlapped(span, widest) > 1 and not is_group_header:
+        # A label may be centred over the rows of its group.
+        is_band = not is_in_first_column and _is_between_rows(lines[index - 1 : index + 2], widest, data_rows)
+        if _overlapped(span, widest) > 1 and not (is_group_header or is_band):
             break
         label_lines += is_in_first_column
         if label_lines > _MAX_LABEL_LINES:
             break
     return _with_wrapped_lines(lines, last_row)
+
+
+def _is_between_rows(lines: list[Line], widest: Line, data_rows: int) -> bool:
+    """Whether the second of three lines has one more row below it, and is not the title of another table."""
+    above, line, below = lines[0], lines[1], lines[-1]
+    is_set_apart = line.baseline - above.baseline > _TITLE_GAP * (below.baseline - line.baseline)
+    is_row = len(below.spans) > max(len(widest.spans) / 2, 1) and (_has_data(below) or not data_rows)
+    return is_row and not is_set_apart
 
 
 def _is_sentence(line: Line, widest: Line) -> bool:
@@ -135,7 +146,7 @@ def _start(lines: list[Line], first_row: int, end: int, earliest: int) -> int:
     start = first_row
     while start > max(earliest, first_row - _MAX_HEADER_LINES):
         line = lines[start - 1]
-        is_close = lines[start].baseline - line.baseline < _MAX_HEADER_STEP * line.size
+        is_close = lines[start].step_from(line) < _MAX_HEADER_STEP * line.size
         is_over_figures = line.left > widest.spans[0].right and line.right < widest.right + 2 * line.size
         is_centred_title = (
             line.left < widest.spans[1].left - _MAX_OVERHANG_EMS * line.size or line.size > _TITLE_SIZE * widest.size

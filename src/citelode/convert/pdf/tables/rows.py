@@ -16,6 +16,7 @@ _OVERLAPPING = 0.8  # a cell that is centred beside one of two lines
 _MAX_WRAP_STEP = 1.6
 _ROW_GAP = 1.2  # times the step between the lines of one cell
 
+_FULL = 0.8  # of the characters of its column's longest line, since letters differ in width
 _NEARLY_ALL = 0.8
 _MIN_SEPARATED_SHARE = 0.7  # of the lines that look like the start of a row
 
@@ -69,12 +70,13 @@ def stacked(lines: list[list[str]]) -> list[str]:
 def rows_of(lines: list[TableLine]) -> list[list[str]]:
     """Join the lines of the rows whose cells wrap."""
     separators = _separators(lines)
+    widths = [max(map(len, column)) for column in zip(*(line.cells for line in lines), strict=True)]
     rows = [[lines[0]]]
     for index, (line, following) in enumerate(itertools.zip_longest(lines[1:], lines[2:])):
         if separators and not _clashes(rows[-1], line):
             continues = not separators[index]
         else:
-            continues = _continues(rows[-1], line, following)
+            continues = _continues(rows[-1], line, following, widths)
         if continues:
             rows[-1].append(line)
         else:
@@ -108,7 +110,7 @@ def _clashes(row: list[TableLine], line: TableLine) -> bool:
     return any(is_value(above.cells[column]) for above in row[-4:] for column in columns)
 
 
-def _continues(row: list[TableLine], line: TableLine, following: TableLine | None) -> bool:
+def _continues(row: list[TableLine], line: TableLine, following: TableLine | None, widths: list[int]) -> bool:
     above = row[-1]
     step = (line.baseline - above.baseline) / line.size
     if line.below_rule or step > _MAX_WRAP_STEP or _clashes(row, line):
@@ -127,5 +129,16 @@ def _continues(row: list[TableLine], line: TableLine, following: TableLine | Non
         return False
     if not label:
         return True
+    # A cell's lines follow each other, so text under a gap begins another.
+    if not above.cells[0] or (not line.is_label and _is_short(above, line, widths)):
+        return False
     first_label = row[0].cells[0]
     return (label[0].islower() and not first_label[:1].islower()) or label[0] == "("
+
+
+def _is_short(above: TableLine, line: TableLine, widths: list[int]) -> bool:
+    """Whether a cell ends above with room for the first word below, which it would then have taken if it went on."""
+    return any(
+        cell and len(start) + len(cell.partition(" ")[0]) < _FULL * width
+        for start, cell, width in zip(above.cells, line.cells, widths, strict=True)
+    )

@@ -22,6 +22,7 @@ _MAX_HEADER_ROWS = 4
 _MAX_REPEATED_CHARS = 80
 _MAX_CELLS = 20_000
 
+_EMPTY_LINE_STEP = 1.9  # ems from baseline to baseline
 _MIN_SPANS = 4  # two rows of two cells
 _SIDE_BY_SIDE_SHARE = 0.125  # of the lines in cells; fewer are figures with a unit or a note
 
@@ -53,9 +54,11 @@ def ruled_tables(sheet: Sheet, spans: list[TextSpan]) -> Iterator[tuple[Table, l
 
 def _take_header_above(table: Table, held: list[TextSpan], spans: list[TextSpan], sheet: Sheet) -> list[TextSpan]:
     """Give a table the header that stands just above its grid, if there is one. Returns the header's spans."""
-    above = lines_of(span for span in spans if span.baseline < table.top and table.left < span.centre < table.right)
+    above = lines_of(
+        span for span in spans if span.baseline < table.baseline and table.left < span.centre < table.right
+    )
     header: list[Line] = []
-    edge = table.top
+    edge = table.baseline
     for line in reversed(above[-_MAX_HEADER_ROWS:]):
         is_over_columns = len(line.spans) > 1 or (header and line.left > (2 * table.left + table.right) / 3)
         if edge - line.baseline > 2 * line.size or not is_over_columns:
@@ -179,8 +182,9 @@ def _table(grid: _Grid, spans: list[TextSpan], sheet: Sheet) -> tuple[Table, lis
         rows += _body_rows(index, [row_cells[column] for column in used], lines, texts)
     if not rows or len(lines) < _MIN_FILLED_SHARE * len({cell for row in cells for cell in row}):
         return None
+    columns = [(grid.xs[column] + 1, grid.xs[column + 1] - 1) for column in used]  # within their rules
     is_bold = all(lines[cell][0].bold for cell in cells[0] if cell in lines)
-    return Table(header if header_count else [], rows, grid.xs[0], grid.xs[-1], grid.ys[divided[0]], is_bold), held
+    return Table(header if header_count else [], rows, columns, grid.ys[divided[0]], is_bold), held
 
 
 def _has_unruled_columns(lines: dict[_Cell, list[Line]]) -> bool:
@@ -239,5 +243,14 @@ def _holds_several_rows(cells: list[list[Line]]) -> bool:
     if any(sum(is_value(line.text) for line in lines) > 1 for lines in tall):
         return True
     labels = cells[0]
+    # An empty line parts two rows, if it runs through the labels and the cells beside them.
+    if any(_openings(labels) & _openings(lines) for lines in cells[1:]):
+        return True
     has_even_lines = len(labels) > 2 and all(len(lines) == len(labels) for lines in cells)
     return has_even_lines and len({line.text[0].islower() for line in labels}) == 1
+
+
+def _openings(lines: list[Line]) -> set[int]:
+    """The baselines of the lines that follow an empty one."""
+    pairs = itertools.pairwise(lines)
+    return {round(line.baseline) for above, line in pairs if line.step_from(above) > _EMPTY_LINE_STEP * line.size}

@@ -19,6 +19,7 @@ _MIN_FILLED_SHARE = 0.45  # the labels of a chart or a diagram fill less
 _MAX_SPANNING_SHARE = 0.2  # lines of text with chance gaps in them have more
 
 _FULL_RULE_SHARE = 0.7  # of the table's width; a shorter rule underlines a heading or a sum
+_BAND_OFFSET_EMS = 1.5  # the text of the outer columns may stop short of the edges
 _WORD_EMS = 4  # the room that a word needs
 _MIN_WRAPPED_LABEL_CHARS = 25
 _MAX_DASH_CHARS = 3  # "---" may be a missing value
@@ -54,17 +55,24 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
         sum(rule.end - rule.start for rule in rules) > _FULL_RULE_SHARE * (right - left) for rules in rules_above
     ]
     header_count = _header_count(lines, is_below_rule)
+    bands = {
+        line
+        for above, line, below, below_rule in zip(lines, lines[1:], lines[2:], is_below_rule[1:], strict=False)
+        if _is_band(line, above, below, (left + right) / 2, below_rule=below_rule)
+    }
+    if header_count and lines[header_count - 1] in bands:
+        header_count -= 1
     header_lines, body = lines[:header_count], lines[header_count:]
-    columns = _columns(body, header_lines)
+    columns = _columns([line for line in body if line not in bands], header_lines)
     if len(columns) < 2:
         return None
 
     table_lines = []
     spanning = 0
-    for line, below_rule in zip(body, is_below_rule[header_count:], strict=True):
+    for above, line, below_rule in zip([None, *body], body, is_below_rule[header_count:], strict=False):
         cells = [""] * len(columns)
         for span in line.spans:
-            covered = _covered(span.left, span.right, columns)
+            covered = range(1) if line in bands else _covered(span.left, span.right, columns)
             figures = _figures_for(span, covered)
             if len(covered) > 1 and len(line.spans) > 1:
                 spanning += 1
@@ -74,7 +82,8 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
             line.spans[0].right > columns[0].right - _WORD_EMS * line.size
             and len(line.spans[0].text) > _MIN_WRAPPED_LABEL_CHARS
         )
-        table_lines.append(TableLine(cells, line.baseline, line.size, line.bold, below_rule, is_full, line.left))
+        is_apart = below_rule or line in bands or above in bands
+        table_lines.append(TableLine(cells, line.baseline, line.size, line.bold, is_apart, is_full, line.left))
     rows = rows_of(table_lines)
     if spanning > _MAX_SPANNING_SHARE * len(body) * len(columns) or not _is_plausible(lines, rows, header_count):
         return None
@@ -82,7 +91,25 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
         _header_cells(line, columns, rules, below)
         for line, rules, below in zip(header_lines, rules_above[1:], [*header_lines[1:], None], strict=False)
     ]
-    return Table(stacked(header_cells), rows, left, right, lines[0].baseline - lines[0].size, lines[0].bold)
+    return Table(
+        stacked(header_cells),
+        rows,
+        [(column.left, column.right) for column in columns],
+        lines[0].baseline - lines[0].size,
+        lines[0].bold,
+    )
+
+
+def _is_band(line: Line, above: Line, below: Line, centre: float, *, below_rule: bool) -> bool:
+    """Whether a line names a group of rows, and is centred across the table. Units in brackets belong to the header."""
+    span = line.spans[0]
+    if len(line.spans) > 1 or abs(span.centre - centre) > _BAND_OFFSET_EMS * span.size or span.text[0] == "(":
+        return False
+    # The next line of a wrapped cell is flush with the cells above and below it, or has their centre.
+    cells = above.spans + below.spans
+    if len(below.spans) < 2 or span.text[0].islower() or any(abs(span.left - cell.left) < 1 for cell in cells):
+        return False
+    return below_rule or (span.bold and not below.bold) or all(abs(span.centre - cell.centre) > 1 for cell in cells)
 
 
 def is_typed_rule(line: Line) -> bool:
