@@ -1,7 +1,7 @@
 """Recognise the files that may hold a secret, which a question about a folder must not quote.
 
-A document is about secrets, and a file of settings or data holds them. So documents are read, and source code nearly
-always. Every other file, of a known kind or not, is read only if neither its name nor its start suggests a secret.
+A document is about secrets, and a file of settings or data holds them. So documents are read, and source code and
+long prose nearly always. Any other file is read only if neither its name nor its start suggests a secret.
 """
 
 import re
@@ -20,22 +20,24 @@ _TEXT_SUFFIXES = {"txt", "text", ""}
 _SECRET_EXTENSIONS = {"env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate", "tfvars"}
 _SECRET_STEM = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|_?netrc|htpasswd|kubeconfig|pgpass")
 _SECRET_FOLDER = re.compile(r"(.*[-_.])?(secrets?|credentials?|creds|passwords|keys)", re.IGNORECASE)
+_AMBIGUOUS_WORDS = {"key", "keys", "pass", "pin", "auth"}
+_KEY_QUALIFIERS = {"api", "access", "private", "secret", "signing", "master", "license", "db", "smtp"}
 _SETTINGS_WORDS = {"config", "conf", "settings", "env"}
 
 _SEARCHED_BYTES = 16_384  # room for a chain of certificates before the key
 # A text with more words than this is about its subject, even under a name such as `passwords.txt`.
 _MIN_ARTICLE_WORDS = 100
-_MIN_SENTENCE_WORDS = 6
+_MIN_SENTENCE_WORDS = 5
+_MIN_TOKEN_CHARS = 10
 _MAX_LABEL_WORDS = 3  # `prod_db_password` says what a file holds, and `how-to-reset-a-password` what it is about
 
 # Secrets that have a form of their own, and so need no name beside them.
 _SECRET_FORM = re.compile(
-    r'(?:^[ \t]{0,20}|": ?")(?:-{4,5} ?BEGIN [A-Z2 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1)'
-    r"|^kind: Secret\b"  # Kubernetes
-    r"|^machine \S++\s++login "  # .netrc
-    r'|\A(?:[\w" ]++[,;\t])++"?[Pp]assword\b',  # the header of a password manager's export
-    re.MULTILINE,
+    r"\n[ \t]{0,20}+(?:-{4,5} ?BEGIN [A-Z2 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1"
+    r"|kind: Secret\b"  # Kubernetes
+    r"|machine [\w.-]++\s++login )"  # .netrc
 )
+_PASSWORD_COLUMN = re.compile(r'(?:[\w" ]++[,;\t])++"?password\b', re.IGNORECASE)  # as a password manager exports
 _LOGIN_IN_ADDRESS = re.compile(r"://[^\s:/@]*+:([^\s@/]++)@")
 # A name, and a value that is quoted or is all that follows: `pwd = x`, `"token": "x y",`, `<secret>x</secret>`.
 _ASSIGNMENT = re.compile(
@@ -43,10 +45,11 @@ _ASSIGNMENT = re.compile(
     r"""(?:["']([^"'\n]++)["']|([^\s"'<;,]++)(?=[<;]|[ \t\r]*+(?:#|$)))""",
     re.MULTILINE,
 )
-# What stands in place of a secret: a reference, a type, a small number, or a reminder to fill it in.
+# What stands in place of a secret: a variable, a path, a call, a type, a small number, or a reminder to fill it in.
 _PLACEHOLDER = re.compile(
-    r"[$%<{\[(|>!*/~].*|\d{1,3}|true|false|yes|no|null|none|read|write|str(?:ing)?|pass(?:word)?|secret|token"
-    r"|.*(?:example|your|change.?me|xxx|\.\.\.).*",
+    r"[$%][{(]?\w++[%})]?|\$[{(].*|[<{\[|>!*~].*|/[\w./-]{0,30}+|[\w.]++[(\[].*[)\]]"
+    r"|\d{1,3}|true|false|yes|no|null|none|read|write|str(?:ing)?|pass(?:word)?|secret|token"
+    r"|.{0,20}(?:example|your|change.?me|xxx|\.\.\.).{0,20}",
     re.IGNORECASE,
 )
 
@@ -60,26 +63,46 @@ def is_secret_file(path: Path) -> bool:
     if format_name in _DOCUMENT_FORMATS or suffix in _DOCUMENT_SUFFIXES or is_manuals_source:
         return False
 
-    words = words_of(name.removesuffix(f".{suffix}"))
-    has_secret_word = any(map(is_secret_word, words))
-    in_secret_folder = bool(_SECRET_FOLDER.fullmatch(path.parent.name))
-    if format_name == "code" and suffix not in _SETTINGS_SUFFIXES:
-        # `secrets.py` may be a module about secrets, or the place where a project keeps its own.
-        may_keep_values = has_secret_word or in_secret_folder or _SETTINGS_WORDS.intersection(words)
-        return bool(may_keep_values) and any(map(may_hold_token, _secret_values(_start_of(path))))
+    is_source = format_name == "code" and suffix not in _SETTINGS_SUFFIXES
+    is_env_file = stem == "env" and not format_name  # `env`, `env.local`
+    if not is_source and (is_env_file or _SECRET_EXTENSIONS.intersection(extensions) or _SECRET_STEM.fullmatch(stem)):
+        return True
 
-    if _SECRET_EXTENSIONS.intersection(extensions) or _SECRET_STEM.fullmatch(stem):
-        return True
-    if stem == "env" and not format_name:  # `env`, `env.local`
-        return True
+    words = words_of(name.removesuffix(f".{suffix}"))
+    in_secret_folder = bool(_SECRET_FOLDER.fullmatch(path.parent.name))
+    is_named_for_secrets = in_secret_folder or any(map(is_secret_word, words))
+    if is_source:  # `secrets.py` may be a module about secrets, or the place where a project keeps its own
+        may_keep_values = is_named_for_secrets or bool(_SETTINGS_WORDS.intersection(words))
+        return may_keep_values and _assigns_token(_start_of(path))
+
     text = _start_of(path)
-    if has_secret_word or in_secret_folder:
+    if _SECRET_FORM.search("\n" + text):
+        return True
+    word_count = _count_words(text) if suffix in _TEXT_SUFFIXES else 0
+    if word_count >= _MIN_ARTICLE_WORDS:
+        return is_named_for_secrets and _assigns_token(text)
+    if is_named_for_secrets:
         is_label = in_secret_folder or (is_secret_word(words[-1]) and len(words) <= _MAX_LABEL_WORDS)
-        words_of_prose = _MIN_ARTICLE_WORDS if is_label else _MIN_SENTENCE_WORDS
-        if suffix not in _TEXT_SUFFIXES or len(text.split()) < words_of_prose:
+        if is_label or word_count < _MIN_SENTENCE_WORDS:
             return True
-    is_lone_token = len(text.split(maxsplit=1)) == 1 and suffix in _TEXT_SUFFIXES and may_hold_token(text)
-    return is_lone_token or bool(_SECRET_FORM.search(text) or _secret_values(text))
+    is_lone_token = suffix in _TEXT_SUFFIXES and len(text.split(maxsplit=1)) == 1 and _is_token(text)
+    return is_lone_token or bool(_PASSWORD_COLUMN.match(text) or _secret_values(text))
+
+
+def _count_words(text: str) -> int:
+    """The words of a text that is prose, or 0 for one that is mostly something else, such as names and values."""
+    pieces = text.split()
+    count = sum(map(str.isalpha, pieces))
+    return count if count > len(pieces) / 2 else 0
+
+
+def _assigns_token(text: str) -> bool:
+    """Whether a secret is given a real value, and not one such as the `secr3t` of an example."""
+    return any(map(_is_token, _secret_values(text)))
+
+
+def _is_token(value: str) -> bool:
+    return len(value) >= _MIN_TOKEN_CHARS and may_hold_token(value)
 
 
 def _secret_values(text: str) -> list[str]:
@@ -88,8 +111,8 @@ def _secret_values(text: str) -> list[str]:
     for name, quoted, bare in _ASSIGNMENT.findall(text):
         *qualifiers, last = words_of(name) or [""]
         # Most things that are called a key are no secret: `sort_key`, `"key": "ctrl+k"`.
-        is_ambiguous = last in ("key", "keys", "pass", "pin", "auth") and not any(map(is_secret_word, qualifiers))
-        if is_secret_word(last) and (not is_ambiguous or may_hold_token(quoted or bare)):
+        is_ambiguous = last in _AMBIGUOUS_WORDS and not _KEY_QUALIFIERS.intersection(qualifiers)
+        if is_secret_word(last) and (not is_ambiguous or _is_token(quoted or bare)):
             values.append(quoted or bare)
     return [value for value in values if not _PLACEHOLDER.fullmatch(value)]
 
