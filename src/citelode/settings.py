@@ -228,15 +228,10 @@ class Settings(BaseModel):
         "CITELODE_RERANKER",
         "A Hugging Face cross-encoder, a folder (a ready ONNX file, or BERT or XLM-R weights), or `none`.",
     )
-    embedder: str = _setting(
-        "ibm-granite/granite-embedding-small-english-r2",
-        "CITELODE_EMBEDDER",
-        "Embedding model for English questions, a folder, or `none`. Unset, it is off if the reranker is off or local.",
-    )
     multilingual_embedder: str = _setting(
         "ibm-granite/granite-embedding-97m-multilingual-r2",
         "CITELODE_MULTILINGUAL_EMBEDDER",
-        "The same for other languages. It is downloaded on the first such question.",
+        "For questions not in English: an embedding model, a folder, or `none`. Off if the reranker is off or local.",
     )
     model_dir: Folder = _setting(
         platformdirs.user_cache_path("citelode", appauthor=False) / "models",

@@ -28,7 +28,7 @@ def test_a_sound_setup_passes(serve, site, chromium):
             CITELODE_MULTILINGUAL_EMBEDDER="none",
         )
     assert found.pop("multilingual") == "skip switched off"
-    parts = "settings certificates cache oauth searxng limiter github model embedder converter browser office ocr"
+    parts = "settings certificates cache oauth searxng limiter github model converter browser office ocr"
     assert list(found) == parts.split()
     assert [finding for finding in found.values() if not finding.startswith("ok")] == []
     assert "of 60" in found["github"]

@@ -4,7 +4,7 @@ import pytest
 
 from citelode import Page, select
 from citelode.evidence.languages import language_of_question
-from citelode.evidence.question import queries_of, sides_of_comparison
+from citelode.evidence.question import Question, sides_of_comparison
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_a_title_of_foreign_words_is_ranked_as_english():
     ],
 )
 def test_intent(question, intent):
-    assert queries_of(question)[0].intent == intent
+    assert Question.of(question).intent == intent
 
 
 @pytest.mark.parametrize(
@@ -67,14 +67,3 @@ def test_intent(question, intent):
 )
 def test_sides_of_a_comparison(question, sides):
     assert sides_of_comparison(question) == sides
-
-
-def test_what_a_prompt_says_about_the_reply_is_not_looked_for():
-    (query,) = queries_of("What was FY2022 revenue? Answer in millions. Round your answer to two places.")
-    assert query.terms == ("fy2022", "fy", "2022", "revenue")
-    assert query.identifiers == ()
-
-
-def test_a_part_with_no_subject_of_its_own_is_not_asked_apart():
-    assert len(queries_of("pump modes and what each one does")) == 1
-    assert len(queries_of("How tall is the mast, and when does the ferry leave?")) == 3

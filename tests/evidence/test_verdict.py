@@ -44,13 +44,7 @@ def test_an_escaped_identifier_is_not_missing():
 def test_pages_in_another_language_are_named_as_the_cause():
     evidence = select("Wie lange dauert es, bis das Horn ertönt?", [SETTINGS, HISTORY])
     assert evidence.verdict != "answered"
-    assert str(evidence).splitlines()[0].endswith(": these pages are in English: ask in English too.")
-
-
-def test_a_question_is_not_answered_while_one_of_its_parts_is_not():
-    evidence = select("What is the default of horn_delay? Which enzyme splits lactose?", [SETTINGS])
-    assert evidence.verdict == "uncertain"
-    assert "The default is 30." in str(evidence)
+    assert str(evidence).splitlines()[0].endswith(": these pages are in English: give `expect` in English.")
 
 
 def test_a_budget_too_small_for_any_passage_says_so():

@@ -8,7 +8,7 @@ from citelode.inference.models import Models
 def models():
     """The default models, loaded."""
     with Models(Settings.from_environment()) as models:
-        for loader in (*models.loaders(english=True), *models.loaders(english=False)):
+        for loader in models.loaders(english=False):
             loader.wait()
             assert loader.ready, loader.problem
         yield models

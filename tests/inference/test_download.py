@@ -67,7 +67,7 @@ def hub(make_hub):
 
 
 def ask_in_a_new_process(model_dir):
-    variables = {"CITELODE_MODEL_DIR": str(model_dir), "CITELODE_RERANKER": NAME, "CITELODE_EMBEDDER": "none"}
+    variables = {"CITELODE_MODEL_DIR": str(model_dir), "CITELODE_RERANKER": NAME}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return subprocess.Popen([sys.executable, "-c", ASK], env=os.environ | variables, text=True, **pipes)
 

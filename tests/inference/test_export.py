@@ -20,10 +20,8 @@ TEXTS = [
     " ".join(f"On day {day} the tide in Brest was high at {day}:20." for day in range(1, 14)),
 ]
 # From Transformers in float32: each text's cosine with the question, and the start of the last text's vector.
-ENGLISH_COSINES = [0.836, 0.984, 0.776, 0.945]
-ENGLISH_VECTOR = [0.012, -0.031, -0.036, 0.037, 0.044, -0.014, -0.061, -0.036]
-MULTILINGUAL_COSINES = [0.944, 0.973, 0.768, 0.942]
-MULTILINGUAL_VECTOR = [-0.015, -0.036, 0.045, 0.018, -0.042, 0.042, 0.06, 0.016]
+COSINES = [0.944, 0.973, 0.768, 0.942]
+VECTOR = [-0.015, -0.036, 0.045, 0.018, -0.042, 0.042, 0.06, 0.016]
 
 
 @pytest.mark.parametrize("architecture", NAMES)
@@ -45,14 +43,10 @@ def test_the_default_reranker_scores_as_the_original_does(models):
     assert [score.logit for score in scores] == pytest.approx([9.14, -11.243], abs=0.25)  # from Transformers
 
 
-@pytest.mark.parametrize(
-    "english, cosines, vector",
-    [(True, ENGLISH_COSINES, ENGLISH_VECTOR), (False, MULTILINGUAL_COSINES, MULTILINGUAL_VECTOR)],
-)
-def test_the_default_embedders_give_the_vectors_of_the_originals(models, english, cosines, vector):
-    question, *texts = models.embedder(english=english).embed([QUESTION, *TEXTS])
-    assert [text @ question for text in texts] == pytest.approx(cosines, abs=0.01)
-    assert list(texts[-1][:8]) == pytest.approx(vector, abs=0.015)
+def test_the_default_embedder_gives_the_vectors_of_the_original(models):
+    question, *texts = models.embedder().embed([QUESTION, *TEXTS])
+    assert [text @ question for text in texts] == pytest.approx(COSINES, abs=0.01)
+    assert list(texts[-1][:8]) == pytest.approx(VECTOR, abs=0.015)
 
 
 @pytest.mark.parametrize("seed", range(5))

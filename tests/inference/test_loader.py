@@ -67,6 +67,28 @@ def test_without_onnx_runtime_keywords_answer_and_nothing_is_downloaded(tmp_path
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.parametrize(
+    "cause", ["The specified module could not be found.", "Eine DLL-Initialisierungsroutine ist fehlgeschlagen."]
+)
+def test_a_library_that_windows_cannot_load_names_the_visual_cpp_runtime(cause, tmp_path):
+    failure = f"DLL load failed while importing onnxruntime_pybind11_state: {cause}"
+    (tmp_path / "onnxruntime.py").write_text(f"raise ImportError({failure!r})")
+    variables = os.environ | {"PYTHONPATH": str(tmp_path)}
+    command = [sys.executable, "-m", "citelode.inference.prefetch"]
+    said = subprocess.run(command, env=variables, capture_output=True, text=True, check=False).stderr
+    assert "Visual C++" in said
+    assert "Python 3.13" not in said
+
+
+def test_no_private_folder_is_made_on_the_way_since_windows_would_keep_its_rights(tmp_path, monkeypatch):
+    write_model(tmp_path / "model")
+    modes = []
+    mkdir = os.mkdir
+    monkeypatch.setattr(os, "mkdir", lambda path, mode=0o777: modes.append(mode) or mkdir(path, mode))
+    assert loaded(tmp_path / "model", tmp_path / "converted").ready
+    assert set(modes) == {0o777}
+
+
 def test_prefetching_fails_unless_every_model_loads(tmp_path):
     write_model(tmp_path / "model")
     command = [sys.executable, "-m", "citelode.inference.prefetch"]

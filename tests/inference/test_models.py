@@ -19,13 +19,13 @@ from citelode.inference.models import Models
 
 def embedded():
     with Models(Settings.from_environment()) as models:
-        models.embedder_loader(english=True).wait()
-        return models.embedder(english=True).embed(["high tide", "low tide"]).shape
+        models.embedder_loader.wait()
+        return models.embedder().embed(["high tide", "low tide"]).shape
 
 if sys.argv[1] == "loaded":
     embedded()
 else:
-    Models(Settings.from_environment()).embedder_loader(english=True).start()
+    Models(Settings.from_environment()).embedder_loader.start()
 if os.fork():
     os.wait()
 print(embedded(), flush=True)
@@ -33,7 +33,7 @@ print(embedded(), flush=True)
 
 
 def test_a_vector_has_unit_length_and_depends_on_its_own_text_alone(models):
-    embedder = models.embedder(english=True)
+    embedder = models.embedder()
     together = embedder.embed(["high tide", "", "[SEP] \x00 🌊", "word " * 500_000])
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
     assert np.array_equal(together[0], embedder.embed(["high tide"])[0])
@@ -41,15 +41,13 @@ def test_a_vector_has_unit_length_and_depends_on_its_own_text_alone(models):
 
 
 def test_half_a_surrogate_pair_is_scored_like_any_unknown_character(models):
-    assert models.embedder(english=True).embed(["tide \ud83c"]).shape[0] == 1
+    assert models.embedder().embed(["tide \ud83c"]).shape[0] == 1
     (score,) = models.reranker().score("tide \ud83c", [["", "high \ud83c", "tide"]])
     assert sum(score.shares) == pytest.approx(1)
 
 
-def test_common_words_rank_before_rare_ones(models):
-    reranker = models.reranker()
-    assert reranker.word_rank("The") < reranker.word_rank("water") < reranker.word_rank("lighthouse")
-    assert reranker.word_rank("pumpctl") is None
+def test_the_rerankers_vocabulary_tells_common_words_from_rare_ones(models):
+    assert [models.reranker().knows(word) for word in ("The", "lighthouse", "pumpctl")] == [True, True, False]
 
 
 def test_no_run_starts_after_a_cancellation(models):
@@ -76,13 +74,13 @@ def test_a_forked_child_can_use_the_models(moment):
 @pytest.mark.parametrize(
     "variables, english, tasks",
     [
-        ({}, True, ["reranker", "embedder"]),
-        ({"CITELODE_EMBEDDER": "none"}, True, ["reranker"]),
-        ({"CITELODE_EMBEDDER": "none"}, False, ["reranker", "embedder"]),
+        ({}, True, ["reranker"]),
+        ({}, False, ["reranker", "embedder"]),
+        ({"CITELODE_MULTILINGUAL_EMBEDDER": "none"}, False, ["reranker"]),
         ({"CITELODE_RERANKER": "None"}, True, []),
         ({"CITELODE_RERANKER": "none"}, False, []),
-        ({"CITELODE_RERANKER": "/opt/models/mine"}, True, ["reranker"]),
-        ({"CITELODE_RERANKER": "none", "CITELODE_EMBEDDER": "someone/model"}, True, ["embedder"]),
+        ({"CITELODE_RERANKER": "/opt/models/mine"}, False, ["reranker"]),
+        ({"CITELODE_RERANKER": "none", "CITELODE_MULTILINGUAL_EMBEDDER": "someone/model"}, False, ["embedder"]),
     ],
 )
 def test_nothing_is_downloaded_for_someone_who_chose_no_download(variables, english, tasks, tmp_path):

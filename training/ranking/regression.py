@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import expit
 
 from citelode.evidence.bm25 import Array
-from citelode.evidence.rank.features import Features, weighted_sum
+from citelode.evidence.rank.features import Features
 
 _RIDGE = 0.003  # on standardized features
+_LABEL_NOISE = 0.003  # an unlisted row may answer too, so one question that is far off must not sway the fit
 
 
 class Listing(NamedTuple):
@@ -23,45 +23,45 @@ class Listing(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """One question's signals, and whether its evidence held part of an answer."""
+    """One question's signals, and whether its evidence held part of an answer, or its guess was its own."""
 
     signals: Mapping[str, float]
-    found: bool
+    is_right: bool
     weight: float
     group: str
 
 
-def fit_softmax(listings: Sequence[Listing], names: Sequence[str], fixed: Mapping[str, float]) -> dict[str, float]:
+def fit_softmax(listings: Sequence[Listing], names: Sequence[str]) -> dict[str, float]:
     """The weights under which the rows that answer get the most probability together."""
     listings = [listing for listing in listings if listing.labels.any()]
     rows = np.concatenate([np.column_stack([listing.features[name] for name in names]) for listing in listings])
     labels = np.concatenate([listing.labels for listing in listings])
-    offsets = np.concatenate([weighted_sum(listing.features, fixed) for listing in listings])
+    offsets = np.concatenate([listing.features["prior"] for listing in listings])
     sizes = [len(listing.labels) for listing in listings]
     firsts = np.cumsum([0, *sizes[:-1]])
     owner = np.repeat(np.arange(len(listings)), sizes)
-    shares = np.array([listing.weight for listing in listings])
+    shares = np.array([listing.weight for listing in listings], float)
     shares /= shares.sum()
     scales = rows.std(axis=0) + 1e-9
-    rows /= scales
+    rows = rows / scales
 
     def loss_and_gradient(weights: Array) -> tuple[float, Array]:
         scores = rows @ weights + offsets
         odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[owner])
         totals = np.add.reduceat(odds, firsts)
-        right = np.add.reduceat(odds * labels, firsts) + 1e-30
-        errors = odds / totals[owner] - odds * labels / right[owner]
+        right = np.add.reduceat(odds * labels, firsts) + _LABEL_NOISE * totals
+        errors = odds / totals[owner] - odds * (labels + _LABEL_NOISE) / right[owner]
         loss = shares @ np.log(totals / right) + _RIDGE * weights @ weights
         return loss, rows.T @ (shares[owner] * errors) + 2 * _RIDGE * weights
 
     weights = minimize(loss_and_gradient, np.zeros(len(names)), jac=True, method="L-BFGS-B").x / scales
-    return _rounded(names, weights) | dict(fixed)
+    return _rounded(names, weights)
 
 
 def fit_logistic(outcomes: Sequence[Outcome], names: Sequence[str]) -> dict[str, float]:
     rows = np.array([[outcome.signals[name] for name in names] for outcome in outcomes])
-    labels = np.array([outcome.found for outcome in outcomes], float)
-    shares = np.array([outcome.weight for outcome in outcomes])
+    labels = np.array([outcome.is_right for outcome in outcomes], float)
+    shares = np.array([outcome.weight for outcome in outcomes], float)
     shares /= shares.sum()
     means, scales = rows.mean(axis=0), rows.std(axis=0) + 1e-9
     rows = (rows - means) / scales
@@ -74,10 +74,6 @@ def fit_logistic(outcomes: Sequence[Outcome], names: Sequence[str]) -> dict[str,
     parameters = minimize(loss, np.zeros(len(names) + 1), method="L-BFGS-B").x
     weights = parameters[:-1] / scales
     return _rounded([*names, "bias"], [*weights, parameters[-1] - weights @ means])
-
-
-def predicted(outcome: Outcome, weights: Mapping[str, float]) -> float:
-    return float(expit(sum(weight * outcome.signals[name] for name, weight in weights.items())))
 
 
 def _rounded(names: Sequence[str], weights: Sequence[float]) -> dict[str, float]:

@@ -1,9 +1,11 @@
 """Scorers that keep their results on disk, so that a second fit costs no inference."""
 
+import functools
 import hashlib
 import pickle
 import sqlite3
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -33,36 +35,29 @@ class _Store:
         return [pickle.loads(rows[key][0]) for key in keys]
 
 
-class _StoredReranker:
-    def __init__(self, loader: ModelLoader, store: _Store) -> None:
-        self._reranker = Reranker(_loaded(loader))
-        self._name = loader.name
-        self._store = store
-        self.english_only = self._reranker.english_only
-        self.word_rank = self._reranker.word_rank
+@dataclass(frozen=True)
+class _StoredReranker(Reranker):
+    store: _Store | None = None
 
     def score(self, question: str, passages: Sequence[Sequence[str]]) -> list[Any]:
-        return self._store.get((self._name, question), passages, lambda new: self._reranker.score(question, new))
+        return self.store.get((self.name, question), passages, functools.partial(super().score, question))
 
 
-class _StoredEmbedder:
-    def __init__(self, loader: ModelLoader, store: _Store) -> None:
-        self._embedder = Embedder(_loaded(loader))
-        self._name = loader.name
-        self._store = store
+@dataclass(frozen=True)
+class _StoredEmbedder(Embedder):
+    store: _Store | None = None
 
     def embed(self, texts: Sequence[str]) -> Any:
-        return np.array(self._store.get(self._name, texts, self._embedder.embed))
+        return np.array(self.store.get(self.name, texts, super().embed))
 
 
 def stored_scorers(path: Path) -> Scorers:
-    """The default models."""
+    """The models that the environment's settings name."""
     store = _Store(path)
-    with Models(Settings()) as models:
+    with Models(Settings.from_environment()) as models:
         return Scorers(
-            _StoredReranker(models.reranker_loader, store),
-            _StoredEmbedder(models.embedder_loader(english=True), store),
-            _StoredEmbedder(models.embedder_loader(english=False), store),
+            _StoredReranker(_loaded(models.reranker_loader), name=models.reranker().name, store=store),
+            _StoredEmbedder(_loaded(models.embedder_loader), name=models.embedder().name, store=store),
         )
 
 

@@ -24,6 +24,14 @@ SEARCH_TYPE = kinds.choice(
 PROVIDER = kinds.choice(*get_args(ProviderName), SITE, also={"ddg": "duckduckgo", "auto": ""})
 
 
+def _expect() -> Any:
+    description = (
+        "One sentence as the page would put the answer, in its likely terms and language, without values that you do "
+        "not know. Give it with every question. It is sent nowhere."
+    )
+    return argument(kinds.LINE, description, default="")
+
+
 def _more_queries() -> Any:
     return argument(kinds.queries(9), "Other wordings or sub-questions, run in parallel.", default=())
 
@@ -68,6 +76,7 @@ class DeepSearchRequest(Request):
 
     query: str = argument(kinds.LINE, "The question, in plain words.")
     _: KW_ONLY
+    expect: str = _expect()
     more_queries: Sequence[str] = _more_queries()
     urls: Sequence[str] = argument(kinds.addresses(10_000), "Read these and do not search.", default=())
     max_chars: int | None = argument(
@@ -130,6 +139,7 @@ class ReadRequest(Request):
     _: KW_ONLY
     more_urls: Sequence[str] = argument(kinds.addresses(19), "More addresses, which share max_chars.", default=())
     query: str = argument(kinds.LINE, "Return only the passages that bear on this.", default="")
+    expect: str = argument(kinds.LINE, "With query: one sentence as the page would put the answer.", default="")
     find: str = argument(kinds.PAGE_WORDS, "Return each match of this exact text, with context.", default="")
     section: str = argument(kinds.PAGE_WORDS, "Return only the section under this heading.", default="")
     outline: bool = argument(kinds.FLAG, "Return the headings with their offsets.", default=False)

@@ -5,7 +5,10 @@ import datetime
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import ClassVar, Literal
+
+PostRole = Literal["question", "endorsed", "other"]
+"""Of a post in a thread. `endorsed` is an accepted answer or a maintainer's post."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,6 +90,8 @@ class Page:
     """Filled only when the caller of the conversion asks for it."""
     content_map: ContentMap | None = field(default=None, compare=False, repr=False)
     """Of HTML read with `scope=page`. Without one, all of the Markdown counts as content."""
+    post_roles: tuple[tuple[int, PostRole], ...] = ()
+    """Of a thread that was read through its site's API: where each post starts in `markdown`, and its role."""
     unread_pages: tuple[int, ...] = ()
     """The scanned pages of a PDF that this copy has no text for, but that OCR could read in another call."""
     notice: str = ""

@@ -1,18 +1,18 @@
-"""What a question asks for: its parts, and whether it is after a fact, a list, a method or a remedy."""
+"""One question: its wordings, the caller's guess, and whether it is after a fact, a list, a method or a remedy."""
 
+import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from citelode.core.text import one_line
 from citelode.evidence.languages import language_of_question
-from citelode.evidence.terms import identifiers_in, terms_of
+from citelode.evidence.terms import identifiers_in, names_in, terms_of
 
 Intent = Literal["fact", "list", "method", "explanation", "error", "other"]
 
 MAX_QUESTION_CHARS = 2000
-_MAX_QUERIES = 6
 
 _FIGURE = re.compile(
     r"\b(how (many|much|long|far|big|old|high|fast|large|often|heavy)|^when|(what|which) (year|date|day|age|version)"
@@ -69,17 +69,14 @@ _INTENTS: dict[Intent, re.Pattern[str]] = {
     ),
 }
 
-_NEXT_SENTENCE = re.compile(r"(?<=[?？]) (?=\w)|(?<=\.) (?=[A-Z])")
-_QUESTION_WORD = re.compile(r"(?:how|what|which|who|why|when|where)\b", re.IGNORECASE)
-_AND_ANOTHER = re.compile(rf"[,;]? and (?={_QUESTION_WORD.pattern})", re.IGNORECASE)
-_INSTRUCTION = re.compile(
-    r"^(?:please )?(?:(?:answer|respond|reply) (?:in|with|briefly)|round (?:your|the answer)"
-    r"|be (?:brief|concise)|cite|you are an?) [^?]*$"
-    r"|, then (?:please )?(?:state|say) ",
-    re.IGNORECASE,
+# A figure, with any unit that is joined to it. Digits inside a name, as in `sha256` or `utf-8`, are no figure.
+_VALUE = re.compile(r"(?<![\w.-])v?\d[\w.,%]*")
+_PRONOUN = re.compile(r"\b(its?|this|that|they|their|them|these|those)\b", re.IGNORECASE)
+# What can be asked of anything, and so names nothing.
+_ATTRIBUTE = re.compile(
+    r"(allowed|default|limit|max|maximum|mean|min|minimum|option|possible|setting|type|used?|valid|value|work)s?"
 )
-_MIN_PART_TERMS = 2  # "Why?" and "and what each does" ask nothing of their own
-_VAGUE_WORDS = frozenset(["each", "one", "ones", "mean", "means", "use", "used", "exactly", "work", "works"])
+_MAX_TERMS_ABOUT_A_PRONOUN = 2  # as in "is it thread safe?"; with more, the subject is probably among them
 _COMPARING = re.compile(
     r"\b(?:compare|comparing|comparison(?: of| between)?|differences?(?: between)?|differ|should (?:i|we) use)\b ?",
     re.IGNORECASE,
@@ -93,13 +90,14 @@ _BOTH = re.compile(rf"(?<!\S)(?P<left>{_NAME}) (?:and|or|with|to|from) (?:an? |t
 
 @dataclass(frozen=True, slots=True)
 class RankingQuery:
-    """One wording of the question, or one part of it. Each is ranked by itself."""
+    """One text that pages are ranked for: a question, another wording of it, or a guess at its answer."""
 
     text: str
-    is_part: bool
     language: str
     terms: tuple[str, ...]
     identifiers: tuple[str, ...]
+    names: tuple[str, ...]
+    """The terms that must be spelled just so: identifiers, words with a capital or a digit, and long numbers."""
     intent: Intent
     wants_changes: bool
     wants_default: bool
@@ -107,25 +105,60 @@ class RankingQuery:
     wants_news: bool
     wants_steps: bool
 
+    @property
+    def has_subject(self) -> bool:
+        """Whether it says what it is about, which "what is its default?" does not."""
+        unsaid = _MAX_TERMS_ABOUT_A_PRONOUN if _PRONOUN.search(self.text) else 0
+        return bool(self.names) or sum(not _ATTRIBUTE.fullmatch(term) for term in self.terms) > unsaid
 
-def queries_of(question: str, more_queries: Sequence[str] = ()) -> list[RankingQuery]:
-    """The question, the caller's other wordings, and the question's own parts."""
-    question = _without_instructions(question)
-    language = language_of_question(question)
-    queries = [_query(question, language, _intent_of(question), is_part=False)]
-    for wording in more_queries:
-        text = one_line(wording, MAX_QUESTION_CHARS)
-        queries.append(_query(text, language_of_question(text), _intent_of(text), is_part=False))
-    for text in _separate_questions(question):
-        queries.append(_query(text, language, _intent_of(text), is_part=True))
-    for text in sides_of_comparison(question):
-        queries.append(_query(text, language, "explanation", is_part=True))
 
-    distinct: dict[str, RankingQuery] = {}
-    for query in queries:
-        if query.text:
-            distinct.setdefault(query.text.lower(), query)
-    return list(distinct.values())[:_MAX_QUERIES]
+@dataclass(frozen=True, slots=True)
+class Question:
+    """One question, and all the help that the caller gave with it. Make one with `of`."""
+
+    query: RankingQuery
+    """As it was asked."""
+    guess: RankingQuery | None = None
+    """How the caller expects a page to put the answer. It steers the ranking, and is never evidence."""
+    wordings: tuple[RankingQuery, ...] = ()
+    subject: tuple[str, ...] = ()
+    """Of a part of a request: the terms that set it apart from the others. A passage must be about one of them."""
+
+    @classmethod
+    def of(cls, text: str, *, expect: str = "", wordings: Sequence[str] = (), subject: Sequence[str] = ()) -> Self:
+        query = _query(text)
+        # A remembered figure may be wrong, and would then favour a page that is wrong in the same way.
+        guess = _query(_VALUE.sub(lambda value: value[0] if value[0] in text else "", expect))
+        others = {other.text.lower(): other for other in map(_query, wordings) if other.terms}
+        others.pop(query.text.lower(), None)
+        return cls(query, guess if guess.terms else None, tuple(others.values()), tuple(map(str.lower, subject)))
+
+    @property
+    def text(self) -> str:
+        return self.query.text
+
+    @property
+    def language(self) -> str:
+        return self.query.language
+
+    @property
+    def intent(self) -> Intent:
+        return self.query.intent
+
+    @property
+    def queries(self) -> list[RankingQuery]:
+        """The question first, then the guess and the other wordings."""
+        return list(filter(None, [self.query, self.guess, *self.wordings]))
+
+    @property
+    def terms(self) -> list[str]:
+        """All that must be counted in a page."""
+        return list(dict.fromkeys([*(term for query in self.queries for term in query.terms), *self.subject]))
+
+    def corrected(self, typos: Mapping[str, str]) -> Self:
+        """The same question, with each word that was typed in place of the word that was meant."""
+        text = re.sub(r"\w+", lambda word: typos.get(word[0], word[0]), self.text)
+        return dataclasses.replace(self, query=_query(text))
 
 
 def sides_of_comparison(question: str) -> list[str]:
@@ -139,27 +172,6 @@ def sides_of_comparison(question: str) -> list[str]:
     return [(rest[: sides.start()] + side + rest[sides.end() :]).strip() for side in sides.group("left", "right")]
 
 
-def _without_instructions(question: str) -> str:
-    """An agent may pass on its user's whole prompt. What that says about the reply is in no page."""
-    sentences = [sentence for sentence in _NEXT_SENTENCE.split(question) if not _INSTRUCTION.search(sentence)]
-    return " ".join(sentences) or question
-
-
-def _separate_questions(question: str) -> list[str]:
-    """Each of several questions. A sentence that asks nothing only gives context."""
-    sentences = _NEXT_SENTENCE.split(question)
-    asking = [sentence for sentence in sentences if sentence.endswith(("?", "？")) or _QUESTION_WORD.match(sentence)]
-    if len(sentences) == 1:
-        asking = sentences
-    parts = [part for sentence in asking for part in _AND_ANOTHER.split(sentence)]
-    first, *others = [part for part in parts if len(set(terms_of(part)) - _VAGUE_WORDS) >= _MIN_PART_TERMS] or [""]
-    if not others:
-        return []
-    # "... and how do I change it?" takes its subject from the first part.
-    names = [word.strip("?,") for word in first.split()[1:] if word[0].isupper() and len(word) > 2]
-    return [first, *(" ".join([other, *names]) for other in others)]
-
-
 def _intent_of(text: str) -> Intent:
     for intent, pattern in _INTENTS.items():
         if pattern.search(text):
@@ -167,14 +179,15 @@ def _intent_of(text: str) -> Intent:
     return "other"
 
 
-def _query(text: str, language: str, intent: Intent, *, is_part: bool) -> RankingQuery:
+def _query(text: str) -> RankingQuery:
+    text = one_line(text, MAX_QUESTION_CHARS)
     return RankingQuery(
         text=text,
-        is_part=is_part,
-        language=language,
+        language=language_of_question(text),
         terms=tuple(terms_of(text)),
         identifiers=tuple(identifiers_in(text)),
-        intent=intent,
+        names=tuple(names_in(text)),
+        intent=_intent_of(text),
         wants_changes=bool(_CHANGES.search(text) or _NEWS.search(text)),
         wants_default=bool(_DEFAULT.search(text)),
         wants_figure=bool(_FIGURE.search(text)),

@@ -25,18 +25,20 @@ def select(
     pages: Sequence[Page],
     max_chars: int | None = None,
     *,
+    expect: str = "",
     order: Order = "relevance",
     settings: Settings | None = None,
 ) -> Evidence:
     """The passages of `pages`, given in search order, that answer `question`.
 
-    Without `max_chars`, the text is as long as the evidence needs, up to 6,000 characters. The first call in a process
+    `expect` is one sentence as a page would put the answer. It steers the ranking, and is never evidence. Without
+    `max_chars`, the text is as long as the evidence needs, up to 6,000 characters. The first call in a process
     waits for the models, and the first on a machine downloads them.
     """
-    _check_arguments(question, max_chars, order)
+    _check_arguments(question, expect, max_chars, order)
     checked_pages = _checked_pages(pages)
     settings = settings or Settings.from_environment()
-    selection = Selection(question)
+    selection = Selection(question, expect=expect)
     with Models(settings) as models:
         loaders = loaders_for(selection.queries, models) if checked_pages else []
         for loader in loaders:
@@ -58,37 +60,28 @@ def select(
 
 def loaders_for(queries: Sequence[RankingQuery], models: Models) -> list[ModelLoader]:
     """The loaders of the models that these queries need. The multilingual one is large, so it loads only if used."""
-    loaders = [loader for query in queries for loader in models.loaders(english=query.language == "en")]
-    return list(dict.fromkeys(loaders))
+    return models.loaders(english=all(query.language == "en" for query in queries))
 
 
 def scorers_of(models: Models, cancelled: threading.Event | None = None) -> Scorers:
     """The models that are loaded by now."""
-    return Scorers(
-        reranker=models.reranker(cancelled),
-        english_embedder=models.embedder(cancelled, english=True),
-        multilingual_embedder=models.embedder(cancelled, english=False),
-    )
+    return Scorers(models.reranker(cancelled), models.embedder(cancelled))
 
 
 def model_notes(assessment: Assessment, loaders: Sequence[ModelLoader]) -> list[str]:
     """Say so if the question was ranked without a model that the settings call for."""
-    if not assessment.rankings or not loaders:
+    if assessment.mode != "keywords" or not assessment.pieces or not loaders:
         return []
-    ranked = assessment.rankings[0]
-    problems = [loader.problem for loader in loaders if loader.problem]
-    if ranked.mode != "keywords":
-        return [f"ranked with one model only: {problem}" for problem in problems[:1] if ranked.query.language == "en"]
-    if problems:
-        return [f"ranked by keywords only: {problems[0]}"]
-    if any(loader.task == "embedder" for loader in loaders) or ranked.query.language == "en":
-        return ["ranked by keywords only: there was no time left for the models"]
-    return ["ranked by keywords only: the reranker reads English, and CITELODE_MULTILINGUAL_EMBEDDER is off"]
+    # The last loader is that of the question's language.
+    cause = loaders[-1].problem or "there was no time left for the models"
+    return [f"ranked by keywords only: {cause}"]
 
 
-def _check_arguments(question: object, max_chars: object, order: object) -> None:
+def _check_arguments(question: object, expect: object, max_chars: object, order: object) -> None:
     if not isinstance(question, str) or not one_line(question):
         raise UsageError("The question must be text, and not empty.")
+    if not isinstance(expect, str):
+        raise UsageError("expect must be text.")
     if max_chars is not None and (isinstance(max_chars, bool) or not isinstance(max_chars, int) or max_chars < 1):
         raise UsageError(f"max_chars must be a whole number of at least 1, not {max_chars!r}.")
     if order not in ("relevance", "newest"):

@@ -3,7 +3,6 @@
 import dataclasses
 import datetime
 import threading
-from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -12,24 +11,22 @@ from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.text import one_line
 from citelode.evidence import screening
+from citelode.evidence.answer import answer
 from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.pack.length import DEFAULT_MAX_CHARS, ceiling_for, extents_for, min_rate
 from citelode.evidence.pack.notes import fitted_notes
 from citelode.evidence.pack.packer import PackLimits, ScoredPieces, packed
-from citelode.evidence.question import MAX_QUESTION_CHARS, queries_of
-from citelode.evidence.rank.cascade import POOL_SIZES, PoolSizes, RankedPieces, rank
-from citelode.evidence.rank.confidence import relevant
+from citelode.evidence.question import Question
+from citelode.evidence.rank.cascade import POOL_SIZE
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
-from citelode.evidence.rank.weights import WEIGHTS, Weights
+from citelode.evidence.rank.weights import Mode
 from citelode.evidence.result import Evidence, count_of
 from citelode.evidence.terms import search_prefixes
-from citelode.evidence.verdict import Judgement, judge
+from citelode.evidence.verdict import Judgement
 
 Order = Literal["relevance", "newest"]
 
-_PART_POOL = PoolSizes(reranked=12, embedded=4, embedded_alone=8)  # for each query but the question itself
 _MAX_POOL = 128
 _BUDGET_CHARS_PER_CHUNK = 250  # a larger budget gets a larger pool
 _QUOTED_PROBABILITY = 0.01
@@ -52,7 +49,7 @@ class PackOptions:
 
 class Assessment(NamedTuple):
     judgement: Judgement
-    rankings: list[RankedPieces]
+    mode: Mode
     pieces: ScoredPieces
 
     @property
@@ -74,11 +71,11 @@ class _Entry(NamedTuple):
 class Selection:
     """Collects pages for a question, from any threads, and packs the best of them."""
 
-    def __init__(self, question: str, more_queries: Sequence[str] = (), weights: Weights = WEIGHTS) -> None:
-        self.question = one_line(question, MAX_QUESTION_CHARS)
-        self.queries = queries_of(self.question, more_queries)
-        self._terms = list(dict.fromkeys(term for query in self.queries for term in query.terms))
-        self._weights = weights
+    def __init__(self, question: str, more_queries: Sequence[str] = (), expect: str = "") -> None:
+        self._question = Question.of(question, expect=expect, wordings=more_queries)
+        self.question = self._question.text
+        self.queries = self._question.queries
+        self._terms = self._question.terms
 
         self._pages_lock = threading.Lock()
         self._entries: dict[Hashable, _Entry] = {}
@@ -123,13 +120,12 @@ class Selection:
         with self._pages_lock:
             pages = [entry.terms for entry in self._entries.values() if entry.terms]
         pages.sort(key=lambda page: (page.search_rank, page.document.page.url))  # the order of arrival must not count
-        pool_size = min(max(POOL_SIZES.reranked, (max_chars or 0) // _BUDGET_CHARS_PER_CHUNK), _MAX_POOL)
-        models = [(bool(scorers.reranker_for(query)), bool(scorers.embedder_for(query))) for query in self.queries]
-        state = pages, pool_size, models
+        pool_size = min(max(POOL_SIZE, (max_chars or 0) // _BUDGET_CHARS_PER_CHUNK), _MAX_POOL)
+        state = pages, pool_size, bool(scorers.reranker), bool(scorers.embedder)
         with self._ranking_lock:
             if self._last_assessment is None or self._last_assessment[0] != state:
-                sizes = POOL_SIZES._replace(reranked=pool_size)
-                self._last_assessment = state, self._assess(pages, scorers, sizes)
+                found = answer(self._question, pages, scorers, self._scores, pool_size)
+                self._last_assessment = state, Assessment(found.judgement, found.mode, found.pieces)
             return self._last_assessment[1]
 
     def pack(self, assessment: Assessment, options: PackOptions) -> Evidence:
@@ -138,7 +134,7 @@ class Selection:
         max_chars = options.max_chars or ceiling_for(judgement, options.ceiling)
         with self._pages_lock:
             entries = list(self._entries.values())
-        notes = _notes_by_importance(entries, assessment.pieces, options.notes)
+        notes = _notes_by_importance(entries, assessment.pieces, [*judgement.notes, *options.notes])
         evidence = Evidence(
             question=self.question,
             sources=(),
@@ -150,7 +146,7 @@ class Selection:
             missing_terms=judgement.missing_terms,
             advice=judgement.advice,
             provider=one_line(options.provider, _MAX_NAME_CHARS),
-            reranked=any(ranked.mode != "keywords" for ranked in assessment.rankings),
+            reranked=assessment.mode != "keywords",
             offsets=options.offsets,
         )
         # A caller who sets a budget asks for more, and so gets the nearest passages even then.
@@ -173,28 +169,6 @@ class Selection:
         if options.order == "newest":
             sources.sort(key=lambda source: (source.date or datetime.date.min).toordinal(), reverse=True)
         return dataclasses.replace(evidence, sources=tuple(sources))
-
-    def _assess(self, pages: Sequence[PageTerms], scorers: Scorers, sizes: PoolSizes) -> Assessment:
-        rankings = []
-        for query in self.queries if pages else ():
-            is_main = query is self.queries[0] or query.language != self.queries[0].language
-            ranked = rank(pages, query, sizes if is_main else _PART_POOL, scorers, self._scores, self._weights)
-            if ranked:
-                rankings.append(ranked)
-        english_reranker = scorers.reranker if scorers.reranker and scorers.reranker.english_only else None
-        word_rank = english_reranker.word_rank if english_reranker else None
-        judgement = judge(self.queries, rankings, pages, word_rank, self._weights)
-        return Assessment(judgement, rankings, self._scored_pieces(rankings))
-
-    def _scored_pieces(self, rankings: Sequence[RankedPieces]) -> ScoredPieces:
-        """The relevant pieces, each with its mean probability over the queries."""
-        pieces: dict[tuple[ChunkedPage, Piece], float] = defaultdict(float)
-        for ranked in rankings:
-            probabilities = ranked.probabilities(self._weights) * relevant(ranked) / len(rankings)
-            for piece, probability in zip(ranked.pieces, probabilities.tolist(), strict=True):
-                if probability:
-                    pieces[piece] += probability
-        return dict(pieces)
 
 
 def _notes_by_importance(entries: Sequence[_Entry], pieces: ScoredPieces, call_notes: Sequence[str]) -> list[str]:

@@ -34,6 +34,8 @@ _COMPOUND_OR_FLAG = re.compile(
 _SHORT_FLAG = re.compile(r"(?<!\S)-[a-zA-Z]+\b(?![_.-]\w)")
 _TOKEN = re.compile(r"(?<![\w-])-{0,2}+[^\W_]++(?:(?:[_.-]|::)[^\W_]++)*+")
 _IDENTIFIER = re.compile(r"^-+[a-zA-Z]|_|::|[a-zA-Z]{2}\.[a-zA-Z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-zA-Z](?:\d{3}|v\d)")
+_NAME = re.compile(r"[A-Z]|[a-z]-?\d|\d{4}")
+_SENTENCE_START = re.compile(r"(?:^|[.?!:] )[A-Z](?=[a-z]*\b)")
 _PERIOD = re.compile(r"[a-zA-Z]{1,3}\d?(?:19|20)\d\d")  # such as FY2022, which documents spell in many ways
 _ACCENTED = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
 _RELEASE_NOTES = re.compile(
@@ -76,6 +78,13 @@ def identifiers_in(question: str) -> list[str]:
     return list(filter(_IDENTIFIER.search, tokens))
 
 
+def names_in(question: str) -> list[str]:
+    """The terms of a question that a page must spell just so."""
+    ordinary_start = _SENTENCE_START.sub(lambda letter: letter[0].lower(), question)
+    names = [*identifiers_in(question), *filter(_NAME.search, tokens_in(ordinary_start))]
+    return [term for term in terms_of(question) if term in map(str.lower, names)]
+
+
 def tokens_in(question: str) -> list[str]:
     """A question's words and compound names, as it spells them."""
     return _TOKEN.findall(unicodedata.normalize("NFKC", question))
@@ -111,7 +120,9 @@ def search_prefixes(terms: Sequence[str], language: str) -> list[str]:
 class Matcher:
     """Finds terms in texts of one language. It is for one thread at a time."""
 
-    def __init__(self, terms: Sequence[str], language: str) -> None:
+    def __init__(self, terms: Sequence[str], language: str, part_weight: float = 1) -> None:
+        """`part_weight` is that of `timeout` in `KeepAliveTimeout`, where a whole word has 1."""
+        self._part_weight = part_weight
         self._stemmer = stemmer_for(language)
         self._terms = [fold(term) for term in terms]
         self._stems = [self._stem(term) for term in terms]
@@ -159,7 +170,7 @@ class Matcher:
         for part in (word, *_CAMEL_CASE_BREAK.split(word)):
             if fold(part) == term or self._stem(part) == stem:
                 start = word.index(part)
-                return start, start + len(part), 1.0
+                return start, start + len(part), 1.0 if part == word else self._part_weight
         if len(stem) >= _MIN_INNER_STEM and stem in fold(word):
             return 0, len(word), _INSIDE_A_WORD
         return 0, 0, 0.0
@@ -174,7 +185,8 @@ def _literal_matches(folded: str, needle: str, number: int) -> Iterator[Match]:
     while at >= 0:
         end = at + len(needle)
         inside_longer_flag = is_flag and (folded[at - 1 : at].isalnum() or folded[end : end + 1].isalnum())
-        if not inside_longer_flag:
+        inside_longer_number = needle[-1].isdigit() and folded[end : end + 1].isdigit()
+        if not (inside_longer_flag or inside_longer_number):
             yield Match(at, end, number, 1.0)
         at = folded.find(needle, end)
 

@@ -144,11 +144,10 @@ def _import_runtime() -> None:
         with _in_native_code:
             importlib.import_module("citelode.inference.session")
     except ImportError as error:
-        raise ModelError(
-            f"ONNX Runtime cannot be used here ({error})",
-            advice="It has no build for Python 3.15, for Alpine, or for Python 3.14 on Intel Macs; use Python 3.13",
-            kind="no_runtime",
-        ) from error
+        advice = "It has no build for Python 3.15, for Alpine, or for Python 3.14 on Intel Macs; use Python 3.13"
+        if "DLL load failed" in str(error):  # Python's own words, in any language of Windows
+            advice = "Install the latest Microsoft Visual C++ Redistributable, the runtime that it needs"
+        raise ModelError(f"ONNX Runtime cannot be used here ({error})", advice=advice, kind="no_runtime") from error
 
 
 def _open(files: ModelFiles) -> "Session":

@@ -18,8 +18,7 @@ class Models:
 
     def __init__(self, settings: Settings) -> None:
         self.reranker_loader = loader_for("reranker", settings.reranker, settings)
-        self._english_loader = _embedder_loader("embedder", settings)
-        self._multilingual_loader = _embedder_loader("multilingual_embedder", settings)
+        self.embedder_loader = loader_for("embedder", _embedder_name(settings), settings)
         self._threads = ThreadPoolExecutor(min(_usable_cores(), _MAX_THREADS), "citelode-inference")
 
     def __enter__(self) -> Self:
@@ -28,12 +27,9 @@ class Models:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def embedder_loader(self, *, english: bool) -> ModelLoader:
-        return self._english_loader if english else self._multilingual_loader
-
     def loaders(self, *, english: bool = True) -> list[ModelLoader]:
         """The loaders of the models that a question needs, less those that are switched off."""
-        needed = [self.reranker_loader, self.embedder_loader(english=english)]
+        needed = [self.reranker_loader] if english else [self.reranker_loader, self.embedder_loader]
         return [loader for loader in needed if not loader.switched_off]
 
     def reranker(self, cancelled: threading.Event | None = None) -> Reranker | None:
@@ -41,27 +37,26 @@ class Models:
         session = self.reranker_loader.session
         if session is None:
             return None
-        return Reranker(session, Runner(self._threads, cancelled))
+        return Reranker(session, Runner(self._threads, cancelled), self.reranker_loader.name.partition("@")[0])
 
-    def embedder(self, cancelled: threading.Event | None = None, *, english: bool) -> Embedder | None:
-        """The embedder for questions in English, or the one for other languages, if it is loaded."""
-        session = self.embedder_loader(english=english).session
+    def embedder(self, cancelled: threading.Event | None = None) -> Embedder | None:
+        """The embedder, which is for questions that are not in English, if it is loaded."""
+        session = self.embedder_loader.session
         if session is None:
             return None
-        return Embedder(session, Runner(self._threads, cancelled))
+        return Embedder(session, Runner(self._threads, cancelled), self.embedder_loader.name.partition("@")[0])
 
     def close(self) -> None:
         """End the threads. The loaded models stay, for the process's other clients."""
         self._threads.shutdown(wait=False, cancel_futures=True)
 
 
-def _embedder_loader(setting: str, settings: Settings) -> ModelLoader:
-    name: str = getattr(settings, setting)
+def _embedder_name(settings: Settings) -> str:
     # Whoever switches the reranker off, or supplies it as a folder, expects no download that they did not ask for.
-    is_default = setting not in settings.model_fields_set
+    is_default = "multilingual_embedder" not in settings.model_fields_set
     if is_default and (settings.reranker.lower() == SWITCHED_OFF or is_local(settings.reranker)):
-        name = SWITCHED_OFF
-    return loader_for("embedder", name, settings)
+        return SWITCHED_OFF
+    return settings.multilingual_embedder
 
 
 def _usable_cores() -> int:

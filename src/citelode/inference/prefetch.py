@@ -13,7 +13,7 @@ from citelode.settings import Settings
 def prefetch(settings: Settings) -> bool:
     """Whether all are ready. A loader logs why one is not."""
     with Models(settings) as models:
-        loaders = {*models.loaders(english=True), *models.loaders(english=False)}
+        loaders = models.loaders(english=False)
     for loader in loaders:
         loader.start()
     for loader in loaders:

@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import sys
-import tempfile
+import uuid
 from pathlib import Path
 
 from filelock import FileLock
@@ -52,7 +52,8 @@ def prepare(files: ModelFiles, settings: Settings, *, replace: bool = False) -> 
 
 def _convert(task: Task, source: Path, work: Path) -> Path:
     # A fresh name, since the converter of a process that was killed may still be writing under an earlier one.
-    target = Path(tempfile.mkdtemp(dir=work)) / "converted"
+    # Not `mkdtemp`: on Windows, what is made under a private folder stays private after it is renamed.
+    target = work / uuid.uuid4().hex
     target.mkdir()
     # -P keeps the working directory, which may be anyone's project, out of the module path.
     command = [sys.executable, "-P", "-m", "citelode.inference.export", task, str(source), str(target)]

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,16 +50,19 @@ class PassageScore(NamedTuple):
 class Reranker:
     """A cross-encoder, which reads a question and a passage together."""
 
+    task: ClassVar[str] = "reranker"
     session: "Session"
     runner: Runner = Runner()
+    name: str = ""
+    """As the settings give it, less any revision."""
 
     @property
     def english_only(self) -> bool:
         return self.session.vocabulary_size == _ENGLISH_VOCABULARY_SIZE
 
-    def word_rank(self, word: str) -> int | None:
-        """The id of a word that is one token. BERT's English ids are in order of frequency, commonest first."""
-        return self.session.token_id(word.lower())
+    def knows(self, word: str) -> bool:
+        """Whether a word is one token, as the commonest words are."""
+        return self.session.token_id(word.lower()) is not None
 
     def score(self, question: str, passages: Sequence[Sequence[str]]) -> list[PassageScore]:
         """Score passages, each given as its context followed by its parts."""
@@ -86,8 +89,10 @@ class Reranker:
 class Embedder:
     """A bi-encoder, which reads each text alone. Questions and passages need no prefix."""
 
+    task: ClassVar[str] = "embedder"
     session: "Session"
     runner: Runner = Runner()
+    name: str = ""
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A unit vector for each text, so that a dot product is a cosine. A vector depends on its own text alone."""

@@ -66,11 +66,12 @@ class Ranking:
         threads: RankingThreads,
         meter: Meter,
         *,
+        expect: str = "",
         more_queries: Sequence[str] = (),
         wait_for_model: bool,
     ) -> None:
         """Without `wait_for_model`, a model that has yet to be downloaded is done without."""
-        self.selection = Selection(question, more_queries)
+        self.selection = Selection(question, more_queries, expect)
         self._threads = threads
         self._meter = meter
         self._wait_for_model = wait_for_model

@@ -44,6 +44,8 @@ def test_a_thread_gives_the_maintainers_post_under_its_author_and_not_every_echo
         for n in range(60)
     ]
     fix = f"## {heading}\n\nThe fix for the pump stall is to set `prime = true`."
-    text = str(select("fix for the pump stall", [Page(markdown="\n\n".join([*echoes, fix]))]))
+    markdown = "\n\n".join([*echoes, fix])
+    thread = Page(markdown=markdown, post_roles=((0, "other"), (markdown.index(fix), "endorsed")))
+    text = str(select("fix for the pump stall", [thread]))
     assert f"[1] Untitled\n> # {heading}\n> The fix for" in text
     assert text.count("blocked us") <= 3

@@ -31,8 +31,7 @@ _SAMPLE_FONT_SIZE = 48
 def check_models(settings: Settings) -> Iterator[Finding]:
     with Models(settings) as models:
         yield _load("model", "CITELODE_RERANKER", models.reranker_loader)
-        yield _load("embedder", "CITELODE_EMBEDDER", models.embedder_loader(english=True))
-        multilingual = models.embedder_loader(english=False)
+        multilingual = models.embedder_loader
         if multilingual.switched_off or multilingual.on_disk:
             yield _load("multilingual", "CITELODE_MULTILINGUAL_EMBEDDER", multilingual)
         else:  # it is the largest, and many never need it

@@ -1,13 +1,14 @@
 """What can be said of each chunk without a question."""
 
+import bisect
 import re
 from typing import NamedTuple
 
 import numpy as np
 
+from citelode.core.page import Page
 from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.leaves import Section
 from citelode.evidence.chunks.lists import is_numbered_list
 from citelode.evidence.terms import is_release_notes
 
@@ -53,19 +54,19 @@ def traits_of(document: ChunkedPage) -> dict[str, Array]:
             no_sentence=not (has_code or leaf.kind in ("term", "table") or _SENTENCE_END.search(text, start, end)),
             content=content,
             in_release_notes=in_release_notes,
-            standing=_standing(leaf.section, asks=not has_code and text.find("?", start, end) >= 0),
+            standing=_standing(document.page, start, asks=not has_code and text.find("?", start, end) >= 0),
         )
         rows.append(traits)
         previous_section = leaf.section
     return dict(zip(_Traits._fields, np.array(rows, float).T, strict=True))
 
 
-def _standing(section: Section, *, asks: bool) -> int:
-    """The readers of threads put each post under a heading such as "Answer by kim · 2024-05-06 · accepted"."""
-    if not section.path:
+def _standing(page: Page, offset: int, *, asks: bool) -> int:
+    """Only a site's API can say that a post is accepted, since any page can write that in a heading."""
+    posts_begun = bisect.bisect_right(page.post_roles, offset, key=lambda post: post[0])
+    if not posts_begun:
         return 0
-    author, *marks = section.path[-1].split(" · ")
-    if "accepted" in marks or "maintainer" in marks:
+    _, role = page.post_roles[posts_begun - 1]
+    if role == "endorsed":
         return 1
-    is_post = bool(marks) and " by " in author
-    return -1 if is_post and (asks or author.startswith("Question by ")) else 0
+    return -1 if asks or role == "question" else 0

@@ -1,37 +1,38 @@
-"""Rank for one query, in a cascade: keywords choose a pool, the reranker reads it, and the embedder reads its best."""
+"""Rank for one query, in a cascade: keywords choose a pool, a model reads it, and a softmax weighs its pieces.
+
+With a guess, each stage has two hypotheses: that the guess is beside the point, and that it is about the question. They
+have weights of their own, and are mixed by the trust in the guess. So a wrong guess changes next to nothing.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from citelode.evidence.bm25 import Array
+from citelode.evidence.bm25 import Array, shares_of_best
 from citelode.evidence.chunks.document import Chunk, ChunkedPage
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank import model_text
-from citelode.evidence.rank.features import Features, chunk_features, joined, piece_features, weighted_sum
+from citelode.evidence.rank.features import Features, QueryFeatures, joined, logistic, softmax, weighted_sum
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
-from citelode.evidence.rank.weights import Mode, Weights
+from citelode.evidence.rank.weights import FeatureWeights, ModelWeights, Weights
+from citelode.inference.scorers import Embedder, Reranker
+
+POOL_SIZE = 36
+_MAX_EMBEDDED = 20  # the embedder takes three times as long as the reranker for each chunk
+_POOL_SAVED_BY_TRUST = 1 / 3  # a good guess has the answer among the best 24 chunks 99 times in 100
+_MAX_GUESS_SHARE = 0.85  # a guess on the right subject can still be stale, and the question's own best is then quoted
 
 _MIN_COPY_CHARS = 200  # a shorter text is a copy only under the same title and headings
 _SUPPORT_REACH_CHARS = 1500
 _SUPPORT_SHARPNESS = 0.4  # about the weight that the fusion gives these scores
 _MIN_SUPPORT = 0.03
-_KEYWORD_WEIGHT = 0.8  # against the reranker's logit, in choosing what the embedder reads
-
-
-class PoolSizes(NamedTuple):
-    reranked: int
-    embedded: int
-    """Of the reranked chunks. The embedder takes over twice as long for each."""
-    embedded_alone: int
-    """Where there is no reranker for the query."""
-
-
-POOL_SIZES = PoolSizes(reranked=36, embedded=12, embedded_alone=20)
+_KEYWORD_WEIGHT = 0.8  # against the reranker's logit
+_UNIQUE_NAME_PROBABILITY = 0.15  # enough to be quoted within any usual budget
 
 
 class _Pooled(NamedTuple):
@@ -46,76 +47,110 @@ class RankedPieces:
     """The pieces of a query's pool, and their features."""
 
     query: RankingQuery
-    mode: Mode
     pieces: list[tuple[ChunkedPage, Piece]]
     features: Features
+    weights: ModelWeights
+    trust: float
+    """The probability that the guess is about the question; 0 if there is no guess."""
 
-    def probabilities(self, weights: Weights) -> Array:
+    @property
+    def probabilities(self) -> Array:
         """For each piece, the probability that the answer is there, given that it is at one of them."""
-        scores = weighted_sum(self.features, weights.fusion[self.mode])
-        odds = np.exp(scores - scores.max())
-        return np.asarray(odds / odds.sum())
+        mixed = _mixed(self.features, self.weights.fusion, self.weights.guided_fusion, self.trust)
+        # A model cannot tell one row of a long table from the next, and a name that only one chunk holds can.
+        holders = self.features["piece_unique_name"]
+        return np.maximum(mixed, _UNIQUE_NAME_PROBABILITY * holders / max(holders.sum(), 1))
 
 
-def rank(
-    pages: Sequence[PageTerms],
-    query: RankingQuery,
-    sizes: PoolSizes,
-    scorers: Scorers,
-    cache: ScoreCache,
-    weights: Weights,
-) -> RankedPieces | None:
-    """None if no chunk is worth a look."""
-    reranker = scorers.reranker_for(query)
-    embedder = scorers.embedder_for(query)
-    all_chunks, term_weights = chunk_features(pages, query)
-    all_chunks["keywords"] = weighted_sum(all_chunks, weights.pool)
-    size = sizes.embedded_alone if embedder and not reranker else sizes.reranked
-    # A model may find an answer that shares no word with the question, which keywords cannot.
-    pool = _pool(pages, all_chunks, size, needs_terms=not (reranker or embedder))
-    if not pool:
-        return None
+class Candidates:
+    """Every chunk of some pages, weighed by keywords for one query and its guess."""
 
-    rows = [pooled.row for pooled in pool]
-    by_chunk = {name: column[rows] for name, column in all_chunks.items()}
-    pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
-    by_piece = joined([piece_features(page, pieces, query, term_weights) for page, pieces in pieces_of])
-    mode: Mode = "keywords"
-    if reranker:
-        mode = "reranker"
-        passages = [model_text.passage_for_reranker(page, chunk) for page, chunk, _ in pool]
-        scores = cache.rerank(reranker, model_text.question_for_reranker(query.text), passages)
-        by_chunk["logit"] = np.array([score.logit for score in scores])
-        by_chunk["logit_rank"] = np.log1p(np.argsort(np.argsort(-by_chunk["logit"], kind="stable")))
-        by_chunk["support"] = _support(pool, by_chunk["logit"] + _KEYWORD_WEIGHT * by_chunk["keywords"])
-        by_piece["attention"] = np.log(np.concatenate([score.shares for score in scores]))
-    if embedder:
-        mode = "both" if reranker else "embedder"
-        chosen = np.arange(len(pool))
-        if reranker:
-            so_far = by_chunk["logit"] + _KEYWORD_WEIGHT * (by_chunk["keywords"] + by_chunk["prior"])
-            chosen = np.argsort(-so_far, kind="stable")[: sizes.embedded]
-        texts = [model_text.passage_for_embedder(pool[index].page, pool[index].chunk) for index in chosen]
-        cosines = cache.cosines(embedder, query.text[: model_text.MAX_QUESTION_CHARS], texts)
-        by_chunk["cosine"] = np.full(len(pool), cosines.min())  # the chunks not read count as the worst that were
-        by_chunk["cosine"][chosen] = cosines
+    def __init__(
+        self, pages: Sequence[PageTerms], query: RankingQuery, guess: RankingQuery | None, subject: Sequence[str] = ()
+    ) -> None:
+        self.pages = pages
+        self.query = query
+        self._own = QueryFeatures(pages, query, subject)
+        self.features = self._own.of_chunks()
+        self._guessed = QueryFeatures(pages, guess) if guess else None
+        if self._guessed:
+            self._of_guess = self._guessed.of_chunks()
+            self.features |= _prefixed(self._of_guess)
 
-    pieces = [(page.document, piece) for page, pieces in pieces_of for piece in pieces]
-    piece_counts = [len(pieces) for _, pieces in pieces_of]
-    features = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
-    by_piece["prior"] += features["prior"]
-    return RankedPieces(query, mode, pieces, features | by_piece)
+    def agreement(self, weights: Weights) -> dict[str, float]:
+        """The signs that the guess is about the question: the words that they share, and the chunks."""
+        if not self._guessed:
+            return {}
+        by_question, by_guess = softmax(self.features, weights.pool), softmax(self._of_guess, weights.pool)
+        return {
+            "bias": 1.0,
+            "shared_terms": self._guessed.coverage_of(self.query.text),
+            "shared_chunks": float(np.sqrt(by_question * by_guess).sum()),
+            "coverage_at_guess": float((by_guess * shares_of_best(self.features["coverage"])).sum()),
+        }
+
+    def ranked(self, size: int, scorers: Scorers, cache: ScoreCache, weights: Weights) -> RankedPieces | None:
+        """Have the query's model read the best `size` chunks. None if no chunk is worth a look."""
+        model = scorers.model_for(self.query)
+        chunks = self.features | {"keywords": weighted_sum(self.features, weights.pool)}
+        trust = 0.0
+        if self._guessed:
+            trust = logistic(self.agreement(weights), weights.trust)
+            chunks["guided_keywords"] = weighted_sum(chunks, weights.guided_pool)
+        size = min(size, _MAX_EMBEDDED) if isinstance(model, Embedder) else size
+        promise = _mixed(chunks, weights.pool, weights.guided_pool, trust) + chunks["unique_name"]
+        rows = np.argsort(-promise, kind="stable")
+        rows = rows[_is_eligible(chunks, has_model=bool(model))[rows]]
+        pool = _pool(self.pages, rows.tolist(), round(size * (1 - _POOL_SAVED_BY_TRUST * trust)))
+        if not pool:
+            return None
+
+        pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
+        by_chunk = {name: column[[pooled.row for pooled in pool]] for name, column in chunks.items()}
+        by_piece = joined([self._own.of_pieces(page, pieces) for page, pieces in pieces_of])
+        if self._guessed:
+            by_piece |= _prefixed(joined([self._guessed.of_pieces(page, pieces) for page, pieces in pieces_of]))
+        if isinstance(model, Reranker):
+            passages = [model_text.passage_for_reranker(page, chunk, self.query) for page, chunk, _ in pool]
+            scores = cache.rerank(model, model_text.question_for_reranker(self.query.text), passages)
+            by_chunk["score"] = np.array([score.logit for score in scores])
+            by_chunk["score_rank"] = np.log1p(np.argsort(np.argsort(-by_chunk["score"], kind="stable")))
+            by_chunk["support"] = _support(pool, by_chunk["score"] + _KEYWORD_WEIGHT * by_chunk["keywords"])
+            by_piece["attention"] = np.log(np.concatenate([score.shares for score in scores]))
+        elif model:
+            texts = [model_text.passage_for_embedder(page, chunk) for page, chunk, _ in pool]
+            by_chunk["score"] = cache.cosines(model, self.query.text, texts)
+
+        piece_counts = [len(pieces) for _, pieces in pieces_of]
+        features = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
+        by_piece["prior"] += features["prior"]
+        pieces = [(page.document, piece) for page, pieces in pieces_of for piece in pieces]
+        return RankedPieces(self.query, pieces, features | by_piece, weights.for_model(model), trust)
 
 
-def _pool(pages: Sequence[PageTerms], features: Features, size: int, *, needs_terms: bool) -> list[_Pooled]:
-    """The best chunks by keywords, less spam. Of the copies of a text, only the best is taken."""
+def _mixed(features: Features, alone: FeatureWeights, guided: FeatureWeights, trust: float) -> Array:
+    """Each row's probability, over both hypotheses about the guess."""
+    if not trust:
+        return softmax(features, alone)
+    share = min(trust, _MAX_GUESS_SHARE)
+    return (1 - share) * softmax(features, alone) + share * softmax(features, guided)
+
+
+def _is_eligible(chunks: Features, *, has_model: bool) -> NDArray[np.bool_]:
+    """A chunk must name the subject, if any does. Only a model can find an answer that has none of the terms."""
+    has_terms = chunks["bm25_far"] + chunks.get("guess_bm25_far", 0) > 0
+    return np.asarray((has_terms | has_model) & ((chunks["subject"] > 0) | (chunks["subject"].max() == 0)))
+
+
+def _prefixed(features: Features) -> Features:
+    return {f"guess_{name}": column for name, column in features.items()}
+
+
+def _pool(pages: Sequence[PageTerms], rows: Sequence[int], size: int) -> list[_Pooled]:
+    """The chunks of the first rows, less spam. Of the copies of a text, only the first is taken."""
     places = [(page, row_in_page) for page in pages for row_in_page in range(len(page.body))]
-    order = np.argsort(-features["keywords"] - features["prior"], kind="stable")
-    if needs_terms:
-        order = order[features["bm25_far"][order] > 0]
-
     pool: dict[object, _Pooled] = {}
-    for row in order.tolist():
+    for row in rows:
         page, row_in_page = places[row]
         chunk = page.document.chunks[row_in_page]
         key = _identity(page.document, chunk)

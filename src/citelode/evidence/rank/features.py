@@ -4,16 +4,24 @@ import datetime
 import math
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best
 from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.leaves import announces
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.lexical import PageTerms
 
-Features = dict[str, Array]
+Features = dict[str, NDArray[Any]]
+"""A column holds numbers or truth values."""
+
+# The `subject` feature is 1 under an address, a heading or a term that names the subject. Otherwise it is one of these.
+ON_SUBJECT = 0.75  # the page's title has the name, or much of its text
+_MENTION = 0.3  # only the chunk has it, perhaps in passing
 
 _NEAR_CHUNKS = 1
 _FAR_CHUNKS = 3
@@ -35,13 +43,25 @@ _OTHER_LANGUAGE_PRIOR = -2.0
 _STANDING_PRIOR = 1.6
 _STEPS_PRIOR = 1.0
 _MENU_PRIOR = -2.0
+_SUBJECT_PRIOR = 4.0
 _DEFINITION_PRIOR = 2.0  # for the entry of an identifier that the question names
 _DEFAULT_PRIOR = 2.0  # for a piece that states a default, if the question asks for one
-_RELEASE_NOTES_PRIOR = -2.5  # they name every feature, but tell how it once changed and not how it works
+_RELEASE_NOTES_PRIOR = -3.5  # they name every feature, but tell how it once changed and not how it works
 
 
 def weighted_sum(features: Features, weights: Mapping[str, float]) -> Array:
     return np.asarray(sum(weight * features[name] for name, weight in weights.items()))
+
+
+def softmax(features: Features, weights: Mapping[str, float]) -> Array:
+    """For each row, the probability that it is the one."""
+    scores = weighted_sum(features, weights) + features["prior"]
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum())
+
+
+def logistic(signals: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    return 1 / (1 + math.exp(-sum(weight * signals[name] for name, weight in weights.items())))
 
 
 def joined(tables: Sequence[Features]) -> Features:
@@ -49,57 +69,99 @@ def joined(tables: Sequence[Features]) -> Features:
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
-def chunk_features(pages: Sequence[PageTerms], query: RankingQuery) -> tuple[Features, Array]:
-    """The features of every chunk of every page, and the IDF of each term. Other queries' terms get 0."""
-    asked = np.isin(pages[0].terms, query.terms)
-    counts = np.concatenate([page.in_context + page.in_name for page in pages])
-    weights = idf(counts) * asked
-    newest = max((page.document.page.date or datetime.date.min).toordinal() for page in pages)
-    features = joined([_features_in_page(page, query, weights, newest) for page in pages])
+class QueryFeatures:
+    """One query's terms, weighed over a set of pages. It makes the features of their chunks and of their pieces."""
 
-    for name in ("bm25_in_page", "bm25_near", "bm25_far"):
-        features[name] = shares_of_best(features[name])
-    best_score = bm25(counts, features["chars"], weights).max() or 1
-    for name in ("headings", "phrases", "title"):
-        features[name] /= best_score
-    smoothed_weights = idf(np.pad(counts, ((0, _SMOOTHING_CHUNKS), (0, 0)))) * asked
-    features["coverage"] = matched_weight(counts, smoothed_weights) / (smoothed_weights.sum() or 1)
-    return features, weights
+    def __init__(self, pages: Sequence[PageTerms], query: RankingQuery, subject: Sequence[str] = ()) -> None:
+        self.query = query
+        self._pages = pages
+        self._columns = pages[0].columns(query.terms)
+        self._subject_columns = pages[0].columns(subject)
+        self._counts = np.concatenate([(page.in_context + page.in_name)[:, self._columns] for page in pages])
+        self._weights = idf(self._counts)
+        smoothed_weights = idf(np.pad(self._counts, ((0, _SMOOTHING_CHUNKS), (0, 0))))
+        self._shares = smoothed_weights / smoothed_weights.sum()
+        self._name_columns = pages[0].columns(query.names)
+        holders = sum(page.whole_words[:, self._name_columns].astype(bool).sum(axis=0) for page in pages)
+        self._unique_name_columns = self._name_columns[holders == 1]
+
+    def coverage_of(self, text: str) -> float:
+        """The share of the query's terms, by weight, that some text holds."""
+        return float(matched_weight(self._pages[0].in_texts([text])[0, self._columns], self._shares))
+
+    def of_chunks(self) -> Features:
+        """The features of every chunk of every page."""
+        newest = max((page.document.page.date or datetime.date.min).toordinal() for page in self._pages)
+        features = joined([self._of_chunks_in(page, newest) for page in self._pages])
+        for name in ("bm25_body", "bm25_in_page", "bm25_near", "bm25_far"):
+            features[name] = shares_of_best(features[name])
+        best_score = bm25(self._counts, features["chars"], self._weights).max() or 1
+        for name in ("headings", "title", "defined"):
+            features[name] /= best_score
+        features["coverage"] = matched_weight(self._counts, self._shares)
+        return features
+
+    def of_pieces(self, page: PageTerms, pieces: Sequence[Piece]) -> Features:
+        """What tells the pieces of one chunk apart."""
+        query, text = self.query, page.document.text
+        spans = [piece.span for piece in pieces]
+        counts = page.within(spans)[:, self._columns]
+        coverage = matched_weight(counts, self._shares)
+        lengths = np.array([piece.end - piece.start + 10 for piece in pieces])
+        wanted_default = [query.wants_default and _states_default(page.document, piece) for piece in pieces]
+        return {
+            "piece_coverage": coverage,
+            "piece_terms": coverage / (matched_weight(counts.max(axis=0), self._shares) or 1),
+            "piece_length": np.log(lengths / lengths.sum()),
+            "piece_first": np.arange(len(pieces)) == 0,
+            "piece_announces": np.array([announces(text, piece.end) for piece in pieces]),
+            "piece_wanted_code": np.array([_wants_code(query) and piece.leaf.kind == "code" for piece in pieces]),
+            "wanted_figure": np.array([query.wants_figure and bool(_DIGIT.search(text, *span)) for span in spans]),
+            "piece_unique_name": page.whole_words_within(spans)[:, self._unique_name_columns].sum(axis=1) > 0,
+            "prior": _DEFAULT_PRIOR * np.array(wanted_default),
+        }
+
+    def _of_chunks_in(self, page: PageTerms, newest: int) -> Features:
+        columns, weights, traits = self._columns, self._weights, page.traits
+        counts, in_name = page.in_context[:, columns], page.in_name[columns]
+        # By the page's own statistics, a term that is all over it does not tell its chunks apart.
+        own_weights = idf(counts) * np.where(in_name.round(), _TITLE_TERM_WEIGHT, 1)
+        menu = traits["no_sentence"] * (1 - traits["content"])
+        subject = _aboutness(page, self._subject_columns)
+        priors = _page_prior(page, self.query, newest) + _chunk_priors(page, self.query)
+        of_page = {
+            "title": matched_weight(in_name, weights),
+            "page_about": matched_weight(page.pervasive[columns] + in_name, self._shares),
+            "page_coverage": matched_weight(counts.sum(axis=0) + in_name, self._shares),
+            "page_lacks_name": not all(map(page.holds, self.query.names)),
+        }
+        return {
+            **traits,
+            **{name: np.full_like(menu, value) for name, value in of_page.items()},
+            "bm25_body": bm25(page.body[:, columns], traits["chars"], weights),
+            "bm25_in_page": bm25(counts, traits["chars"], own_weights),
+            "bm25_near": _bm25_of_window(counts, in_name, weights, _NEAR_CHUNKS),
+            "bm25_far": _bm25_of_window(counts, in_name, weights, _FAR_CHUNKS),
+            "headings": matched_weight(page.headings[:, columns], weights),
+            "defined": matched_weight(page.defined[:, columns], weights),
+            "length": np.log(traits["chars"] + 20),
+            "opens_page": np.exp(-traits["start"] / _OPENING_CHARS),
+            "wanted_code": traits["has_code"] * _wants_code(self.query),
+            "unique_name": page.whole_words[:, self._unique_name_columns].sum(axis=1) > 0,
+            "menu": menu,
+            "subject": subject,
+            "prior": priors + _MENU_PRIOR * menu + _SUBJECT_PRIOR * subject,
+        }
 
 
-def _features_in_page(page: PageTerms, query: RankingQuery, weights: Array, newest: int) -> Features:
-    traits = page.traits
-    # By the page's own statistics, a term that is all over it does not tell its chunks apart.
-    own_weights = idf(page.in_context) * (weights > 0) * np.where(page.in_name == 1, _TITLE_TERM_WEIGHT, 1)
-    menu = traits["no_sentence"] * (1 - traits["content"])
-    return traits | {
-        "bm25_in_page": bm25(page.in_context, traits["chars"], own_weights),
-        "bm25_near": _bm25_of_window(page, weights, _NEAR_CHUNKS),
-        "bm25_far": _bm25_of_window(page, weights, _FAR_CHUNKS),
-        "headings": matched_weight(page.headings, weights),
-        "phrases": matched_weight(page.phrases, weights),
-        "title": np.full_like(menu, matched_weight(page.in_name, weights)),
-        "length": np.log(traits["chars"] + 20),
-        "opens_page": np.exp(-traits["start"] / _OPENING_CHARS),
-        "wanted_code": traits["has_code"] * _wants_code(query),
-        "menu": menu,
-        "prior": _page_prior(page, query, newest) + _chunk_priors(page, query) + _MENU_PRIOR * menu,
-    }
-
-
-def piece_features(page: PageTerms, pieces: Sequence[Piece], query: RankingQuery, weights: Array) -> Features:
-    """What tells the pieces of one chunk apart."""
-    texts = [page.document.text[piece.start : piece.end] for piece in pieces]
-    counts = page.within([piece.span for piece in pieces])
-    lengths = np.array([len(text) + 10 for text in texts])
-    wanted_default = [query.wants_default and _states_default(page.document, piece) for piece in pieces]
-    return {
-        "piece_terms": matched_weight(counts, weights) / (matched_weight(counts.max(axis=0), weights) or 1),
-        "piece_length": np.log(lengths / lengths.sum()),
-        "piece_wanted_code": np.array([_wants_code(query) and piece.leaf.kind == "code" for piece in pieces]),
-        "wanted_figure": np.array([query.wants_figure and bool(_DIGIT.search(text)) for text in texts]),
-        "prior": _DEFAULT_PRIOR * np.array(wanted_default),
-    }
+def _aboutness(page: PageTerms, columns: NDArray[np.int_]) -> Array:
+    """For each chunk, how far it is about any of some terms. With no terms, every chunk is."""
+    if not len(columns):
+        return np.ones(len(page.body))
+    is_named = (page.defined >= 1) | (page.in_address >= 1)
+    is_on_subject = (page.in_title >= 1) | page.pervasive
+    grades = np.select([is_named, is_on_subject, page.in_context >= 1], [1, ON_SUBJECT, _MENTION])
+    return np.asarray(grades[:, columns].max(axis=1))
 
 
 def _states_default(document: ChunkedPage, piece: Piece) -> bool:
@@ -136,8 +198,8 @@ def _page_prior(page: PageTerms, query: RankingQuery, newest: int) -> float:
     )
 
 
-def _bm25_of_window(page: PageTerms, weights: Array, reach: int) -> Array:
+def _bm25_of_window(counts: Array, in_name: Array, weights: Array, reach: int) -> Array:
     """BM25 of each chunk together with `reach` chunks on either side."""
-    running_totals = np.cumsum(np.pad(page.in_context, ((reach + 1, reach), (0, 0))), axis=0)
-    counts = running_totals[2 * reach + 1 :] - running_totals[: len(page.body)]
-    return bm25(counts + page.in_name, np.ones(len(counts)), weights)
+    running_totals = np.cumsum(np.pad(counts, ((reach + 1, reach), (0, 0))), axis=0)
+    in_window = running_totals[2 * reach + 1 :] - running_totals[: len(counts)]
+    return bm25(in_window + in_name, np.ones(len(counts)), weights)

@@ -19,9 +19,11 @@ _MATCH = np.dtype([("start", int), ("end", int), ("term", int), ("weight", float
 _LEAD_IN_CHARS = 200  # about a sentence; finding the real one for every chunk would cost more than all the counting
 _MAX_ADDRESS_CHARS = 500
 _SYNONYM_WEIGHT = 0.3
+_PART_OF_A_NAME = 0.9  # as good as a word for ranking, but it does not make a chunk about that word
+_SUBJECT_SHARE = 0.25  # a term in this share of a page's chunks is what the page is about
+_SUBJECT_SMOOTHING = 8  # chunks added to the page's count, so that a short page needs more than one or two
 _SPAM_COUNT = 6
 _SPAM_SHARE = 0.2
-_PHRASE_GAP_CHARS = 12  # room for a short word or two between the terms of a phrase
 
 
 class PageTerms:
@@ -33,24 +35,29 @@ class PageTerms:
         self.search_rank = search_rank
         self.traits = traits_of(document)
         chunks = document.chunks
-        self._matcher = Matcher(terms, document.language)
+        self._matcher = Matcher(terms, document.language, _PART_OF_A_NAME)
         synonyms = synonyms_of(terms) if document.language == "en" else []
         self._synonym_matcher = Matcher([word for word, _ in synonyms], document.language)
         self._term_of_synonym = np.array([number for _, number in synonyms], int)
         self._matches = self._find(document.text)
 
-        self._spans = [chunk.span for chunk in chunks]
-
-        self.body = self.within(self._spans)
+        spans = [chunk.span for chunk in chunks]
+        self.body = self.within(spans)
+        self.whole_words = self.whole_words_within(spans)
         self.headings = self._in_headings(chunks)
         self.in_context = self.body + self.headings + self._in_lead_ins(chunks)
         self.defined = self._in_terms(chunks) + self.headings
         """In the headings and terms that a chunk stands under, as opposed to a mention in passing."""
-        self.phrases = self._in_phrases()
 
         address = unquote(document.page.url[:_MAX_ADDRESS_CHARS]).partition("?")[0].rpartition("://")[2]
-        self.in_title, self.in_address = np.minimum(self._in_texts([document.title, address]), 1)
+        self.in_title, self.in_address = np.minimum(self.in_texts([document.title, address]), 1)
         self.in_name = np.maximum(self.in_title, self.in_address)
+        self.pervasive = (self.body.round() > 0).sum(axis=0) > _SUBJECT_SHARE * (len(chunks) + _SUBJECT_SMOOTHING)
+        """For each term, whether it is in so many chunks that it is what the page is about."""
+
+    def columns(self, terms: Sequence[str]) -> NDArray[np.int_]:
+        """Where some of the terms are in the tables."""
+        return np.array([self.terms.index(term) for term in terms], int)
 
     def holds(self, term: str) -> bool:
         """Whether a term is anywhere in the page, its title or its address."""
@@ -62,6 +69,10 @@ class PageTerms:
         """The count of each term in each of some spans of the page."""
         return self._count(self._matches, spans)
 
+    def whole_words_within(self, spans: Sequence[Span]) -> Array:
+        """As `within`, without synonyms and without the matches inside a longer word."""
+        return self._count(self._matches[self._matches["weight"] == 1], spans)
+
     def is_keyword_spam(self, row: int) -> bool:
         """Whether a chunk is prose that consists largely of one term, again and again."""
         chunk = self.document.chunks[row]
@@ -72,22 +83,11 @@ class PageTerms:
             for term, count in zip(self.terms, self.body[row].tolist(), strict=True)
         )
 
-    def _in_phrases(self) -> Array:
-        """As `body`, for the terms that stand next to a term that is next to them in the question too."""
-        matches = self._matches[self._matches["weight"] == 1]
-        close = matches["start"][1:] - matches["end"][:-1] <= _PHRASE_GAP_CHARS
-        distance_in_question = np.abs(np.diff(matches["term"]))
-        paired = close & (distance_in_question == 1)
-        in_phrase = np.zeros(len(matches), bool)
-        in_phrase[1:] |= paired
-        in_phrase[:-1] |= paired
-        return self._count(matches[in_phrase], self._spans)
-
     def _in_headings(self, chunks: Sequence[Chunk]) -> Array:
         numbers: dict[Section, int] = {}
         section_of_chunk = [numbers.setdefault(chunk.leaf.section, len(numbers)) for chunk in chunks]
         paths = [" ".join(self.document.headings(section)) for section in numbers]
-        return np.asarray(self._in_texts(paths)[section_of_chunk])
+        return np.asarray(self.in_texts(paths)[section_of_chunk])
 
     def _in_lead_ins(self, chunks: Sequence[Chunk]) -> Array:
         rows, spans = [], []
@@ -111,7 +111,8 @@ class PageTerms:
             spans.append(term.span if names_something else (0, 0))
         return self.within(spans)
 
-    def _in_texts(self, texts: Sequence[str]) -> Array:
+    def in_texts(self, texts: Sequence[str]) -> Array:
+        """The count of each term in each of some texts that are not the page's."""
         edges = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
         return self._count(self._find("\n".join(texts)), list(itertools.pairwise(edges)))
 

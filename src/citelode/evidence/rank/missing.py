@@ -1,17 +1,20 @@
-"""The question's identifiers and rare words that no page holds."""
+"""The question's identifiers and rare words that no page holds, and which of those words are typos."""
 
-from collections.abc import Callable, Sequence
+import os.path
+import re
+from collections import Counter
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from citelode.evidence.question import RankingQuery
+from citelode.evidence.question import Question, RankingQuery
 from citelode.evidence.rank.lexical import PageTerms
+from citelode.evidence.rank.scorers import WordTest
 from citelode.evidence.terms import tokens_in
-
-WordRank = Callable[[str], int | None]
-"""A word's place in a list of English words, the commonest first; None if it is not in the list."""
 
 _MAX_MISSING_TERMS = 8
 _MIN_RARE_LETTERS = 3
+_MIN_TYPO_LETTERS = 5  # shorter names are often one letter apart: `htmx`, `html`
+_MIN_UNLISTED_TYPO_LETTERS = 7  # with no list of words to rule out "horse" for "house", only length can
 _MIN_QUALIFIED_NAMES = 5
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "er")
 
@@ -27,24 +30,49 @@ class MissingTerm(NamedTuple):
         return self.kind == "identifier"
 
 
-def missing_terms(query: RankingQuery, pages: Sequence[PageTerms], word_rank: WordRank | None) -> list[MissingTerm]:
-    """Without `word_rank`, only a capital letter tells a rare word from a common one."""
+def missing_terms(query: RankingQuery, pages: Sequence[PageTerms], is_word: WordTest | None) -> list[MissingTerm]:
+    """Without `is_word`, only a capital letter tells a rare word from a common one."""
     in_same_language = any(page.document.language == query.language for page in pages)
     missing: dict[str, MissingTerm] = {}
-    for position, token in enumerate(tokens_in(query.text)):
+    for token in tokens_in(query.text):
         if token in query.identifiers:
             if _is_absent(token, query, pages) and not _is_spelled_otherwise(token, pages):
                 missing.setdefault(token.lower(), MissingTerm(token, "identifier"))
         elif query.language == "en" and in_same_language:
             for word in token.split("-"):
-                is_name = position > 0 and word[:1].isupper() and word.isalpha() and not _opens_sentence(word, query)
-                if (is_name or _is_rare(word, word_rank)) and _is_absent(word, query, pages):
+                is_name = word.isalpha() and word[0].isupper() and token.lower() in query.names
+                if (is_name or _is_rare(word, is_word)) and _is_absent(word, query, pages):
                     missing.setdefault(word.lower(), MissingTerm(word, "name" if word[0].isupper() else "word"))
     return list(missing.values())[:_MAX_MISSING_TERMS]
 
 
-def _opens_sentence(word: str, query: RankingQuery) -> bool:
-    return any(f"{mark} {word}" in query.text for mark in ".?!:")
+def typos_in(question: Question, pages: Sequence[PageTerms], is_word: WordTest | None) -> dict[str, str]:
+    """Each ordinary word that no page holds, with the pages' commonest word that is one slip away from it."""
+    query = question.query
+    # Whatever the caller wrote twice was meant.
+    repeated = {term for other in question.queries[1:] for term in other.terms}
+    typos = {}
+    for typed in tokens_in(query.text):
+        word = typed.lower()
+        if not word.isalpha() or typed[1:] != word[1:] or word in repeated or not _is_absent(word, query, pages):
+            continue
+        if _is_rare(word, is_word) if is_word and query.language == "en" else len(word) >= _MIN_UNLISTED_TYPO_LETTERS:
+            # People seldom slip on the first letter, and names often differ in just that: `rsync`, `async`.
+            alike = re.compile(rf"{word[0]}(?<!\w.)[^\W\d_]{{{len(word) - 2},{len(word)}}}\b")
+            counts = Counter(found for page in pages for found in alike.findall(page.document.text.lower()))
+            meant = [found for found, _ in counts.most_common() if _is_one_slip(word, found)]
+            if meant:
+                typos[typed] = typed[0] + meant[0][1:]
+    return typos
+
+
+def _is_one_slip(typed: str, meant: str) -> bool:
+    """Whether two letters are swapped or, in a longer word, one is wrong, added or left out."""
+    is_long = len(typed) >= _MIN_TYPO_LETTERS
+    shared = len(os.path.commonprefix([typed, meant]))  # noqa: RUF071 - these are words, not paths
+    typed, meant = typed[shared:], meant[shared:]
+    is_swap = typed[1::-1] + typed[2:] == meant
+    return is_swap or (is_long and (typed[1:] in (meant, meant[1:]) or typed == meant[1:]))
 
 
 def _is_absent(token: str, query: RankingQuery, pages: Sequence[PageTerms]) -> bool:
@@ -66,10 +94,9 @@ def _is_spelled_otherwise(identifier: str, pages: Sequence[PageTerms]) -> bool:
     return any(spelling.lower() in text for text in map(str.lower, texts) for spelling in spellings)
 
 
-def _is_rare(word: str, word_rank: WordRank | None) -> bool:
+def _is_rare(word: str, is_word: WordTest | None) -> bool:
     """Whether no form of a word is among the reranker's twenty thousand or so."""
-    if word_rank is None or len(word) < _MIN_RARE_LETTERS or not word.isalpha():
+    if is_word is None or len(word) < _MIN_RARE_LETTERS or not word.isalpha():
         return False
     stems = [word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)]
-    ranks = map(word_rank, [word, *stems, *(f"{stem}e" for stem in stems)])
-    return all(rank is None for rank in ranks)
+    return not any(map(is_word, [word, *stems, *(f"{stem}e" for stem in stems)]))

@@ -1,10 +1,12 @@
 """A chunk as the models read it: after all that tells what it is about."""
 
+import itertools
 import re
 
 from citelode.core.text import one_line
 from citelode.evidence.chunks.document import Chunk
 from citelode.evidence.chunks.text import without_markup
+from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.lexical import PageTerms
 
 MAX_QUESTION_CHARS = 400
@@ -12,8 +14,6 @@ _MAX_NAME_CHARS = 70
 _MAX_LEAD_IN_CHARS = 140
 _MAX_HEADER_CHARS = 80
 _MAX_LEAD_INS = 3
-_SUBJECT_SHARE = 0.25  # a term in this share of a page's chunks is what the page is about
-_SUBJECT_SMOOTHING = 8  # chunks added to the page's count, so that a short page needs more than one or two
 
 # The reranker learned from prose: it reads identifiers best in their parts, and code without its punctuation.
 _CODE_MARKS = re.compile(r'(?<=[a-z])(?=[A-Z][a-z])|[_(){}\[\]<>"=;#~─]+|::|-{2,}')
@@ -25,10 +25,10 @@ def question_for_reranker(question: str) -> str:
     return _CODE_MARKS.sub(" ", question)[:MAX_QUESTION_CHARS]
 
 
-def passage_for_reranker(page: PageTerms, chunk: Chunk) -> tuple[str, ...]:
+def passage_for_reranker(page: PageTerms, chunk: Chunk, query: RankingQuery) -> tuple[str, ...]:
     """The context, then each of the chunk's pieces."""
     document = page.document
-    texts = [f"{_unstated_subject(page)} {_context(page, chunk)}"]
+    texts = [f"{_unstated_subject(page, query)} {_context(page, chunk)}"]
     texts += [without_markup(document.text[piece.start : piece.end]) for piece in document.pieces(chunk)]
     return tuple(" ".join(_FILLER.sub(" ", _CODE_MARKS.sub(" ", text)).split()) for text in texts)
 
@@ -53,10 +53,8 @@ def _context(page: PageTerms, chunk: Chunk) -> str:
     return f"{path}: {lead_ins}" if path else lead_ins
 
 
-def _unstated_subject(page: PageTerms) -> str:
+def _unstated_subject(page: PageTerms, query: RankingQuery) -> str:
     """The terms that the whole page is about although its title lacks them, such as a manual's product."""
-    chunks_holding = (page.body >= 1).sum(axis=0)
-    pervasive = chunks_holding > _SUBJECT_SHARE * (len(page.body) + _SUBJECT_SMOOTHING)
-    unstated = (pervasive | (page.in_address == 1)) & (page.in_title < 1)
-    terms = [term for term, is_subject in zip(page.terms, unstated, strict=True) if is_subject]
+    unstated = (page.pervasive | (page.in_address.round() == 1)) & (page.in_title.round() == 0)
+    terms = itertools.compress(query.terms, unstated[page.columns(query.terms)])
     return " ".join(term for term in terms if len(term) > 2 and term.isalnum())

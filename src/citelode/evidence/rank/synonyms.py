@@ -11,12 +11,11 @@ _MAX_SYNONYMS = 40  # each is one more pass over every page
 
 
 def synonyms_of(terms: Sequence[str]) -> list[tuple[str, int]]:
-    """Each synonym that is no term itself, with the number of the term that it stands for."""
+    """Each synonym, with the number of the term that it stands for."""
     stem = stemmer_for("en")
-    own_stems = set(map(stem, terms))
     found = []
     for number, term in enumerate(terms):
-        found += [(word, number) for word in _by_stem().get(stem(term), ()) if stem(word) not in own_stems]
+        found += [(word, number) for word in _by_stem().get(stem(term), ()) if stem(word) != stem(term)]
     return found[:_MAX_SYNONYMS]
 
 

@@ -24,7 +24,9 @@ def render(thread: Thread, url: str, options: ConvertOptions) -> Page:
     length = sum(len(part) + len(_BLANK_LINE) for part in parts)
 
     anchors: dict[str, int] = {}
+    post_roles = []
     for post in thread.posts:
+        post_roles.append((length, post.role))
         for anchor in post.anchors:
             anchors.setdefault(anchor, length)
         parts.append(_section(post, base_url if options.links else None))
@@ -37,6 +39,7 @@ def render(thread: Thread, url: str, options: ConvertOptions) -> Page:
         date=thread.date,
         markdown=_BLANK_LINE.join(parts),
         anchors=anchors,
+        post_roles=tuple(post_roles),
         links=_links(thread, base_url) if options.collect_links else (),
         notice="; ".join(one_line(notice) for notice in thread.notices),
     )

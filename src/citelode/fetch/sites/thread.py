@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citelode.convert.options import ConvertOptions
-from citelode.core.page import Page
+from citelode.core.page import Page, PostRole
 
 BodyFormat = Literal["comment", "markdown", "html"]
 """`comment` is Markdown in which every line break counts, as in GitHub's issues."""
@@ -24,7 +24,7 @@ class Post:
     date: datetime.date | None = None
     marks: Sequence[str] = ()
     """The rest of its heading, such as `accepted`, `maintainer` or `score 12`."""
-    role: Literal["question", "endorsed", "other"] = "other"
+    role: PostRole = "other"
     """`endorsed` is what the site itself vouches for: an accepted answer, or a maintainer's word."""
     body: str = ""
     body_format: BodyFormat = "comment"

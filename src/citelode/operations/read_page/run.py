@@ -24,10 +24,11 @@ _MAX_SHOWN_ADDRESS_CHARS = 200
 
 
 async def read_pages(
-    request: ReadRequest, reader: Reader, access: Access, rank: Callable[[str], "Ranking"], deadline: float
+    request: ReadRequest, reader: Reader, access: Access, rank: Callable[[str, str], "Ranking"], deadline: float
 ) -> Reading:
     """Raises `ReadError` only if no address could be read."""
-    ranking = rank(request.query) if request.query else None  # first, so that the model loads during the downloads
+    # First, so that the model loads during the downloads.
+    ranking = rank(request.query, request.expect) if request.query else None
     addresses = list(dict.fromkeys((request.url, *request.more_urls)))
     outcomes = await asyncio.gather(*(_try_to_open(each, request, reader, access, deadline) for each in addresses))
     errors = [outcome for outcome in outcomes if isinstance(outcome, ReadError)]

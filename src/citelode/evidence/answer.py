@@ -1,0 +1,96 @@
+"""Rank and judge one question, with its guess and its other wordings, over a set of pages."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.pieces import Piece
+from citelode.evidence.question import Question, RankingQuery
+from citelode.evidence.rank.cascade import POOL_SIZE, Candidates, RankedPieces
+from citelode.evidence.rank.confidence import relevant
+from citelode.evidence.rank.lexical import PageTerms
+from citelode.evidence.rank.missing import missing_terms, typos_in
+from citelode.evidence.rank.scorers import ScoreCache, Scorers
+from citelode.evidence.rank.weights import WEIGHTS, Mode, Weights
+from citelode.evidence.verdict import Judgement, judge
+
+PART_POOL_SIZE = 12
+"""Enough for one of several parts or wordings, since each of them reads other chunks."""
+
+_WORDINGS_SHARE = 0.5  # what the other wordings' passages weigh together, where the question's weigh 1
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What the pages hold for one question, before any of it is packed."""
+
+    judgement: Judgement
+    pieces: dict[tuple[ChunkedPage, Piece], float]
+    """The pieces that bear on the question, each with the probability that the answer is there."""
+    mode: Mode
+
+
+def answer(
+    question: Question,
+    pages: Sequence[PageTerms],
+    scorers: Scorers,
+    cache: ScoreCache,
+    pool_size: int = POOL_SIZE,
+    weights: Weights = WEIGHTS,
+) -> Answer:
+    """The pages must have been counted for at least `question.terms`."""
+    if not pages or not question.query.terms:
+        advice = "there was no text to look in. Try other words or sources."
+        return Answer(Judgement("not_found", 0, advice=advice), {}, "keywords")
+
+    typos = typos_in(question, pages, scorers.is_english_word)
+    if typos:
+        question = question.corrected(typos)
+        pages = [PageTerms(page.document, question.terms, page.search_rank) for page in pages]
+
+    def ranking(query: RankingQuery, guess: RankingQuery | None, size: int) -> RankedPieces | None:
+        return Candidates(pages, query, guess, question.subject).ranked(size, scorers, cache, weights)
+
+    # Any other wording can guide the ranking as a guess does. Only that lets it raise the question's confidence.
+    hints = question.queries[1:]
+    guess = next((hint for hint in hints if hint.language == question.language), None)
+    translation = _translation(question, pages, scorers, cache, weights)
+    main = [ranking(translation, None, pool_size)] if translation else []
+    if not translation or any(page.document.language == question.language for page in pages):
+        main.append(ranking(question.query, guess, pool_size))
+    # Without an embedder to vouch for it, a guess in another language can still find passages.
+    others = [hint for hint in hints if hint is not translation and (hint is not question.guess or hint is not guess)]
+
+    pieces = Counter[tuple[ChunkedPage, Piece]]()
+    judged = list(filter(None, main))
+    for ranked in judged:
+        pieces.update(_relevant_pieces(ranked, 1 / len(judged)))
+    other_rankings = list(filter(None, (ranking(other, None, min(PART_POOL_SIZE, pool_size)) for other in others)))
+    for ranked in other_rankings:
+        pieces.update(_relevant_pieces(ranked, _WORDINGS_SHARE / len(others)))
+
+    missing = missing_terms(question.query, pages, scorers.is_english_word)
+    judgement = judge(question, judged, pages, missing, has_passages=bool(pieces))
+    notes = [f"read `{typed}` as `{meant}`" for typed, meant in typos.items()]
+    mode: Mode = next((ranked.weights.mode for ranked in (*judged, *other_rankings)), "keywords")
+    return Answer(dataclasses.replace(judgement, notes=tuple(notes)), dict(pieces), mode)
+
+
+def _translation(
+    question: Question, pages: Sequence[PageTerms], scorers: Scorers, cache: ScoreCache, weights: Weights
+) -> RankingQuery | None:
+    """The guess or wording, in the language of some page, that means the same as a question in another language."""
+    languages = {page.document.language for page in pages} - {question.language}
+    hints = [hint for hint in question.queries if hint.language in languages]
+    if not hints or not scorers.embedder:
+        return None
+    cosines = cache.cosines(scorers.embedder, question.text, [hint.text for hint in hints])
+    is_alike = cosines.max() >= weights.for_model(scorers.embedder).thresholds["translation"]
+    return hints[cosines.argmax()] if is_alike else None
+
+
+def _relevant_pieces(ranked: RankedPieces, share: float) -> dict[tuple[ChunkedPage, Piece], float]:
+    probabilities = (share * ranked.probabilities * relevant(ranked)).tolist()
+    return {piece: each for piece, each in zip(ranked.pieces, probabilities, strict=True) if each}
