@@ -13,7 +13,7 @@ from citelode.arguments.declare import Request
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest
 from citelode.cli.install.hosts import HOSTS, host_named
 from citelode.cli.options import options_of
-from citelode.cli.sources import CommandWithSources
+from citelode.cli.sources import CommandWithSources, expand_patterns
 
 _DEFAULT_HOST = "127.0.0.1"
 _DEFAULT_PORT = 8000
@@ -38,6 +38,7 @@ def citelode() -> None:
     "urls",
     multiple=True,
     type=click.Path(readable=False),
+    callback=expand_patterns,
     metavar="PATH_OR_URL",
     help="Read this address, file or folder and do not search. Repeatable.",
 )
@@ -56,7 +57,14 @@ def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 @citelode.command()
-@click.argument("source", nargs=-1, required=True, type=click.Path(readable=False), metavar="PATH_OR_URL...")
+@click.argument(
+    "source",
+    nargs=-1,
+    required=True,
+    type=click.Path(readable=False),
+    callback=expand_patterns,
+    metavar="PATH_OR_URL...",
+)
 @options_of(ReadRequest, besides=["more_urls"])
 def read(source: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Print pages and files as Markdown."""
@@ -116,6 +124,7 @@ def install(
     from citelode.cli.install import register, skill
     from citelode.cli.install.entry import Entry
 
+    file = file and file.expanduser()  # Windows' shells do not, nor does any after `--file=`
     if remove and (env or tools or print_only):
         raise click.UsageError("--remove does not go with --env, --tools or --print.")
     if host is None:

@@ -19,7 +19,8 @@ def main() -> None:
     _tune_interpreter()
     _write_utf8()
     try:
-        sys.exit(citelode(prog_name="citelode", standalone_mode=False))
+        # On Windows click would expand variables in every argument, and so send a key out inside a query.
+        sys.exit(citelode(prog_name="citelode", standalone_mode=False, windows_expand_args=False))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)

@@ -1,15 +1,29 @@
-"""Tell the files that a shell pattern gave to `--from` from the words of the question.
+"""Patterns such as `docs/*.md`, among the files that a command reads.
 
-The shell turns `--from docs/*.md` into `--from docs/a.md docs/b.md`, and click would take the second file for a word.
+A Unix shell turns `--from docs/*.md` into `--from docs/a.md docs/b.md`, and click would take the second file for a
+word of the question. Windows' shells leave the pattern to the program.
 """
 
+import glob
 import itertools
 import os
+import sys
 from pathlib import PurePath
 
 import click
 
 _OPTION = "--from"
+
+
+def expand_patterns(context: click.Context, parameter: click.Parameter, sources: tuple[str, ...]) -> tuple[str, ...]:
+    """On Windows, replace each pattern with its files. An address, or a pattern that matches none, stays as typed."""
+    expanded: list[str] = []
+    for source in sources:
+        # `os.path` never raises, whatever the text.
+        is_pattern = sys.platform == "win32" and "://" not in source and not os.path.exists(source)  # noqa: PTH110
+        matches = glob.glob(os.path.expanduser(source), recursive=True) if is_pattern else []  # noqa: PTH111, PTH207
+        expanded += sorted(matches) or [source]
+    return tuple(expanded)
 
 
 class CommandWithSources(click.Command):

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from citelode.arguments.declare import Request
 from citelode.arguments.requests import DeepSearchRequest, Progress, ReadRequest, SearchRequest, StatusRequest
-from citelode.cli.shell import shell_line
+from citelode.cli.shell import shell_line, stays_text
 from citelode.core.output import Result
 from citelode.evidence.result import Evidence, Passage, Source
 from citelode.evidence.terms import highlights
@@ -123,8 +123,8 @@ def _show_passage(console: Console, evidence: Evidence, source: Source, passage:
 
 
 def _read_command(source: Source, passage: Passage) -> str:
-    words = ["citelode", "read", source.url]
-    if passage.section:
+    words = ["citelode", "read", source.url if stays_text(source.url) else "ADDRESS"]
+    if passage.section and stays_text(passage.section):
         words += ["--section", passage.section]
     else:
         words += ["--offset", str(passage.start)]

@@ -42,6 +42,7 @@ PLACES = [
     ("darwin", "zed", ".config/zed/settings.json", "context_servers"),
     ("win32", "zed", "AppData/Roaming/Zed/settings.json", "context_servers"),
 ]
+GRACE = "mcp_optional_startup_grace_ms"
 KEPT_JSON = """// My servers
 {
 \t"inputs": [], /* "TABLE": {} */
@@ -87,6 +88,7 @@ def test_each_hosts_file_is_added_to_and_restored(
     edited = file.read_bytes()
     after = parsed(file)
     assert sys.executable in after[table].pop("citelode")["command"]
+    after.pop(GRACE, None)
     assert after == before
     assert edited.startswith(mark + text[:8].encode())
     assert edited.count(b"\n") == edited.count(newline.encode())
@@ -180,7 +182,9 @@ def test_an_earlier_entry_keeps_its_keys_and_options(install, home):
 
     def entry_after(*options):
         install("codex", "--file", file, *options, SEARXNG_URL="http://127.0.0.1:1")
-        return parsed(file)["mcp_servers"]["citelode"]
+        entry = parsed(file)["mcp_servers"]["citelode"]
+        del entry["tools"]
+        return entry
 
     assert entry_after("--env", "SEARXNG_URL") == {
         "command": sys.executable,
@@ -190,6 +194,50 @@ def test_an_earlier_entry_keeps_its_keys_and_options(install, home):
     }
     assert entry_after("--tools", "devtools")["args"][3:] == ["serve", "--tools", "devtools"]
     assert entry_after("--tools", "citelode")["args"][3:] == ["serve"]
+
+
+def test_codex_is_told_to_wait_and_the_users_own_setting_stays(install, home):
+    file = written(home / ".codex" / "config.toml", KEPT_TOML)
+    assert f"Also set {GRACE}" in install("codex").said
+    assert parsed(file)[GRACE] >= 10_000
+    assert "required" not in parsed(file)["mcp_servers"]["citelode"]  # Codex would not start without Citelode
+
+    file.write_text(f"{GRACE} = 10000\n")
+    assert GRACE not in install("codex").said
+    install("codex", "--remove")
+    assert parsed(file) == {GRACE: 10_000}
+
+
+def test_a_block_for_codex_says_where_its_first_line_goes(install):
+    block = install("codex", "--print").stdout
+    assert tomllib.loads(block).keys() == {GRACE, "mcp_servers"}
+    assert "top of the file" in block.splitlines()[0]
+
+
+def test_a_moved_gemini_is_followed(install, home):
+    moved = home / "elsewhere"
+    (moved / ".gemini").mkdir(parents=True)
+    for target in ("gemini-cli", "skill"):
+        install(target, GEMINI_CLI_HOME=str(moved))
+    assert "citelode" in parsed(moved / ".gemini" / "settings.json")["mcpServers"]
+    assert (moved / ".agents/skills/citelode/SKILL.md").is_file()
+
+
+def test_a_named_file_may_start_with_a_tilde(install, home, monkeypatch):
+    monkeypatch.chdir(home)
+    install("cursor", "--file=~/mcp.json")
+    assert [path.name for path in home.iterdir()] == ["mcp.json"]
+
+
+def test_a_file_is_drafted_in_its_own_folder(install, home, monkeypatch):
+    """On Windows a file keeps the rights of the folder that it was made in, and a temporary one shuts others out."""
+    moves = []
+    replace = os.replace
+    monkeypatch.setattr(os, "replace", lambda draft, target: moves.append(draft) or replace(draft, target))
+    file = written(home / ".cursor" / "mcp.json", "{}")
+    install("cursor")
+    assert [draft.parent for draft in moves] == [file.parent]
+    assert sorted(path.name for path in file.parent.iterdir()) == ["mcp.json", "mcp.json.bak"]
 
 
 def test_a_list_of_allowed_tools_stays(install, home):
@@ -269,18 +317,19 @@ def test_claude_code_is_told_through_its_command(install, home):
     assert absent.exit_code == 1
     assert absent.stdout.startswith("claude mcp add --scope user citelode -- ")
     script = """#!/bin/sh
-        read -r told < "$HOME/told"
-        case "$2 ${told:+present}" in
-            "add present") echo "MCP server citelode already exists" >&2; exit 1;;
-            "add ") [ "$3" = --env ] && echo "Invalid: $4" && exit 1; echo "$@" > "$HOME/told";;
-            "remove present") : > "$HOME/told";;
-            *) echo "No user-scoped MCP server found with name: citelode" >&2; exit 1;;
+        read -r entry < "$HOME/.claude.json"
+        case "$2 $3 ${entry:+present}" in
+            "add --env ") echo "Invalid: $4"; exit 1;;
+            "add --scope ") echo "$@" > "$HOME/told"; echo '{"mcpServers": {"citelode": {}}}' > "$HOME/.claude.json";;
+            "remove --scope present") : > "$HOME/.claude.json";;
+            *) echo "Words that change with each version" >&2; exit 1;;
         esac"""
     written(home / "bin" / "claude", script).chmod(0o755)
-    written(home / "told")
+    written(home / ".claude.json")
     assert "Invalid: KAGI_API_KEY=***" in install("claude-code", "--env", "KAGI_API_KEY=sesame").said
     assert "Added" in install("claude-code").said
     assert "already" in install("claude-code").said
-    assert (home / "told").read_text().endswith(" -P -m citelode serve\n")
+    assert (home / "told").read_text().endswith(" serve\n")
     assert "Removed" in install("claude-code", "--remove").said
-    assert "is not in" in install("claude-code", "--remove").said
+    again = install("claude-code", "--remove")
+    assert (again.exit_code, again.said) == (0, "Citelode is not in Claude Code.\n")

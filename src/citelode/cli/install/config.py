@@ -42,7 +42,7 @@ class Config:
         del _table_at(expected, path)[name]
         edited: str = self.syntax.without(self.text, (*path, name))
         # In TOML, a table with no header of its own goes with its last member.
-        _check({path[0]: {}} | self.syntax.parse(edited), expected)
+        _check({table: {} for table in path[:1]} | self.syntax.parse(edited), expected)
         return edited
 
     def _changes(self, addition: Table, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str, Any]]:

@@ -5,7 +5,7 @@ import errno
 import itertools
 import os
 import shutil
-import tempfile
+import uuid
 from pathlib import Path
 
 
@@ -29,9 +29,10 @@ def write_text(path: Path, text: str) -> Path | None:
             data = codecs.BOM_UTF8 + data
         backup = back_up(path)
     _make_folder(path.parent)
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(0o600)  # it may come to hold keys
+    # Not in a temporary folder: on Windows the file would keep that folder's rights, which are its creator's alone.
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        draft.touch(0o600, exist_ok=False)  # it may come to hold keys
         draft.write_bytes(data)
         if backup:
             shutil.copymode(path, draft)
@@ -39,6 +40,8 @@ def write_text(path: Path, text: str) -> Path | None:
         else:
             _adopt(draft, path.parent)
         draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
     return backup
 
 

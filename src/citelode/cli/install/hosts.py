@@ -18,6 +18,7 @@ _UNSET_VARIABLES = {
     "$CLINE_MCP_SETTINGS_PATH": "$CLINE_DATA_DIR/settings/cline_mcp_settings.json",
     "$CODEX_HOME": "~/.codex",
     "$COPILOT_HOME": "~/.copilot",
+    "$GEMINI_CLI_HOME": "~",
 }
 # APP is the system's folder for settings. CONFIG is that of programs that use ~/.config on macOS too.
 _SYSTEM_FOLDERS = {
@@ -25,6 +26,12 @@ _SYSTEM_FOLDERS = {
     "darwin": {"APP": "~/Library/Application Support", "CONFIG": "~/.config"},
     "linux": {"APP": "$XDG_CONFIG_HOME", "CONFIG": "$XDG_CONFIG_HOME"},
 }
+
+# Codex waits a second for a server, and then begins without its tools. `required = true` would make it wait too, but
+# then no session starts once Citelode is moved or uninstalled. The odd value tells our setting from the user's own.
+_CODEX_GRACE_MS = 10_001
+# Codex cuts the middle out of a long result. It counts four bytes as a token, so this is 40,000 of any characters.
+_WHOLE_RESULTS = {"output_token_limit": 40_000}
 
 
 def path_of(place: str) -> Path:
@@ -57,6 +64,8 @@ class Host:
     table: str = "mcpServers"
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """Fields that the host wants in an entry. Values that the user has given them stay."""
+    host_settings: Mapping[str, Any] = field(default_factory=dict)
+    """Top-level settings that the entry needs. Each is set if it is absent, and goes with the entry if unchanged."""
     command_holds_args: bool = False
     environment_key: str = "env"
     newer_subtable: str = ""
@@ -110,8 +119,14 @@ HOSTS = {
     "vscode": Host(
         "VS Code", lambda: [ConfigFile("APP/Code/User/mcp.json")], table="servers", defaults={"type": "stdio"}
     ),
-    "codex": Host("Codex", lambda: [ConfigFile("$CODEX_HOME/config.toml")], table="mcp_servers"),
-    "gemini-cli": Host("Gemini CLI", lambda: [ConfigFile("~/.gemini/settings.json")]),
+    "codex": Host(
+        "Codex",
+        lambda: [ConfigFile("$CODEX_HOME/config.toml")],
+        table="mcp_servers",
+        defaults={"tools": dict.fromkeys(("deep_search", "search_web", "read_page"), _WHOLE_RESULTS)},
+        host_settings={"mcp_optional_startup_grace_ms": _CODEX_GRACE_MS},
+    ),
+    "gemini-cli": Host("Gemini CLI", lambda: [ConfigFile("$GEMINI_CLI_HOME/.gemini/settings.json")]),
     "antigravity": Host(
         "Antigravity",
         lambda: [ConfigFile("~/.gemini/config/mcp_config.json", "~/.gemini/antigravity", "~/.gemini/antigravity-cli")],

@@ -93,6 +93,8 @@ def _add_to_file(host: Host, entry: Entry, path: Path) -> bool:
         click.echo(_block_to_paste(host, entry, path))
         raise CitelodeError(f"{path} was left alone ({error})", advice="Add the block above to it by hand.") from None
     click.echo(f"Added Citelode to {path}.{files.backup_note(backup)}")
+    for name in _absent_settings(host, config):
+        click.echo(f"Also set {name} there, so that {host.title} waits for its servers to start.")
     return True
 
 
@@ -102,7 +104,11 @@ def _remove_from_file(host: Host, path: Path) -> bool:
         servers = _servers_path(host, config)
         if NAME not in config.table(servers):
             return False
-        backup = files.write_text(path, config.without(servers, NAME))
+        edited = config.without(servers, NAME)
+        for name, value in host.host_settings.items():
+            if config.table(()).get(name) == value:
+                edited = Config(path, edited).without((), name)
+        backup = files.write_text(path, edited)
     except _FILE_ERRORS as error:
         raise CitelodeError(f"{path} was left alone ({error})", advice=f"Take `{NAME}` out of it by hand.") from None
     click.echo(f"Removed Citelode from {path}.{files.backup_note(backup)}")
@@ -120,12 +126,16 @@ def _block_to_paste(host: Host, entry: Entry, path: Path) -> str:
 
 
 def _addition(host: Host, entry: Entry, config: Config) -> Table:
-    """The entry, inside the tables that lead to it."""
+    """The entry, inside the tables that lead to it, and the settings that it needs."""
     path = (*_servers_path(host, config), NAME)
     addition = entry.fields_for(host, config.table(path))
     for name in reversed(path):
         addition = {name: addition}
-    return addition
+    return _absent_settings(host, config) | addition
+
+
+def _absent_settings(host: Host, config: Config) -> Table:
+    return {name: value for name, value in host.host_settings.items() if name not in config.table(())}
 
 
 def _servers_path(host: Host, config: Config) -> KeyPath:

@@ -1,6 +1,7 @@
 """`citelode install skill`: teach an agent the command line, in the Agent Skills format."""
 
 import contextlib
+import sys
 from importlib import resources
 from pathlib import Path
 
@@ -17,7 +18,10 @@ _FILE = "skills/citelode/SKILL.md"
 
 def skill_text() -> str:
     template = resources.files(__package__).joinpath("skill_template.md").read_text(encoding="utf-8")
-    return template.replace("{program}", shell_line(PROGRAM))
+    python, *options = PROGRAM
+    if sys.platform == "win32":  # Git Bash, where agents often run their commands, would drop backslashes
+        python = python.replace("\\", "/")
+    return template.replace("{program}", shell_line([python, *options]))
 
 
 def add(file: Path | None) -> None:
@@ -56,5 +60,6 @@ def _paths(file: Path | None) -> list[Path]:
     if file:
         return [file]
     own_folders = map(path_of, ["$CLAUDE_CONFIG_DIR", "~/.gemini/config", "~/.kiro"])
-    paths = [folder / _FILE for folder in (path_of("~/.agents"), *filter(Path.is_dir, own_folders))]
+    shared_folders = map(path_of, ["~/.agents", "$GEMINI_CLI_HOME/.agents"])
+    paths = [folder / _FILE for folder in (*shared_folders, *filter(Path.is_dir, own_folders))]
     return list({path.resolve(): path for path in paths}.values())  # people link one skills folder to another
