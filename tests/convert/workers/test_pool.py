@@ -109,6 +109,16 @@ async def test_each_way_in_which_a_job_fails_is_a_read_error(pool, caplog):
     assert "words" not in caplog.text
 
 
+async def test_where_the_kernel_has_no_limit_on_memory_the_parent_keeps_it(pool, workers, no_spare, monkeypatch):
+    """As on Windows and macOS. The job lifts Linux's own limit."""
+    monkeypatch.setattr("citelode.convert.workers.process._KERNEL_LIMITS_MEMORY", False)
+    lift = "import resource as r, sys, time; r.setrlimit(r.RLIMIT_DATA, (r.getrlimit(r.RLIMIT_DATA)[1],) * 2)"
+    await pool.run(exec, f"{lift}; kept = b'x' * 150_000_000; time.sleep(0.2)", {}, size=0, seconds=None)
+    with pytest.raises(ReadError, match="more than the 200 MB"):
+        await pool.run(exec, f"{lift}; kept = b'x' * 300_000_000; time.sleep(600)", {}, size=0, seconds=120)
+    await asyncio.to_thread(eventually, lambda: not workers())
+
+
 async def test_endless_jobs_hold_up_neither_another_client_nor_a_small_page(workers, monkeypatch):
     monkeypatch.setattr("citelode.convert.workers.pool._MAX_CORES", 2)
     pool, endless = WorkerPool(), []

@@ -1,4 +1,4 @@
-"""What a worker asks of the operating system about itself. Only Linux has these limits, or enforces them."""
+"""What a worker asks of the operating system about itself. Only Linux enforces a limit on memory: see `watch`."""
 
 import contextlib
 import mmap
@@ -27,7 +27,7 @@ def die_with_parent() -> None:
         import ctypes
 
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    else:
+    elif sys.platform != "win32":  # there the parent sees to it
         threading.Thread(target=_exit_when_orphaned, args=[os.getppid()], daemon=True).start()
 
 
@@ -63,7 +63,7 @@ def memory_now() -> Memory:
 def memory_limit(extra_bytes: int) -> Iterator[None]:
     """Raise MemoryError once the body has taken `extra_bytes` more than the process has now."""
     before = memory_now()
-    if not before.allocated:
+    if sys.platform != "linux" or not before.allocated:
         yield
         return
     import resource

@@ -10,11 +10,9 @@ from typing import BinaryIO
 
 from citelode.convert.workers import limits
 from citelode.convert.workers.crashes import traceback_of
-from citelode.convert.workers.messages import READY, Job, JobOutcome
+from citelode.convert.workers.messages import MAX_RESIDENT_BYTES, READY, Job, JobOutcome
 from citelode.errors import ReadError
 
-# An allocator seldom gives memory back, so a worker that has grown past this is replaced.
-_MAX_RESIDENT_BYTES = 400_000_000
 # The server holds what a worker returns, and a small archive or table can expand a thousandfold.
 _MAX_RESULT_BYTES = 64_000_000
 # Converting makes many objects and few cycles, so the usual page should need no collection.
@@ -27,7 +25,7 @@ def main() -> None:
     outcomes = _take_stdout()
     _warm_up()
     limits.lower_priority()
-    outcomes.write(READY)
+    outcomes.write(READY + pickle.dumps(os.getpid()))
     outcomes.flush()
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         outcomes.write(_pickled(_run_next_job()))
@@ -67,13 +65,12 @@ def _run_next_job() -> JobOutcome:
         with limits.memory_limit(job.memory_bytes):
             outcome.result = job.function(*job.arguments)
     except MemoryError:
-        cause = f"converting it takes more than the {job.memory_bytes / 1e6:.0f} MB of memory that it is allowed"
-        outcome.error = ReadError(cause, advice="Try another source", kind="too_large")
+        outcome.error = job.too_large()
     except ReadError as error:
         outcome.error = error
     except Exception as error:
         outcome.traceback = traceback_of(error)
-    outcome.retire = limits.memory_now().resident > _MAX_RESIDENT_BYTES
+    outcome.retire = limits.memory_now().resident > MAX_RESIDENT_BYTES
     return outcome
 
 

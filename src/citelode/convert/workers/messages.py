@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from citelode.errors import ReadError
 
 READY = b"ready\n"
-"""What a worker writes once, when it can take its first job."""
+"""What a worker writes once, when it can take its first job. Its process id follows, as a pickle."""
+MAX_RESIDENT_BYTES = 400_000_000
+"""An allocator seldom gives memory back, so a worker that has grown past this is replaced."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +19,11 @@ class Job:
     arguments: tuple[object, ...]
     memory_bytes: int
     """How much memory the call may take, beyond what the worker holds already."""
+
+    def too_large(self) -> ReadError:
+        """The error for a call that takes more."""
+        cause = f"converting it takes more than the {self.memory_bytes / 1e6:.0f} MB of memory that it is allowed"
+        return ReadError(cause, advice="Try another source", kind="too_large")
 
 
 @dataclass(kw_only=True)

@@ -8,11 +8,13 @@ import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from citelode.convert.workers.messages import READY, Job, JobOutcome
+from citelode.convert.workers import watch
+from citelode.convert.workers.messages import MAX_RESIDENT_BYTES, READY, Job, JobOutcome
 from citelode.errors import ReadError
 
 _PROGRAM = "citelode.convert.workers.main"
 _BROKEN_PIPE = (OSError, EOFError, pickle.UnpicklingError)
+_KERNEL_LIMITS_MEMORY = sys.platform == "linux"
 _TUNING = {
     "OPENBLAS_NUM_THREADS": "1",  # there is a worker for every core
     # glibc would return each page's memory to the system, and fault it in again for the next page.
@@ -31,6 +33,8 @@ class Worker:
     def __init__(self) -> None:
         """Start the process, without waiting for it."""
         self._process: subprocess.Popen[bytes] | None = None
+        self._pid = 0
+        self._tie: object = None
         self._ended = False
         self.last_used = time.monotonic()
         """When it was started, or last given a job."""
@@ -71,6 +75,9 @@ class Worker:
             # The line is searched for, since a `sitecustomize` module may print before it.
             if not any(line.endswith(READY) for line in self._process.stdout):
                 raise EOFError
+            # Not the id of `_process`, which in a virtual environment on Windows is only a launcher.
+            self._pid = pickle.load(self._process.stdout)
+            self._tie = watch.tie_to_this_process(self._pid)
         except _BROKEN_PIPE:
             advice = f"Check that `{sys.executable} -m {_PROGRAM}` can run"
             raise ReadError("no worker process could be started to convert it", advice=advice, kind="crash") from None
@@ -80,7 +87,14 @@ class Worker:
         try:
             pickle.dump(job, self._process.stdin, pickle.HIGHEST_PROTOCOL)
             self._process.stdin.flush()
-            outcome: JobOutcome = pickle.load(self._process.stdout)
+            if _KERNEL_LIMITS_MEMORY:
+                outcome: JobOutcome = pickle.load(self._process.stdout)
+            else:
+                with watch.memory_limit(self._pid, job.memory_bytes, self._process.kill):
+                    outcome = pickle.load(self._process.stdout)
+                outcome.retire |= watch.resident_bytes(self._pid) > MAX_RESIDENT_BYTES
+        except MemoryError:
+            raise job.too_large() from None
         except _BROKEN_PIPE:
             raise ReadError("cannot convert it: the conversion crashed or ran out of memory", kind="crash") from None
         return outcome
