@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from citelode.errors import SettingsError as SettingsError
     from citelode.errors import UsageError as UsageError
     from citelode.evidence.result import Evidence as Evidence
+    from citelode.evidence.result import PartVerdict as PartVerdict
     from citelode.evidence.result import Passage as Passage
     from citelode.evidence.result import Source as Source
     from citelode.evidence.select import select as select

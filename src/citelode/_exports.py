@@ -19,6 +19,7 @@ _MODULE_OF = {
     "SettingsError": "citelode.errors",
     "UsageError": "citelode.errors",
     "Evidence": "citelode.evidence.result",
+    "PartVerdict": "citelode.evidence.result",
     "Passage": "citelode.evidence.result",
     "Source": "citelode.evidence.result",
     "select": "citelode.evidence.select",

@@ -180,7 +180,8 @@ class Client:
 
     async def _deep_search(self, request: DeepSearchRequest, deadline: float) -> "Evidence":
         self._workers.warm()
-        ranking = self._ranking(request.query, request.expect, request.more_queries)  # first, so the model loads now
+        # First, so that the model loads meanwhile.
+        ranking = self._ranking(request.query, request.expect, request.more_queries, request.parts)
         from citelode.operations.deep_search.run import deep_search, plan_for
         from citelode.operations.deep_search.source import Call
 
@@ -203,7 +204,9 @@ class Client:
 
         return await read_pages(request, self._reader, self._access, self._ranking, deadline)
 
-    def _ranking(self, question: str, expect: str, more_queries: Sequence[str] = ()) -> "Ranking":
+    def _ranking(
+        self, question: str, expect: str, more_queries: Sequence[str] = (), parts: Sequence[str] = ()
+    ) -> "Ranking":
         from citelode.operations.ranking import Ranking
 
         threads = self._ranking_threads
@@ -213,5 +216,6 @@ class Client:
             self._meter,
             expect=expect,
             more_queries=more_queries,
+            parts=parts,
             wait_for_model=self._wait_for_model,
         )

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citelode import Page, Settings, UsageError, select
+from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.select import loaders_for, scorers_of
-from citelode.evidence.selection import PackOptions, Selection
+from citelode.evidence.selection import Selection
 from citelode.inference.models import Models
 
 KEYWORDS = Settings(reranker="none")

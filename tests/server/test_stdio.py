@@ -128,7 +128,7 @@ async def test_failures_are_results_that_say_what_to_try(tmp_path):
 
 def test_the_listing_is_short_even_with_every_provider():
     with wire(**EVERY_KEY) as server:
-        assert len(json.dumps(server.ask("tools/list"), separators=(",", ":"))) < 6000
+        assert len(json.dumps(server.ask("tools/list"), separators=(",", ":"))) < 6500
 
 
 @pytest.mark.parametrize("name", ["citelode", "devtools", "websearch", "searxng", "deep-search"])

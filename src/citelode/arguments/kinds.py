@@ -17,6 +17,8 @@ from citelode.core.urls import split_addresses
 WINDOWS = {"day": 1, "week": 7, "month": 31, "year": 366}
 """Each freshness word, in days."""
 
+MAX_PARTS = 12
+
 _MAX_TEXT_CHARS = 8000
 _MAX_SITES = 30
 _MAX_NAMES = 50
@@ -241,6 +243,7 @@ TEXT = Kind(_STRING, _text)
 LINE = Kind(_STRING, _line)
 PAGE_WORDS = Kind(_STRING, _line, literal=True)
 """Words to look for in a page, where `None` and `null` are things that people do look for."""
+PARTS = queries(MAX_PARTS)
 NUMBER = Kind({"type": "number"}, _number)
 FLAG = Kind({"type": "boolean"}, _flag)
 FRESHNESS = Kind(_STRING, _freshness)

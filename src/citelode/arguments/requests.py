@@ -74,9 +74,12 @@ class DeepSearchRequest(Request):
 
     overflow = ("query", "more_queries")
 
-    query: str = argument(kinds.LINE, "The question, in plain words.")
+    query: str = argument(kinds.TEXT, "The question, in plain words.")  # a pasted traceback keeps its lines
     _: KW_ONLY
     expect: str = _expect()
+    parts: Sequence[str] = argument(
+        kinds.PARTS, "If it asks several things: up to 12 self-contained questions, one for each.", default=()
+    )
     more_queries: Sequence[str] = _more_queries()
     urls: Sequence[str] = argument(kinds.addresses(10_000), "Read these and do not search.", default=())
     max_chars: int | None = argument(

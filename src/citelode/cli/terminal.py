@@ -115,6 +115,8 @@ def _show_passage(console: Console, evidence: Evidence, source: Source, passage:
     for line in text.wrap(console, max(console.width - len(_BAR), _NARROWEST_COLUMN)):
         line.rstrip()
         console.print(Text.assemble((_BAR, "dim"), line), soft_wrap=True)
+    if passage.listed and not passage.omitted:
+        console.print(Text(f"  Listed: {passage.listed}.", "dim"))
     if passage.omitted:
         remark = f"  Left out: {passage.omitted}."
         if not source.snippet:

@@ -7,6 +7,9 @@ from citelode.errors import ArgumentError, ArgumentName
 
 T = TypeVar("T")
 
+DEFAULT_MAX_BYTES = 11_500
+"""Of an output whose length the caller left open. Codex cuts the middle out of one beyond 12,000 bytes."""
+
 
 def shorten(text: str, max_chars: int) -> str:
     """`text`, or its start and an ellipsis."""

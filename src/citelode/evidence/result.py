@@ -2,21 +2,21 @@
 
 import datetime
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from citelode.core.budget import shorten
 from citelode.core.framing import address_field, quoted, title_field
 from citelode.core.text import one_line
 
-Verdict = Literal["answered", "uncertain", "not_found"]
+Verdict = Literal["answered", "partial", "uncertain", "not_found"]
 Scope = Literal["main", "page"]
 
 _BYTES_PER_TOKEN = 4
 _MAX_TITLE_CHARS = 90
 _MAX_PARENT_HEADING_CHARS = 60
 _MAX_HEADING_CHARS = 140  # a post's heading holds its author, date and score
-_VERDICT_LABELS = {"uncertain": "Uncertain", "not_found": "Not found"}
+_VERDICT_LABELS = {"partial": "Partial", "uncertain": "Uncertain", "not_found": "Not found"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,6 +39,10 @@ class Passage:
     """What `read_page` takes as `section` to open the text around it; empty where only `offset` will do."""
     omitted: str = ""
     """What it leaves out of a list, a table or a code block that it quotes from."""
+    lacks_entries: bool = False
+    """Whether that includes whole entries of a list that the question asks for."""
+    listed: str = ""
+    """If it names the entries of a list, how many there are."""
 
     @property
     def start(self) -> int:
@@ -61,7 +65,7 @@ class Passage:
             call += f" scope={self.scope}"
         if self.omitted:
             return f"Left out: {self.omitted}. Get it with {call}"
-        return f"More: {call}"
+        return f"Listed: {self.listed}. More: {call}" if self.listed else f"More: {call}"
 
     def to_dict(self) -> dict[str, Any]:
         fields = {
@@ -77,6 +81,8 @@ class Passage:
             fields["section"] = self.section
         if self.omitted:
             fields["omitted"] = self.omitted
+        if self.listed:
+            fields["listed"] = self.listed
         return fields
 
 
@@ -108,7 +114,7 @@ class Source:
         """The `Passage.pointer` of the best passage and of each that leaves something out; else ""."""
         if self.snippet:
             return f"Left out: {passage.omitted}" if passage.omitted else ""
-        if passage.omitted or (passage.scope != "main" and not offsets):
+        if passage.omitted or passage.listed or (passage.scope != "main" and not offsets):
             return passage.pointer
         if passage is self.passages[0] and not (offsets or self.opens_at_top):
             return passage.pointer
@@ -140,6 +146,16 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class PartVerdict:
+    """How one part of a request fared."""
+
+    question: str
+    verdict: Verdict
+    sources: tuple[int, ...]
+    """The numbers of the sources that were quoted for it, from 1."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
     """The passages that answer a question. `str()` gives the text, which is never longer than `max_chars`."""
 
@@ -154,6 +170,8 @@ class Evidence:
     """The question's identifiers and rare words that no page read holds."""
     advice: str = ""
     """Unless the verdict is `answered`: why, and what to try."""
+    parts: tuple[PartVerdict, ...] = ()
+    """The parts of the request, given or found. A single question has none."""
     provider: str = ""
     reranked: bool = False
     """Whether a neural model took part in the ranking."""
@@ -192,6 +210,7 @@ class Evidence:
             "verdict": self.verdict,
             "missing_terms": list(self.missing_terms),
             "advice": self.advice,
+            "parts": [asdict(part) | {"sources": list(part.sources)} for part in self.parts],
             "sources": [source.to_dict() for source in self.sources],
             "notes": list(self.notes),
             "provider": self.provider,

@@ -6,13 +6,16 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from citelode.arguments import kinds
 from citelode.core.page import Page
 from citelode.core.text import one_line
 from citelode.errors import UsageError
+from citelode.evidence.findings import Assessment
+from citelode.evidence.pack.compose import Order, PackOptions
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.result import Evidence
-from citelode.evidence.selection import Assessment, Order, PackOptions, Selection
+from citelode.evidence.selection import Selection, pool_size_for
 from citelode.inference.loader import ModelLoader
 from citelode.inference.models import Models
 from citelode.settings import Settings
@@ -26,19 +29,20 @@ def select(
     max_chars: int | None = None,
     *,
     expect: str = "",
+    parts: Sequence[str] = (),
     order: Order = "relevance",
     settings: Settings | None = None,
 ) -> Evidence:
     """The passages of `pages`, given in search order, that answer `question`.
 
-    `expect` is one sentence as a page would put the answer. It steers the ranking, and is never evidence. Without
-    `max_chars`, the text is as long as the evidence needs, up to 6,000 characters. The first call in a process
-    waits for the models, and the first on a machine downloads them.
+    `expect` is one sentence as a page would put the answer. It steers the ranking, and is never evidence. `parts`
+    are self-contained questions that together make the request. Without `max_chars`, the text is as long as the
+    evidence needs. The first call in a process waits for the models, and the first on a machine downloads them.
     """
     _check_arguments(question, expect, max_chars, order)
     checked_pages = _checked_pages(pages)
     settings = settings or Settings.from_environment()
-    selection = Selection(question, expect=expect)
+    selection = Selection(question, expect=expect, parts=_checked_parts(parts))
     with Models(settings) as models:
         loaders = loaders_for(selection.queries, models) if checked_pages else []
         for loader in loaders:
@@ -47,7 +51,7 @@ def select(
             selection.add(page, search_rank)
         for loader in loaders:
             loader.wait()
-        assessment = selection.assess(scorers_of(models), max_chars)
+        assessment = selection.assess(scorers_of(models), pool_size_for(max_chars))
     options = PackOptions(
         max_chars=max_chars,
         order=order,
@@ -70,7 +74,7 @@ def scorers_of(models: Models, cancelled: threading.Event | None = None) -> Scor
 
 def model_notes(assessment: Assessment, loaders: Sequence[ModelLoader]) -> list[str]:
     """Say so if the question was ranked without a model that the settings call for."""
-    if assessment.mode != "keywords" or not assessment.pieces or not loaders:
+    if assessment.is_reranked or assessment.best_page is None or not loaders:
         return []
     # The last loader is that of the question's language.
     cause = loaders[-1].problem or "there was no time left for the models"
@@ -86,6 +90,13 @@ def _check_arguments(question: object, expect: object, max_chars: object, order:
         raise UsageError(f"max_chars must be a whole number of at least 1, not {max_chars!r}.")
     if order not in ("relevance", "newest"):
         raise UsageError(f"order must be relevance or newest, not {order!r}.")
+
+
+def _checked_parts(parts: object) -> tuple[str, ...]:
+    try:
+        return tuple(kinds.PARTS.read(parts))
+    except ValueError as error:
+        raise UsageError(f"parts must be {error}.") from None
 
 
 def _checked_pages(pages: object) -> list[Page]:

@@ -10,21 +10,27 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
 from citelode.arguments.requests import ReadRequest
-from citelode.core.budget import largest_fitting, too_small_for_json
-from citelode.core.fairness import FairSlots
+from citelode.core.budget import DEFAULT_MAX_BYTES, largest_fitting, too_small_for_json
+from citelode.core.fairness import FairSlots, as_call
 from citelode.core.meter import Meter
 from citelode.core.output import printed
 from citelode.core.page import Page
+from citelode.evidence.findings import Assessment
+from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.result import Evidence, Verdict
 from citelode.evidence.select import loaders_for, model_notes, scorers_of
-from citelode.evidence.selection import Assessment, PackOptions, Selection
+from citelode.evidence.selection import Selection, pool_size_for
 from citelode.inference.models import Models
 from citelode.settings import Settings
 
 T = TypeVar("T")
 
-_THREADS = 2  # more would rank no faster, and each would take the interpreter lock from the event loop
+_THREADS = 2  # in each lane. More would rank no faster, and each would take the interpreter lock from the event loop
+# A call that has had to wait this long for the models gets less of them, which lets the queue catch up.
+_SMALL_POOL_AFTER_SECONDS = 3
+_KEYWORDS_AFTER_SECONDS = 6
+_SMALL_POOL = 12
 _POLL_SECONDS = 0.02
 _OVERTIME_SECONDS = 2.5  # how long after the deadline the models may still run, before keywords alone rank
 _MIN_JSON_PASSAGE_CHARS = 200
@@ -32,16 +38,33 @@ _BUDGET_STEPS = 16  # each try packs anew, so the search for a budget is coarse
 
 
 class RankingThreads:
-    """A client's threads for ranking, shared fairly among its calls, and the models that they use."""
+    """A client's threads for ranking, and the models that they use.
+
+    There are two lanes. Pages are chunked in one, where a small call passes the large ones. Answers are ranked and
+    packed in the other, first come first served, so that a call that is nearly done never waits for a newcomer.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.models = Models(settings)
-        self._executor = ThreadPoolExecutor(_THREADS, "citelode-evidence")
-        self._slots = FairSlots(_THREADS)
+        self._executor = ThreadPoolExecutor(2 * _THREADS, "citelode-evidence")
+        self._page_slots = FairSlots(_THREADS)
+        self._answer_slots = FairSlots(_THREADS)
 
     async def run(self, work: Callable[[], T]) -> T:
         """If this is cancelled, work that has not started never does."""
-        slot = await self._slots.acquire()
+        return await self._run(work, self._page_slots)
+
+    async def answer(self, work: Callable[[], T]) -> T:
+        """As `run`, in the lane for answers."""
+        with as_call():  # what the call has used before does not set it back. Clients still take turns
+            return await self._run(work, self._answer_slots)
+
+    async def aclose(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        self.models.close()
+
+    async def _run(self, work: Callable[[], T], slots: FairSlots) -> T:
+        slot = await slots.acquire()
         running = asyncio.get_running_loop().run_in_executor(self._executor, work)
 
         def finished(future: "asyncio.Future[T]") -> None:
@@ -51,10 +74,6 @@ class RankingThreads:
 
         running.add_done_callback(finished)
         return await asyncio.shield(running)  # a thread cannot be interrupted, and holds its slot until it ends
-
-    async def aclose(self) -> None:
-        self._executor.shutdown(wait=False, cancel_futures=True)
-        self.models.close()
 
 
 class Ranking:
@@ -68,10 +87,11 @@ class Ranking:
         *,
         expect: str = "",
         more_queries: Sequence[str] = (),
+        parts: Sequence[str] = (),
         wait_for_model: bool,
     ) -> None:
         """Without `wait_for_model`, a model that has yet to be downloaded is done without."""
-        self.selection = Selection(question, more_queries, expect)
+        self.selection = Selection(question, more_queries, expect, parts)
         self._threads = threads
         self._meter = meter
         self._wait_for_model = wait_for_model
@@ -83,38 +103,30 @@ class Ranking:
         """Do other work for this question on the ranking threads."""
         return await self._threads.run(work)
 
-    async def add(self, page: Page, search_rank: int, *, key: str | None = None, whole_page: bool = False) -> None:
+    async def add(
+        self, page: Page, search_rank: int, *, key: str | None = None, whole_page: bool = False, named: bool = False
+    ) -> None:
         """As `Selection.add`."""
-        await self._threads.run(lambda: self.selection.add(page, search_rank, key=key, whole_page=whole_page))
+        await self._threads.run(
+            lambda: self.selection.add(page, search_rank, key=key, whole_page=whole_page, named=named)
+        )
 
     async def assess(self, deadline: float, max_chars: int | None = None) -> Assessment:
         """Rank and judge the pages so far. Asking again costs only what new pages bring into the pool."""
-        await self._models_loaded(deadline)
-        cancelled = threading.Event()
-        scorers = scorers_of(self._threads.models, cancelled)
-        # A download of the models, which a caller chose to wait for, does not count against the deadline.
-        seconds_left = max(deadline - time.monotonic(), 0) + _OVERTIME_SECONDS
-        try:
-            async with asyncio.timeout(seconds_left):
-                return await self._threads.run(lambda: self._assess_unless_cancelled(scorers, max_chars))
-        except TimeoutError:
-            pass
-        finally:
-            cancelled.set()
-        return await self._threads.run(lambda: self.selection.assess(Scorers(), max_chars))
+        return await self._with_assessment(lambda assessment, _: assessment, deadline, max_chars)
 
     async def verdict(self, deadline: float) -> Verdict:
         return (await self.assess(deadline)).judgement.verdict
 
     async def pack(self, options: PackOptions, deadline: float, write: Callable[[Evidence], str] = str) -> Evidence:
         """The evidence in the pages so far, such that `write` prints it within the budget."""
+
+        def packed(assessment: Assessment, notes: Sequence[str]) -> Evidence:
+            return self._fitted(assessment, dataclasses.replace(options, notes=[*notes, *options.notes]), write)
+
         await self._models_loaded(deadline)  # which the meter does not count as ranking
         with self._meter.timing("rank"):
-            assessment = await self.assess(deadline, options.max_chars)
-            notes = [*model_notes(assessment, self._loaders), *options.notes]
-            return await self._threads.run(
-                lambda: self._fitted(assessment, dataclasses.replace(options, notes=notes), write)
-            )
+            return await self._with_assessment(packed, deadline, options.max_chars)
 
     async def pack_for_reading(self, request: ReadRequest, notes: Sequence[str], deadline: float) -> Evidence:
         """For `read_page`, whose default `max_chars` is only a ceiling, and whose passages show their offsets."""
@@ -122,22 +134,53 @@ class Ranking:
         options = PackOptions(max_chars=asked_for, ceiling=request.max_chars, notes=notes, offsets=True)
         return await self.pack(options, deadline, functools.partial(printed, format=request.format))
 
-    def _assess_unless_cancelled(self, scorers: Scorers, max_chars: int | None) -> Assessment:
+    async def _with_assessment(
+        self, use: Callable[[Assessment, Sequence[str]], T], deadline: float, max_chars: int | None
+    ) -> T:
+        """Assess as well as the load and the deadline allow, and `use` that and the notes on it in the same turn."""
+        await self._models_loaded(deadline)
+        asked_at = time.monotonic()
+        out_of_time = threading.Event()
+        scorers = scorers_of(self._threads.models, out_of_time)
+
+        def work() -> T:
+            waited = time.monotonic() - asked_at
+            is_busy = waited > _SMALL_POOL_AFTER_SECONDS
+            pool_size = _SMALL_POOL if is_busy else pool_size_for(max_chars)
+            try:
+                assessment = self.selection.assess(
+                    Scorers() if waited > _KEYWORDS_AFTER_SECONDS else scorers, pool_size
+                )
+            except CancelledError:  # of `concurrent.futures`: the models were stopped
+                assessment = self.selection.assess(Scorers(), pool_size)
+            if not is_busy:
+                return use(assessment, model_notes(assessment, self._loaders))
+            how = "fewer passages were ranked" if assessment.is_reranked else "ranked by keywords only"
+            return use(assessment, [f"{how}, because Citelode is busy. Ask again later for a better answer"])
+
+        # A download of the models, which a caller chose to wait for, does not count against the deadline.
+        seconds_left = max(deadline - asked_at, 0) + _OVERTIME_SECONDS
+        timer = asyncio.get_running_loop().call_later(seconds_left, out_of_time.set)
         try:
-            return self.selection.assess(scorers, max_chars)
-        except CancelledError:  # of `concurrent.futures`, which asyncio would take for its own
-            raise TimeoutError from None
+            return await self._threads.answer(work)
+        finally:
+            timer.cancel()
+            out_of_time.set()
 
     def _fitted(self, assessment: Assessment, options: PackOptions, write: Callable[[Evidence], str]) -> Evidence:
-        """Text always fits its budget. JSON is longer, so it may need to be packed within a smaller one."""
-        budget = options.max_chars or options.ceiling
+        """Text always fits its budget. JSON may need a smaller one, and so may a wide script by default."""
+        budget = options.max_chars or options.ceiling or DEFAULT_MAX_BYTES
 
         def packed_within(steps: int) -> Evidence:
             chars = max(budget * steps // _BUDGET_STEPS, 1)
             smaller = dataclasses.replace(options, ceiling=chars, max_chars=chars if options.max_chars else None)
             return self.selection.pack(assessment, smaller)
 
-        evidence = largest_fitting(packed_within, _BUDGET_STEPS, budget, least=0, write=write)
+        def measured(evidence: Evidence) -> str:
+            text = write(evidence)
+            return text if options.max_chars else text.encode().decode("latin-1")  # a character for each byte
+
+        evidence = largest_fitting(packed_within, _BUDGET_STEPS, budget, least=0, write=measured)
         if evidence is None:
             raise too_small_for_json(len(write(packed_within(0))) + _MIN_JSON_PASSAGE_CHARS)
         return evidence

@@ -7,9 +7,10 @@ import pytest
 
 from citelode import Page, Settings, select
 from citelode.core.text import inert
+from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.select import scorers_of
-from citelode.evidence.selection import PackOptions, Selection
+from citelode.evidence.selection import Selection
 from citelode.evidence.terms import highlights
 from citelode.inference.models import Models
 

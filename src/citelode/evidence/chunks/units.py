@@ -22,6 +22,7 @@ _MAX_PARAGRAPH_CHARS = 2500
 _MAX_ENTRY_CHARS = 3000
 _MAX_SECTION_CHARS = 2000
 _MAX_ANNOUNCED_CHARS = 1000  # of a list or table that comes along only because a sentence announces it
+_MAX_STEP_CHARS = 600  # numbered items that are longer on average are sections, each of which stands alone
 _MAX_FIELDS_CHARS = 200
 _MAX_OUTLINED_ENTRIES = 40
 _MAX_OUTLINED_CHARS = 40_000
@@ -55,7 +56,7 @@ class Units:
         paragraph = self._widened(smallest, self._paragraph(piece))
         entry = self._widened(paragraph, self._entry(leaf))
         # What surrounds a definition is about other terms.
-        is_definition = any(block.kind == "definition" for block in leaf.parents) or _heading_over(leaf) is not None
+        is_definition = any(block.kind == "definition" for block in leaf.parents) or heading_over(leaf) is not None
         return {
             "piece": smallest,
             "paragraph": paragraph,
@@ -89,7 +90,7 @@ class Units:
         terms = [lead_in.leaf for lead_in in leaf.lead_ins if lead_in.leaf.kind == "term"]
         if terms and leaf.kind != "term":
             spans.append(self._opening(terms[-1]))
-        heading = _heading_over(leaf)
+        heading = heading_over(leaf)
         if heading:
             spans.append(heading.span)
             spans += self._fields_from(self._document.neighbour(heading, 1))
@@ -117,6 +118,9 @@ class Units:
         for block in filter(is_numbered_list, leaf.parents):
             if self._fits(_span_of(block), leaf, self._max_steps_chars):
                 return [*spans, _span_of(block)]
+            is_reference = block.end - block.start > _MAX_STEP_CHARS * len(block.children)
+            if is_reference and self._max_steps_chars < self._room:
+                continue
             outline = self._outline(block)
             if total_length([*spans, *outline]) <= self._max_steps_chars:
                 spans += outline
@@ -233,7 +237,7 @@ class Units:
         for block in reversed(leaf.parents):
             if block.kind in ("item", "definition"):
                 return _span_of(block) if block.end - block.start <= _MAX_ENTRY_CHARS else None
-        heading = _heading_over(leaf)
+        heading = heading_over(leaf)
         return self._under_heading(heading) if heading else None
 
     def _under_heading(self, heading: Leaf) -> Span | None:
@@ -309,7 +313,7 @@ def _span_of(block: Block) -> Span:
     return block.start, block.end
 
 
-def _heading_over(leaf: Leaf) -> Leaf | None:
+def heading_over(leaf: Leaf) -> Leaf | None:
     """The innermost run-in heading that a leaf is, or stands under."""
     candidates = [leaf, *(lead_in.leaf for lead_in in reversed(leaf.lead_ins))]
     return next((candidate for candidate in candidates if candidate.is_run_in_heading), None)

@@ -1,6 +1,6 @@
 """How much to quote: how far an answer usually reaches, and when more text is no longer worth reading."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from citelode.evidence.question import Intent
 from citelode.evidence.verdict import Judgement
 
 DEFAULT_MAX_CHARS = 6000
+_CHARS_PER_FURTHER_PART = 500
+_MAX_UNASKED_CHARS = 10_000
 _UNCERTAIN_MAX_CHARS = 4000  # in doubt, a hard question is still answered more often than not
 _HOPELESS_MAX_CHARS = 1000
 _HOPELESS_CONFIDENCE = 0.25
@@ -41,19 +43,24 @@ _MISSING_TERMS_FACTOR = 2.5
 _MIN_GAIN_OF_BUDGET = 0.005
 
 
-def extents_for(intent: Intent, max_chars: int | None) -> Mapping[Extent, float]:
-    if intent == "fact" and max_chars is not None:
+def extents_for(intent: Intent, *, fill: bool) -> Mapping[Extent, float]:
+    if intent == "fact" and fill:
         return _FACT_WITHIN_BUDGET
     return _EXTENT_PROBABILITIES[intent]
 
 
-def ceiling_for(judgement: Judgement, ceiling: int) -> int:
+def ceiling_for(parts: Sequence[Judgement], ceiling: int | None) -> int:
     """The most to print when the caller has set no budget."""
+    chars = max(map(_ceiling_of_one, parts)) + _CHARS_PER_FURTHER_PART * (len(parts) - 1)
+    return min(chars, ceiling or chars, _MAX_UNASKED_CHARS)
+
+
+def _ceiling_of_one(judgement: Judgement) -> int:
     if judgement.verdict == "answered":
-        return ceiling
+        return DEFAULT_MAX_CHARS
     if judgement.turns_on_missing and judgement.confidence < _HOPELESS_CONFIDENCE:
-        return min(ceiling, _HOPELESS_MAX_CHARS)
-    return min(ceiling, _UNCERTAIN_MAX_CHARS)
+        return _HOPELESS_MAX_CHARS
+    return _UNCERTAIN_MAX_CHARS
 
 
 def min_rate(judgement: Judgement, max_chars: int | None) -> float:

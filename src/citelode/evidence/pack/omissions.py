@@ -12,10 +12,11 @@ from citelode.evidence.pack.render import LeafQuote
 _MAX_OMISSIONS = 2
 
 
-def omissions(text: str, excerpts: Sequence[LeafQuote], *, wants_list: bool) -> str:
+def omissions(text: str, excerpts: Sequence[LeafQuote], *, wants_list: bool) -> tuple[str, bool]:
     """A phrase such as "4 of 9 rows", or "" if nothing is left out that a reader could think was there.
 
-    One row or one item is a whole answer by itself, unless the question asks for the list.
+    One row or one item is a whole answer by itself, unless the question asks for the list. The flag says that it does,
+    and that some of the items are missing.
     """
     entries_shown: dict[Block, set[Block]] = {}
     shortened_entries: set[Block] = set()
@@ -30,15 +31,17 @@ def omissions(text: str, excerpts: Sequence[LeafQuote], *, wants_list: bool) -> 
         phrases.append(_lines_left_out(text, excerpt, wants_list=wants_list))
 
     list_phrases = []
+    lacks_entries = wants_list and any(each.leaf.kind == "table" and not each.is_whole for each in excerpts)
     for block, shown in entries_shown.items():
         # A lone definition is an entry of a reference. The list that was asked for is the innermost one.
         is_one_definition = len(shown) == 1 and is_definition_list(block)
         has_inner_list = any(_is_list_inside(inner, block) for inner in entries_shown)
         is_wanted = wants_list and not is_one_definition and not has_inner_list
+        lacks_entries |= is_wanted and len(shown) < len(block.children)
         if is_wanted or is_numbered_list(block) or _starts_as_announced(text, block, shown, excerpts):
             list_phrases.append(_entries_left_out(block, len(shown), len(shown & shortened_entries)))
     distinct = dict.fromkeys(filter(None, [*list_phrases, *phrases]))
-    return "; ".join(list(distinct)[:_MAX_OMISSIONS])
+    return "; ".join(list(distinct)[:_MAX_OMISSIONS]), lacks_entries
 
 
 def _starts_as_announced(text: str, block: Block, shown: set[Block], excerpts: Sequence[LeafQuote]) -> bool:

@@ -11,6 +11,7 @@ from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import Leaf
 from citelode.evidence.chunks.lists import is_numbered_list
 from citelode.evidence.chunks.text import Span, merged, trimmed
+from citelode.evidence.lists.write import WrittenList
 from citelode.evidence.pack.links import link_to
 from citelode.evidence.pack.omissions import omissions
 from citelode.evidence.pack.render import LeafQuote, rendered
@@ -30,9 +31,9 @@ class Quoter:
         self._address = one_line(address_without_credentials(document.page.url))
         self._passages: dict[tuple[LeafQuote, ...], Passage] = {}
 
-    def source(self, spans: Sequence[Span], probabilities: Mapping[Span, float]) -> Source:
-        """The page with `spans` as its passages, each scored by the sum of the `probabilities` of its pieces."""
-        passages = []
+    def source(self, spans: Sequence[Span], probabilities: Mapping[Span, float], lists: Sequence[Passage]) -> Source:
+        """The page with `lists` and `spans` as its passages, each scored by the `probabilities` of its pieces."""
+        passages = list(lists)
         for excerpts in _grouped(self._excerpts(spans), wants_list=self._wants_list):
             first, last = excerpts[0].spans[0][0], excerpts[-1].spans[-1][1]
             score = sum(share for (start, end), share in probabilities.items() if start < last and first < end)
@@ -54,6 +55,26 @@ class Quoter:
             opens_at_top=not page.url or (not best.headings and best.spans[-1][1] <= _ONE_READ_CHARS),
         )
 
+    def listed(self, written: WrittenList) -> Passage:
+        """A list as one passage."""
+        listing, text, spans = written
+        total = len(listing.entries)
+        noun = "subsections" if listing.place.kind == "heading" and not listing.having else "entries"
+        which = f'{total:,} {noun} with "{listing.having}"' if listing.having else f"{total:,} {noun}"
+        in_main = self._in_main(tuple(spans))
+        return Passage(
+            spans=in_main or tuple(spans),
+            scope="main" if in_main else "page",
+            text=text,
+            headings=tuple(filter(None, listing.place.headings)),
+            pdf_page=listing.entries[0].leaf.section.pdf_page,
+            score=1,
+            link=self._address,
+            omitted=f"{total - len(spans):,} of {which}" if len(spans) < total else "",
+            lacks_entries=len(spans) < total,
+            listed=which,
+        )
+
     def _excerpts(self, spans: Sequence[Span]) -> list[LeafQuote]:
         text = self._document.text
         parts: dict[Leaf, list[Span]] = {}
@@ -69,8 +90,10 @@ class Quoter:
     def _passage(self, excerpts: Sequence[LeafQuote]) -> Passage:
         document = self._document
         section = excerpts[0].leaf.section
-        spans = _joined(document.text, [span for excerpt in excerpts for span in excerpt.spans])
-        in_main = self._in_main(excerpts, spans)
+        by_leaf = tuple(span for excerpt in excerpts for span in excerpt.spans)
+        spans = _joined(document.text, by_leaf)
+        in_main = self._in_main(spans) or self._in_main(by_leaf)
+        omitted, lacks_entries = omissions(document.text, excerpts, wants_list=self._wants_list)
         scope: Scope = "main" if in_main else "page"
         return Passage(
             spans=in_main or spans,
@@ -80,22 +103,19 @@ class Quoter:
             pdf_page=section.pdf_page,
             link=link_to(self._address, document.text, excerpts),
             section=self._section_name(excerpts, scope),
-            omitted=omissions(document.text, excerpts, wants_list=self._wants_list),
+            omitted=omitted,
+            lacks_entries=lacks_entries,
         )
 
-    def _in_main(self, excerpts: Sequence[LeafQuote], spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    def _in_main(self, spans: tuple[Span, ...]) -> tuple[Span, ...]:
         """The same text's spans in the page's main content, or nothing if some of it is not there."""
         content_map = self._document.page.content_map
         if content_map is None:  # of the formats that have none, only PDF differs between the scopes
             return () if self._document.whole_page and self._document.page.kind == "pdf" else spans
         if not self._document.whole_page:
             return ()
-        by_leaf = [span for excerpt in excerpts for span in excerpt.spans]
-        for attempt in (spans, by_leaf):
-            moved = [content_map.in_main(*span) for span in attempt]
-            if all(moved):
-                return tuple(filter(None, moved))
-        return ()
+        moved = [content_map.in_main(*span) for span in spans]
+        return tuple(filter(None, moved)) if all(moved) else ()
 
     def _section_name(self, excerpts: Sequence[LeafQuote], scope: Scope) -> str:
         """The name of the passage's section, if one `read_page` call with that name is sure to show the passage."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from citelode.evidence.selection import Assessment
+from citelode.evidence.findings import Assessment
 from citelode.evidence.terms import highlights
 from citelode.operations.deep_search.source import Candidate
 

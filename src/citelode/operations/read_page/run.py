@@ -44,7 +44,7 @@ async def read_pages(
 
     for outcome in outcomes:
         if isinstance(outcome, Opened):
-            await ranking.add(_narrowed(outcome.page, outcome.span), 0)
+            await ranking.add(_narrowed(outcome.page, outcome.span), 0, named=True)
     excerpts = tuple(view.blank for view in views)
     evidence = await ranking.pack_for_reading(request, _notes_of(excerpts), deadline)
     return Reading(excerpts, request.max_chars, evidence)

@@ -1,0 +1,115 @@
+"""Judge a part by the words that set it apart from the other parts.
+
+Parts share most of their words, so the answer to one reads like an answer to each. "The default timeout is 900" scores
+well for "credential cache encryption" too. What tells them apart is whether a passage has the part's own words.
+"""
+
+import bisect
+import dataclasses
+from collections.abc import Sequence
+
+import numpy as np
+
+from citelode.evidence.answer import Answer
+from citelode.evidence.bm25 import Array, idf, matched_weight
+from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.pieces import Piece
+from citelode.evidence.question import Question
+from citelode.evidence.rank.lexical import PageTerms
+from citelode.evidence.verdict import ANSWERED_CONFIDENCE
+
+# A page shows these things without naming them.
+_FORM_WORDS = frozenset(["signature", "syntax", "usage", "example", "since", "version", "added", "mean", "fix"])
+
+_OWN_WORDS_PRIOR = 3  # log-odds for a passage that has all of them
+_IN_PASSING = 0.6  # what a word counts for in running text, against one in a heading, a term or the address
+# A part is covered if a likely piece has this share of its own words. A part is terser than a question, and so scores
+# lower when it is answered. But it also borrows score from the words that it shares.
+_LIKELY_PIECE = 0.04
+_MIN_COVERAGE = 0.5
+_MIN_CONFIDENCE_IF_COVERED = 0.35
+_MIN_CONFIDENCE_UNCOVERED = 0.7
+
+_LEAD_CHUNKS = 4
+_MAX_CHUNKS_BEFORE_LEAD = 80  # of menus
+_LEAD_PROBABILITY = 0.3  # for a sentence that has all the words
+
+
+def own_terms(question: Question, questions: Sequence[Question]) -> list[str]:
+    """The terms of a part that some other part lacks. A name is its own even if it is inside the others' names."""
+    query = question.query
+    shared = set.intersection(*({*each.query.terms} - {*query.names} | {*each.query.names} for each in questions))
+    return [term for term in query.terms if term not in shared and term not in _FORM_WORDS]
+
+
+def with_subjects(questions: Sequence[Question], pages: Sequence[PageTerms]) -> list[Question]:
+    """The parts, each with the names that a passage must be about to count for it."""
+    owns = [own_terms(question, questions) for question in questions]
+    subjects = [
+        [term for term in own if term in question.query.names] or [term for term in own if page_named(term, pages)]
+        for question, own in zip(questions, owns, strict=True)
+    ]
+    # Among parts that are about named things, the one word that a part has in place of a name is a name too.
+    attributes = {term for own, subject in zip(owns, subjects, strict=True) if subject for term in own}
+    others = [[term for term in own if term not in attributes] for own in owns]
+    return [
+        dataclasses.replace(question, subject=tuple(subject or (other if attributes and len(other) == 1 else ())))
+        for question, subject, other in zip(questions, subjects, others, strict=True)
+    ]
+
+
+def page_named(term: str, pages: Sequence[PageTerms]) -> PageTerms | None:
+    """The first page that has a term in both its title and its address."""
+    column = pages[0].terms.index(term) if pages else 0
+    return next((page for page in pages if min(page.in_title[column], page.in_address[column]) >= 1), None)
+
+
+def contrasted(found: Answer, own: Sequence[str], pages: Sequence[PageTerms]) -> Answer:
+    """An answer with its pieces weighed, and its verdict reached, by how much of `own` their chunks have."""
+    if not found.pieces:
+        return found
+    weights = _shares(own, pages)
+    page_of = {page.document: page for page in pages}
+    anywhere, prominent = [], []
+    for document, piece in found.pieces:
+        page = page_of[document]
+        row = bisect.bisect_right(document.chunks, piece.start, key=lambda chunk: chunk.start) - 1
+        anywhere.append(matched_weight(page.in_context[row] + page.in_name, weights))
+        prominent.append(matched_weight(page.defined[row] + page.in_address, weights))
+    coverage = np.array(anywhere) if own else np.ones(len(anywhere))
+    strength = _IN_PASSING * coverage + (1 - _IN_PASSING) * np.array(prominent)
+    odds = np.array(list(found.pieces.values())) * np.exp(_OWN_WORDS_PRIOR * strength)
+    probabilities = odds / odds.sum()
+
+    judgement = found.judgement
+    covered = coverage[probabilities >= min(_LIKELY_PIECE, probabilities.max())].max()
+    bar = _MIN_CONFIDENCE_IF_COVERED if covered >= _MIN_COVERAGE else _MIN_CONFIDENCE_UNCOVERED
+    if covered and judgement.confidence >= bar and not judgement.turns_on_missing:
+        confidence = max(judgement.confidence, ANSWERED_CONFIDENCE)
+        judgement = dataclasses.replace(judgement, verdict="answered", confidence=confidence, advice="")
+    elif judgement.verdict == "answered":
+        judgement = dataclasses.replace(judgement, verdict="uncertain", confidence=_MIN_CONFIDENCE_IF_COVERED)
+    return Answer(judgement, dict(zip(found.pieces, probabilities.tolist(), strict=True)), found.mode)
+
+
+def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
+    """Add the sentences at the top of the page that a part is about, if they have its words.
+
+    That is where a page sums up its subject. Ranking misses them, since the subject's name is all over the page.
+    """
+    weights = _shares([term for term in question.terms if page.in_name[page.terms.index(term)] < 1], [page])
+    document = page.document
+    chunks = [chunk for chunk in document.chunks[:_MAX_CHUNKS_BEFORE_LEAD] if not document.is_boilerplate(chunk.leaf)]
+    lead = [piece for chunk in chunks[:_LEAD_CHUNKS] for piece in document.pieces(chunk)]
+    if not lead or not found.pieces:
+        return found
+    coverage = matched_weight(page.within([piece.span for piece in lead]), weights)
+    best: tuple[ChunkedPage, Piece] = document, lead[coverage.argmax()]
+    gain = _LEAD_PROBABILITY * float(coverage.max())
+    return dataclasses.replace(found, pieces=found.pieces | {best: found.pieces.get(best, 0) + gain}) if gain else found
+
+
+def _shares(terms: Sequence[str], pages: Sequence[PageTerms]) -> Array:
+    """Each term's share of the weight of `terms`, by its rarity, as a row like those of `PageTerms`."""
+    weights = idf(np.concatenate([page.in_context for page in pages])) * np.isin(pages[0].terms, terms)
+    return np.asarray(weights / (weights.sum() or 1))

@@ -1,0 +1,103 @@
+"""What was found for each part of a request, and the verdict on all of them."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from citelode.core.framing import address_field, title_field
+from citelode.core.page import Page
+from citelode.evidence.answer import Answer
+from citelode.evidence.lists.entries import Listing
+from citelode.evidence.parts import Part
+from citelode.evidence.question import Question
+from citelode.evidence.verdict import ANSWERED_CONFIDENCE, Judgement
+
+_MAX_PARTS_NAMED = 4
+_MAX_LABEL_CHARS = 70
+_MAX_PAGE_NAME_CHARS = 40
+
+
+class Finding(NamedTuple):
+    """What the pages say to one question."""
+
+    part: Part
+    question: Question
+    answer: Answer
+    is_required: bool = True
+    """Whether the request is unanswered without it. One that is not only adds evidence."""
+    listing: Listing | None = None
+
+    @property
+    def judgement(self) -> Judgement:
+        judgement = self.answer.judgement
+        # No one passage reads like the answer to "all the X", so a list that fits is better proof. But no list makes
+        # up for a name that is missing.
+        if self.listing and judgement.verdict == "uncertain" and not judgement.turns_on_missing:
+            return Judgement("answered", ANSWERED_CONFIDENCE)
+        return judgement
+
+
+class Assessment(NamedTuple):
+    """What the pages say to a request."""
+
+    findings: Sequence[Finding]
+
+    @property
+    def judgement(self) -> Judgement:
+        return overall(self.findings)
+
+    @property
+    def open_parts(self) -> tuple[str, ...]:
+        """The parts that are not answered, the weakest first. A single question is its own only part."""
+        return tuple(finding.part.question for finding in weakest_first(self.findings))
+
+    @property
+    def is_reranked(self) -> bool:
+        """Whether a neural model took part."""
+        return any(finding.answer.mode != "keywords" for finding in self.findings)
+
+    @property
+    def best_page(self) -> Page | None:
+        pieces = [item for finding in self.findings for item in finding.answer.pieces.items()]
+        if not pieces:
+            return None
+        (document, _), _ = max(pieces, key=lambda item: item[1])
+        return document.page
+
+
+def overall(findings: Sequence[Finding]) -> Judgement:
+    """The judgement of a request. It is as sure as that of its weakest part."""
+    required = [finding for finding in findings if finding.is_required]
+    if len(required) == 1:
+        return required[0].judgement
+    unanswered = weakest_first(required)
+    missing = tuple(dict.fromkeys(term for finding in required for term in finding.judgement.missing_terms))
+    confidence = min(finding.judgement.confidence for finding in required)
+    if not unanswered:
+        return Judgement("answered", confidence, missing)
+    if all(finding.judgement.verdict == "not_found" for finding in required):
+        return dataclasses.replace(unanswered[0].judgement, missing_terms=missing)
+    has_some = any(finding.judgement.verdict in ("answered", "partial") for finding in required)
+    return Judgement("partial" if has_some else "uncertain", confidence, missing, _advice(unanswered))
+
+
+def weakest_first(findings: Sequence[Finding]) -> list[Finding]:
+    """Those that the request needs, and that are not answered."""
+    unanswered = [finding for finding in findings if finding.is_required and finding.judgement.verdict != "answered"]
+    return sorted(unanswered, key=lambda finding: finding.judgement.confidence)
+
+
+def page_name(address: str) -> str:
+    """The end of an address, which is enough to tell the caller's own pages apart."""
+    return address_field(address.rstrip("/").replace("\\", "/").rpartition("/")[2], _MAX_PAGE_NAME_CHARS)
+
+
+def _advice(unanswered: Sequence[Finding]) -> str:
+    labels = [f'"{title_field(finding.part.label, _MAX_LABEL_CHARS)}"' for finding in unanswered[:_MAX_PARTS_NAMED]]
+    if len(unanswered) > _MAX_PARTS_NAMED:
+        labels.append(f"{len(unanswered) - _MAX_PARTS_NAMED} more")
+    weakest = unanswered[0].judgement
+    remedy = "ask for that by itself, in other words, or try other sources."
+    if weakest.turns_on_missing or weakest.verdict == "partial":
+        remedy = weakest.advice
+    return f"no clear answer to {', '.join(labels)}: {remedy}"

@@ -1,0 +1,96 @@
+"""The questions that a request comes to, and what the pages say to each."""
+
+from collections.abc import Sequence
+
+from citelode.core.pasted import is_pasted, searchable
+from citelode.core.text import one_line
+from citelode.evidence.answer import Answer, answer
+from citelode.evidence.contrast import contrasted, own_terms, page_named, with_lead, with_subjects
+from citelode.evidence.findings import Finding, page_name
+from citelode.evidence.lists.choose import best_listing, topic_of, wants_overview
+from citelode.evidence.parts import Part, asks_each_page, parts_of, without_instructions
+from citelode.evidence.question import MAX_QUESTION_CHARS, Question
+from citelode.evidence.rank.cascade import POOL_SIZE
+from citelode.evidence.rank.lexical import PageTerms
+from citelode.evidence.rank.scorers import ScoreCache, Scorers
+from citelode.evidence.terms import names_in, terms_of
+
+_PART_POOL_SIZE = 16
+_PAGE_POOL_SIZE = 8  # for one named page by itself
+_FEW_NAMED_PAGES = 5  # a pool for each of these costs about as much as one for all
+_MAX_PAGE_QUESTIONS = 60  # pages times parts
+
+
+class Inquiry:
+    """A request with the caller's help, as questions that can each be ranked. It holds no pages."""
+
+    def __init__(self, request: str, more_queries: Sequence[str], expect: str, parts: Sequence[str]) -> None:
+        self._is_pasted = is_pasted(request)
+        self.text = one_line(searchable(request) if self._is_pasted else request, MAX_QUESTION_CHARS)
+        asked = without_instructions(self.text)
+        self._expect = expect
+        self._more_queries = more_queries
+        self._are_parts_given = bool(parts)
+        is_divisible = not (self._is_pasted or wants_overview(asked))
+        found = parts_of(asked, parts) if parts or is_divisible else []
+
+        self.whole = Question.of(topic_of(asked), expect=expect, wordings=more_queries)
+        self.parts = {part: Question.of(part.question, expect=expect) for part in found}
+        names_things = parts or any(names_in(f"about {part.label}") for part in found)
+        self._asks_each_page = asks_each_page(asked) and not names_things
+        self.questions = [self.whole, *self.parts.values()]
+        self.terms = list(dict.fromkeys(term for question in self.questions for term in question.terms))
+
+    def findings(
+        self, pages: Sequence[PageTerms], named: Sequence[PageTerms], scorers: Scorers, cache: ScoreCache, pool: int
+    ) -> list[Finding]:
+        """`named` are those of `pages` that the caller named. `pool` is the size for a single question."""
+
+        def ask(question: Question, among: Sequence[PageTerms], usual_pool: int) -> Answer:
+            return answer(question, among, scorers, cache, max(usual_pool * pool // POOL_SIZE, _PAGE_POOL_SIZE))
+
+        def of_page(part: Part, question: Question, page: PageTerms, *, is_required: bool) -> Finding:
+            address = page.document.page.url
+            found = with_lead(ask(question, [page], _PAGE_POOL_SIZE), question, page)
+            label = ": ".join(filter(None, [page_name(address), part.label]))
+            asked = [term for term in question.query.terms if page.in_name[page.terms.index(term)] < 1]
+            if is_required:
+                found = contrasted(found, asked, [page])
+            return Finding(Part(f"{part.question} ({address})", label), question, found, is_required)
+
+        def of_all(part: Part, question: Question, found: Answer) -> Finding:
+            return Finding(
+                part, question, found, listing=best_listing(part.question, question.query, pages, found, scorers, cache)
+            )
+
+        request = Part(self.text, "")
+        questions = self.parts or {request: self.whole}
+        if self._asks_each_page and 1 < len(named) <= _MAX_PAGE_QUESTIONS // len(questions):
+            return [of_page(*each, page, is_required=True) for page in named for each in questions.items()]
+
+        if not self.parts:
+            whole = self._without_own_names(pages) if self._is_pasted else self.whole
+            finding = of_all(request, whole, ask(whole, pages, POOL_SIZE))
+            few = named if 1 < len(named) <= _FEW_NAMED_PAGES and not finding.listing else ()
+            return [finding, *(of_page(request, whole, page, is_required=False) for page in few)]
+
+        findings = []
+        siblings = with_subjects(list(self.parts.values()), pages)
+        for part, question in zip(self.parts, siblings, strict=True):
+            found = ask(question, pages, _PART_POOL_SIZE if len(siblings) > 1 else POOL_SIZE)
+            if page := next(filter(None, (page_named(name, pages) for name in question.subject)), None):
+                found = with_lead(found, question, page)
+            findings.append(of_all(part, question, contrasted(found, own_terms(question, siblings), pages)))
+        # Parts that we found ourselves may be wrong, so the request is also ranked as it stands.
+        if not self._are_parts_given or self._more_queries:
+            findings.append(Finding(request, self.whole, ask(self.whole, pages, _PART_POOL_SIZE), is_required=False))
+        return findings
+
+    def _without_own_names(self, pages: Sequence[PageTerms]) -> Question:
+        """An error holds the user's own names, which no page can have. They go, unless most of it is unknown."""
+        unknown = {term for term in self.whole.query.terms if not any(page.holds(term) for page in pages)}
+        words = self.whole.text.split()
+        known = [word for word in words if unknown.isdisjoint(terms_of(word))]
+        shorter = Question.of(" ".join(known), expect=self._expect, wordings=self._more_queries)
+        is_usable = 2 * len(known) > len(words) and set(shorter.terms) <= set(self.terms)
+        return shorter if is_usable else self.whole

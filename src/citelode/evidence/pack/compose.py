@@ -1,0 +1,168 @@
+"""Compose the evidence: the verdict, the passages for each part, and the notes, all within the budget."""
+
+import dataclasses
+import datetime
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from citelode.core.text import one_line
+from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.text import total_length
+from citelode.evidence.findings import Assessment, Finding, overall, page_name
+from citelode.evidence.pack.length import ceiling_for, min_rate
+from citelode.evidence.pack.notes import fitted_notes
+from citelode.evidence.pack.packer import Claim, Packed, PackLimits, content_of, packed
+from citelode.evidence.rank.lexical import PageTerms
+from citelode.evidence.result import Evidence, PartVerdict, count_of
+
+Order = Literal["relevance", "newest"]
+
+_QUOTED_PROBABILITY = 0.01
+_MAX_PROVIDER_CHARS = 200
+_SHORT_PAGES_CHARS = 1500  # pages that come to less than this are no longer than an answer from them would be
+_MAX_NAMES_CHARS = 120
+_REPORT_CHARS = 50
+_REPACKING_STEP = 1 / 16  # the least that a further packing gives up, so that there are few
+# More text must be this many times as promising as for a single question.
+_PART_RATE_FACTOR = 2
+_SUPPLEMENT_RATE_FACTOR = 4  # beside a list, or beside the parts
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PackOptions:
+    """How the evidence is to be printed."""
+
+    max_chars: int | None = None
+    """None lets the length follow the evidence. A number asks for that much, if there is that much."""
+    ceiling: int | None = None
+    """Without `max_chars`, a limit on top of the usual ones."""
+    order: Order = "relevance"
+    per_site: int | None = None
+    max_excerpts: int | None = None
+    offsets: bool = False
+    """Whether to print where each passage starts in its page."""
+    notes: Sequence[str] = ()
+    provider: str = ""
+
+
+class PageRead(NamedTuple):
+    """A page of a selection, and what may have to be said about it."""
+
+    document: ChunkedPage
+    chars: int
+    terms: PageTerms | None
+    """None if the page has nothing to rank."""
+    notice: str
+    is_screened: bool
+    is_named: bool
+
+
+def composed(question: str, assessment: Assessment, pages: Sequence[PageRead], options: PackOptions) -> Evidence:
+    findings = assessment.findings
+    required = [finding.judgement for finding in findings if finding.is_required]
+    max_chars = options.max_chars or ceiling_for(required, options.ceiling)
+    fill = options.max_chars is not None
+    notes = _notes_by_importance(pages, findings, options.notes)
+    whole_pages = _short_pages(pages)
+    claims = [_claim(finding, options.max_chars) for finding in findings]
+
+    def evidence_of(packing: Packed) -> Evidence:
+        printed = [_as_printed(*pair, packing) for pair in zip(findings, packing.quoted_for, strict=True)]
+        judgement = overall(printed)
+        if packing.sources and judgement.verdict == "not_found" and whole_pages:
+            judgement = dataclasses.replace(judgement, verdict="uncertain")
+        sources = dict(zip(packing.documents, packing.sources, strict=True))
+        if options.order == "newest":
+            sources = dict(sorted(sources.items(), key=lambda item: item[1].date or datetime.date.min, reverse=True))
+        parts = [
+            PartVerdict(
+                question=finding.part.question,
+                verdict=finding.judgement.verdict,
+                sources=tuple(number for number, document in enumerate(sources, 1) if document in quoted),
+            )
+            for finding, quoted in zip(printed, packing.quoted_for, strict=True)
+            if finding.is_required and finding.part.label
+        ]
+        unquoted = _unquoted_note(pages, packing.documents)
+        return Evidence(
+            question=question,
+            sources=tuple(sources.values()),
+            notes=tuple(fitted_notes([unquoted, *notes], max_chars)),
+            pages_read=len(pages),
+            chars_read=sum(page.chars for page in pages),
+            max_chars=max_chars,
+            verdict=judgement.verdict,
+            missing_terms=judgement.missing_terms,
+            advice=judgement.advice,
+            parts=tuple(parts),
+            provider=one_line(options.provider, _MAX_PROVIDER_CHARS),
+            reranked=assessment.is_reranked,
+            offsets=options.offsets,
+        )
+
+    # The first line and the notes depend on what is quoted, so their length is only known after a packing.
+    room = max_chars - _REPORT_CHARS
+    while True:
+        limits = PackLimits(room, fill, options.per_site, options.max_excerpts, options.offsets)
+        evidence = evidence_of(packed(claims, whole_pages, limits))
+        excess = evidence.chars_returned + len("\n") + len(evidence.report) - max_chars
+        if excess <= 0 or not evidence.sources:
+            return evidence
+        room -= max(excess, int(room * _REPACKING_STEP))
+
+
+def _claim(finding: Finding, max_chars: int | None) -> Claim:
+    judgement = finding.judgement
+    # A caller who sets a budget asks for more, and so gets the nearest passages even if nothing bears on the question.
+    is_wanted = judgement.verdict != "not_found" or max_chars is not None
+    if not finding.is_required:
+        is_wanted = judgement.verdict == "answered"
+    rate = min_rate(judgement, max_chars)
+    if finding.listing or not finding.is_required:
+        rate *= _SUPPLEMENT_RATE_FACTOR
+    elif finding.part.label:
+        rate *= _PART_RATE_FACTOR
+    return Claim(finding.question.query, finding.answer.pieces if is_wanted else {}, rate, finding.listing, is_wanted)
+
+
+def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> Finding:
+    """A finding is not answered unless its answer is in the output, and a list unless it is whole."""
+    judgement = finding.judgement
+    sources = dict(zip(packing.documents, packing.sources, strict=True))
+    passages = [passage for document in quoted for passage in sources[document].passages]
+    best = max(passages, key=lambda passage: passage.score, default=None)
+    if not quoted and finding.answer.pieces and judgement.verdict != "not_found":
+        judgement = dataclasses.replace(judgement, verdict="uncertain", advice="no passage fits. Raise max_chars.")
+    elif best and best.lacks_entries and judgement.verdict == "answered":
+        advice = 'the list is cut. Raise max_chars, or follow its "Left out" line.'
+        judgement = dataclasses.replace(judgement, verdict="partial", advice=advice)
+    return finding._replace(answer=dataclasses.replace(finding.answer, judgement=judgement), listing=None)
+
+
+def _short_pages(pages: Sequence[PageRead]) -> list[ChunkedPage]:
+    """The named pages that come whole."""
+    named = [page.document for page in pages if page.is_named and page.document.leaves]
+    limit = _SHORT_PAGES_CHARS // max(len(pages), 1)
+    return [document for document in named if total_length(content_of(document)) <= limit]
+
+
+def _unquoted_note(pages: Sequence[PageRead], quoted: Sequence[ChunkedPage]) -> str:
+    names = [page_name(page.document.page.url) for page in pages if page.is_named and page.document not in quoted]
+    if not names or not quoted:
+        return ""
+    listed = ", ".join(names)
+    is_brief = len(listed) <= _MAX_NAMES_CHARS and len(set(names)) == len(names)
+    return f"Nothing more found in {listed if is_brief else 'the other ' + count_of(len(names), 'page')}"
+
+
+def _notes_by_importance(pages: Sequence[PageRead], findings: Sequence[Finding], notes: Sequence[str]) -> list[str]:
+    """Not all may fit. What is said of a page that will be quoted, such as that it was read by OCR, comes first."""
+    pieces = [item for finding in findings for item in finding.answer.pieces.items()]
+    likely = {document for (document, _), probability in pieces if probability >= _QUOTED_PROBABILITY}
+    first = [page.notice for page in pages if page.document in likely]
+    screened = sum(page.is_screened for page in pages)
+    if screened:
+        first.append(f"of {count_of(screened, 'long page')}, only the parts with the question's words were ranked")
+    remarks = [note for finding in findings for note in finding.answer.judgement.notes]
+    return [*remarks, *sorted(first), *notes, *sorted(page.notice for page in pages)]  # repeats are dropped in fitting

@@ -1,0 +1,68 @@
+"""What the caller sees of named pages, of wide scripts, and of a busy server."""
+
+import asyncio
+import threading
+import time
+
+import pytest
+
+from citelode import Page, Settings
+from citelode.core.meter import Meter
+from citelode.evidence.pack.compose import PackOptions
+from citelode.operations import ranking
+from support.documents import FACT, QUESTION, article
+from support.site import Reply
+
+pytestmark = pytest.mark.anyio
+
+
+def markdown(text):
+    return Reply(text.encode(), type="text/markdown; charset=utf-8")
+
+
+async def test_a_short_page_comes_whole_even_if_nothing_in_it_fits(connect, site):
+    address = site.add("/status.md", markdown("# Status\n\nAll systems go.\n\n## Next\n\nMaintenance on Friday."))
+    reading = await connect().read(address, query="Is retry_budget exceeded?")
+    assert reading.evidence.verdict == "uncertain"
+    assert all(line in str(reading) for line in ("All systems go.", "Maintenance on Friday."))
+
+
+async def test_the_default_length_allows_for_wide_scripts(connect, site):
+    steps = "\n".join(f"{n}. 手順{n}では{'灯台の電球を外して新しい物に交換します' * 8}。" for n in range(1, 31))
+    address = site.add("/ja.md", markdown(f"# 灯台の電球の交換\n\n灯台の電球を交換する手順:\n\n{steps}"))
+    parts = ["灯台の電球を交換する手順", "灯台の電球を外す手順", "電球を新しい物に交換"]
+    web = connect(multilingual_embedder="none")
+    assert len(str(await web.deep_search(parts[0], parts=parts, urls=[address], max_chars=9000)).encode()) > 12_000
+    assert 0 < len(str(await web.deep_search(parts[0], parts=parts, urls=[address])).encode()) <= 12_000
+
+
+async def test_a_call_whose_pages_are_in_hand_does_not_wait_for_the_pages_of_others():
+    threads = ranking.RankingThreads(Settings(reranker="none"))
+    nearly_done = ranking.Ranking(QUESTION, threads, Meter(), wait_for_model=False)
+    await nearly_done.add(Page(markdown=FACT), 0)
+    release = threading.Event()
+    newcomers = [asyncio.create_task(threads.run(release.wait)) for _ in range(20)]
+    try:
+        await asyncio.sleep(0)
+        async with asyncio.timeout(20):
+            evidence = await nearly_done.pack(PackOptions(), deadline=time.monotonic())
+        assert FACT in str(evidence)
+    finally:
+        release.set()
+        await asyncio.gather(*newcomers)
+        await threads.aclose()
+
+
+@pytest.mark.parametrize(
+    ("limits", "note"),
+    [
+        (["_SMALL_POOL_AFTER_SECONDS"], "fewer passages were ranked"),
+        (["_SMALL_POOL_AFTER_SECONDS", "_KEYWORDS_AFTER_SECONDS"], "ranked by keywords only"),
+    ],
+)
+async def test_a_long_queue_costs_quality_and_says_so(connect, site, monkeypatch, limits, note):
+    for limit in limits:
+        monkeypatch.setattr(ranking, limit, -1)
+    evidence = await connect().deep_search(QUESTION, urls=[site.add("/ridge", article())])
+    assert FACT in str(evidence)
+    assert evidence.notes[0].startswith(f"{note}, because Citelode is busy")
