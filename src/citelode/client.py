@@ -102,7 +102,7 @@ class Client:
     async def run(self, request: Request) -> object:
         """Carry out a request that is already checked. The server and the command line call this."""
         self._affinity.check()
-        with as_call():  # its downloads, conversions and ranking queue as one, in turn with other calls'
+        with as_call(joining=True):  # its downloads, conversions and ranking queue as one, in turn with other calls'
             return await self._dispatch(request, deadline=time.monotonic() + _WAITING_SECONDS)
 
     async def _dispatch(self, request: Request, deadline: float) -> object:

@@ -6,6 +6,7 @@ import pytest
 from mcp import Client
 
 from citelode.arguments.requests import StatusRequest
+from citelode.core.fairness import current_call
 from citelode.server import app, calls
 from citelode.server.tool import Tool, ToolSet
 from support.programs import text_of
@@ -43,3 +44,20 @@ async def test_a_bug_is_a_result_that_quotes_nothing(web):
         text = await text_of(client, "work", error=True)
     assert "bug (TimeoutError)" in text
     assert "embarrassing" not in text
+
+
+async def test_the_operations_of_one_call_queue_as_one(web, monkeypatch):
+    seen = []
+
+    async def dispatch(request, deadline):
+        seen.append(current_call())
+
+    async def twice(client, request):
+        await asyncio.gather(client.status(), client.status())
+        return "done"
+
+    monkeypatch.setattr(web, "_dispatch", dispatch)
+    async with serving(twice, web) as client:
+        await text_of(client, "work")
+        await text_of(client, "work")
+    assert seen[0] is seen[1] is not seen[2] is seen[3]

@@ -38,9 +38,10 @@ def current_client() -> str:
 
 
 @contextlib.contextmanager
-def as_call() -> Iterator[None]:
-    """Count what the body does as one new call."""
-    token = _current_call.set(_Call())
+def as_call(*, joining: bool = False) -> Iterator[None]:
+    """Count what the body does as one new call, or if `joining` as part of the call that is under way, if any is."""
+    joins = joining and current_call() is not _UNMARKED_CALL
+    token = _current_call.set(_current_call.get() if joins else _Call())
     try:
         yield
     finally:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import Literal
 
+from citelode.core.fairness import as_call
 from citelode.errors import CitelodeError
 
 # The manual promises an answer within 45 s. The rest of that time is for sending it.
@@ -51,7 +52,8 @@ class Calls:
 
     async def _in_time(self, work: Awaitable[str]) -> str:
         """Unlike `asyncio.timeout`, this does not wait for late work to unwind, which may itself be slow."""
-        task = asyncio.ensure_future(work)
+        with as_call():  # however many operations it makes, they share one call's turns and workers
+            task = asyncio.ensure_future(work)
         self._running.add(task)  # the event loop's own reference is weak
         task.add_done_callback(self._running.discard)
         try:
