@@ -47,6 +47,8 @@ def _safesearch(value: object) -> object:
 def _web_address(value: str) -> str:
     if not re.fullmatch(r"(?i)https?://([^\s/]*@)?([^\s/:@\[\]]+|\[[\da-f:.]+\])(:\d{1,5})?([/?#]\S*)?", value):
         raise ValueError("it must be an address such as https://host or http://host:8080")
+    if re.match("[^/]*//[^/]*/.*@", value):  # the login would be taken for the host, and the rest of it for a path
+        raise ValueError("a `/` in its user or password must be written as %2F")
     return value.rstrip("/")
 
 

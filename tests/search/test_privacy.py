@@ -12,7 +12,7 @@ from support.vendors import VENDORS, Brave, Kagi, Keenable, Searxng, settings_fo
 
 pytestmark = pytest.mark.anyio
 
-OPENED = "wiki.acme.example,*.eng.acme.example,10.20.0.0/16,hr"
+OPENED = "wiki.acme.example,*.eng.acme.example,10.20.0.0/16,hr,www.intra.example"
 TRACEBACK = """Traceback (most recent call last):
   File "/home/ann/payroll/run.py", line 7, in <module>
     frame = load(salaries)
@@ -50,6 +50,10 @@ def by_default(connect):
         {"sites": "docs.office.acme.example"},  # which a listed range opens
         {"sites": "192.168.7.7/plans"},
         {"sites": "hr"},
+        {"sites": "www.intra.example"},
+        {"query": "layoffs old.wiki.acme.example"},
+        {"query": "layoffs https://example.org/?u=https%3A%2F%2Fwiki.acme.example%2Fplans"},
+        {"query": "layoffs postgres://ann:pw@db01:5432/payroll"},
         {"query": "layoffs in hr/plans"},
         {"sites": "wiki.corp", "provider": "kagi"},
         {"query": "layoffs site:wiki.acme.example"},
@@ -81,6 +85,7 @@ async def test_a_question_about_private_hosts_goes_to_no_one(by_default, serve, 
         "192.168.1.1 default password, or 10.0.0.0/8",
         "np.linalg.norm jdk.internal.misc .env.local Node.js/Deno",
         "hr policy template site:gov site:example.org/hr/plans",
+        "chrome://flags s3://my-bucket/key cache:no-store link:hover",
         "https://example.org:8443/a?b=c at 10:30",
     ],
 )
@@ -93,7 +98,7 @@ async def test_an_ordinary_query_is_sent_as_it_is(by_default, serve, query):
 
 async def test_a_page_of_ones_own_machine_is_left_out_and_the_rest_is_asked(by_default, serve):
     kagi = Kagi(serve())
-    results = await by_default(kagi).search("why is http://localhost:3000/api/payroll a 404 in Next.js")
+    results = await by_default(kagi).search("why is http://localhost:3000/api/payroll a 404 in http://web:80 Next.js")
     assert json.loads(kagi.searches[0].body)["query"] == "why is a 404 in Next.js"
     assert "Private addresses were left out of the query for kagi." in str(results)
 

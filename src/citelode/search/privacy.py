@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from citelode.core.pasted import searchable
 from citelode.core.site_part import SitePart
@@ -16,10 +18,11 @@ from citelode.search.query_text import shortened
 from citelode.settings import Settings
 
 # Anything in a word that may be a host, with the marks of an address around it. Scripts that are written without
-# spaces are no part of a name, since their words run right up to one.
+# spaces are no part of a name, since their words run right up to one. Other schemes than the network's count only with
+# a port or a login, since `chrome://flags` and `s3://bucket` name no host.
 _MENTION = re.compile(
-    r"""(?P<operator>\b(?:site|inurl|url|link|cache):[*.]{0,2})?
-    (?P<scheme>://(?:[^@/]{1,200}@)?|^\\\\)?
+    r"""(?P<operator>\bsite:[*.]{0,2})?
+    (?P<scheme>(?:(?:https?|wss?|s?ftp|ssh|smb|nfs)://|://(?=[^/]{1,200}[:@]))(?:[^@/]{1,200}@)?|^\\\\)?
     (?P<host>\[[0-9a-f]*:[0-9a-f:.]+\]|LETTER(?:(?:-++|\.)?LETTER)*+)
     \.?(?P<port>:\d+)?(?=(?P<path>[/\\?\#]\w)?)""".replace("LETTER", r"[^\W\u2e80-\U0010ffff]"),
     re.VERBOSE,
@@ -41,7 +44,8 @@ class _Name(NamedTuple):
     spelling: str
     private: bool
     is_subject: bool
-    """The query asks about that host. It does not if it excludes the host, or only mentions the user's own machine."""
+    """The query asks about that host. It does not if it excludes the host, or only mentions the user's own machine or
+    a container, as in `http://backend:8000`."""
 
 
 class PrivacyGate:
@@ -53,7 +57,7 @@ class PrivacyGate:
 
     def __init__(self, settings: Settings, network: Network) -> None:
         self._names_providers = settings.names_providers
-        self._opened = HostList(settings.allow_private)
+        self._opened = HostList(settings.allow_private, subdomains=True)  # whose names give their parent away
         self._network = network
 
     async def admit(self, queries: Sequence[Query], route: list[Endpoint]) -> tuple[list[Query], list[Endpoint]]:
@@ -65,7 +69,7 @@ class PrivacyGate:
             mentions = [
                 self._mention(word, mention)
                 for word in set(text.split(" "))
-                for mention in _MENTION.finditer(word.lower())
+                for mention in _MENTION.finditer(unicodedata.normalize("NFKC", unquote(word)).lower())
                 if self._may_be_a_host(mention)
             ]
             names = await asyncio.gather(*map(self._entry, query.sites), *mentions)
@@ -113,12 +117,15 @@ class PrivacyGate:
         if word.startswith("-") and mention["operator"]:
             return _Name(word, private, is_subject=False)
         # A public address in the text does not make it any less a question about a private one.
-        is_asked_about = private and (host not in _OWN_MACHINE or self._is_listed(host))
+        is_incidental = host in _OWN_MACHINE or ("." not in host and ":" not in host and not mention["path"])
+        is_asked_about = private and (self._is_listed(host) or not is_incidental)
         return _Name(word, private, is_subject=bool(mention["operator"] or is_asked_about))
 
     async def _is_private(self, host: str, *, may_be_a_domain: bool) -> bool:
+        if self._opened.has_name(f"www.{host}"):  # which covers the host, and an entry that has lost its `www.`
+            return True
         if may_be_a_domain and _TOP_LEVEL_DOMAIN.fullmatch(host):
-            return self._is_listed(host)
+            return False
         return await self._network.is_private(host)
 
     def _is_listed(self, host: str) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from citelode import SearchError, SettingsError, UsageError
+from citelode import SearchError, Settings, SettingsError, UsageError
 from support.listing import CONFIG, listing
 from support.site import Reply, redirect
 from support.vendors import Searxng, Tavily, docs
@@ -264,3 +264,9 @@ async def test_deep_search_says_that_no_engine_can_filter_by_time(using, site):
     site.routes |= listing([]) | {"/config": CONFIG | {"engines": engines}}
     evidence = await using(providers="searxng", searxng_urls=site.url).deep_search("tides", freshness="week")
     assert "can filter by time" in str(evidence)
+
+
+def test_a_password_with_a_slash_is_refused_and_not_taken_for_a_host():
+    with pytest.raises(SettingsError, match="must be written as %2F") as refusal:
+        Settings.from_environment({"SEARXNG_URL": "https://ann:12/sesame@searx.example"})
+    assert "sesame" not in str(refusal.value)
