@@ -134,3 +134,11 @@ async def test_the_probe_tells_a_changed_contract_from_a_dead_api(case, connect_
 async def test_an_api_that_is_switched_off_is_sent_nothing(case, connect_sites):
     assert "in the HTML" in await outcome(connect_sites(site_apis="none"), case.urls[0])
     assert not case.api.requests
+
+
+async def test_only_what_the_api_vouches_for_is_endorsed(case, web):
+    page = (await web.read(case.urls[0])).page
+    headings = {page.markdown[start:].partition("\n")[0]: role for start, role in page.post_roles}
+    endorsed = [heading for heading, role in headings.items() if role == "endorsed"]
+    assert endorsed == ([] if case.name == "hackernews" else [f"## {case.heading}"])
+    assert list(headings.values()).count("question") == (case.name == "stackexchange")

@@ -50,9 +50,8 @@ def linked_page(reply: HttpReply, relation: str) -> httpx2.URL | None:
 
 def post_of(item: Fields, label: str, *anchors: str) -> Post:
     """An issue, a comment or a review."""
-    marks = []
-    if item.get("author_association") in _MAINTAINERS:
-        marks.append("maintainer")
+    by_maintainer = item.get("author_association") in _MAINTAINERS
+    marks = ["maintainer"] if by_maintainer else []
     thumbs_up = item.whole("reactions", "+1")  # GitHub's nearest thing to a score
     if thumbs_up:
         marks.append(f"+{thumbs_up}")
@@ -61,6 +60,7 @@ def post_of(item: Fields, label: str, *anchors: str) -> Post:
         author=item.text("user", "login") or NO_AUTHOR,
         date=item.date("submitted_at") or item.date("created_at"),
         marks=marks,
+        role="endorsed" if by_maintainer else "other",
         body=item.raw("body"),
         anchors=anchors,
     )

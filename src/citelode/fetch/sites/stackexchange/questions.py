@@ -2,6 +2,7 @@
 
 import html
 
+from citelode.core.page import PostRole
 from citelode.errors import ReadError
 from citelode.fetch.sites.api import Listing, Steps, contract_error, items_in, required
 from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, counted, date_from_unix
@@ -164,12 +165,19 @@ def _credited(item: Fields, label: str, anchors: list[str], postscript: str = ""
         author=item.markup("owner", "display_name") or NO_AUTHOR,
         date=created,
         marks=marks,
+        role=_role_of(item),
         body=item.raw("body"),
         body_format="html",
         postscript=postscript,
         anchors=anchors,
         is_reply=is_reply,
     )
+
+
+def _role_of(item: Fields) -> PostRole:
+    if item.get("is_accepted"):
+        return "endorsed"
+    return "other" if item.has_any("answer_id", "comment_id") else "question"
 
 
 def _id_of(item: Fields) -> int | None:
