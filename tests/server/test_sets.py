@@ -9,7 +9,7 @@ from mcp import Client as McpClient
 
 from citelode import Client
 from citelode.server.app import build_server
-from citelode.server.sets import build_tool_set
+from citelode.server.tool import build_tool_set
 from support.documents import FACT, QUESTION, article, unrelated
 from support.listing import listing
 from support.programs import CITELODE, environment, over_stdio, text_of

@@ -15,7 +15,7 @@ from mcp import MCPError
 from mcp.types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from citelode.core.provider_names import ProviderName
-from citelode.server.sets import build_tool_set
+from citelode.server.tool import build_tool_set
 from support.documents import FACT, QUESTION, article, pdf, unrelated
 from support.listing import listing
 from support.programs import CITELODE, descendants, environment, eventually, is_alive, over_stdio, text_of

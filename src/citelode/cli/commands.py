@@ -86,7 +86,7 @@ def status(as_json: bool, **options: Any) -> None:
 def serve(http: bool, host: str | None, port: int | None, tools: str | None) -> None:
     """Run the MCP server."""
     from citelode.cli.logs import log_to_stderr
-    from citelode.server.sets import build_tool_set
+    from citelode.server.tool import build_tool_set
 
     if not http and (host is not None or port is not None):
         raise click.UsageError("--host and --port go with --http.")

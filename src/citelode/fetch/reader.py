@@ -23,7 +23,7 @@ from citelode.fetch.local.files import read_file
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.results import PageCopy, SiteFile
-from citelode.fetch.sites import is_known_site
+from citelode.fetch.sites.domains import is_known_site
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 

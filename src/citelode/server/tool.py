@@ -1,5 +1,6 @@
 """A tool: a declared request, what to do with it, and the flat schema that every host accepts."""
 
+import importlib
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -73,3 +74,9 @@ def explained(error: CitelodeError, advice: Mapping[str, str]) -> str:
         return str(error)
     separator = "\n" if "\n" in error.cause else " "
     return f"{error.cause.removesuffix('.')}.{separator}{advice[error.kind]}"
+
+
+def build_tool_set(name: str, environ: Mapping[str, str]) -> ToolSet:
+    """Each set is a module of `sets`, whose `build` reads the environment as that server did."""
+    tool_set: ToolSet = importlib.import_module(f"citelode.server.sets.{name.replace('-', '_')}").build(environ)
+    return tool_set

@@ -4,7 +4,7 @@ import pytest
 from fetch.sites.offline import reader_for
 
 from citelode import ReadError
-from citelode.fetch.sites import is_known_site
+from citelode.fetch.sites.domains import is_known_site
 
 REPOSITORY = "/repos/acme/pump"
 

@@ -199,3 +199,11 @@ def test_work_stops_when_the_front_end_hangs_up(server, web):
     cancelled = 'citelode_calls_total{outcome="cancelled",tool="/open-webui/load"}'
     eventually(lambda: cancelled in httpx2.get(f"{server.base}/metrics", headers=BEARER, verify=False).text)
     assert ended.wait(30)
+
+
+def test_a_part_that_is_not_answered_is_named_in_every_result(tavily):
+    results = tavily.search(f"{QUESTION} And what is the boiling point of tungsten carbide?")["results"]
+    assert FACT in results[0]["content"]
+    for result in results:
+        assert result["content"].startswith("[Citelode: Partial: ")
+        assert "tungsten" in result["content"].partition("\n")[0]

@@ -69,7 +69,7 @@ async def search(
         quoted = {canonical(result.url) for result in results}
         results += [each for each in await _listed(client, query, count, filters) if canonical(each.url) not in quoted]
     notes = [*notes, *evidence.notes]
-    if any(number > count for part in getattr(evidence, "parts", ()) for number in part.sources):
+    if any(number > count for part in evidence.parts for number in part.sources):
         notes.append(f"Some parts of the question are answered only by sources beyond these {count}")
     # A front end may show the model any one result alone, so each has the verdict. The first has the notes too.
     return [
