@@ -4,7 +4,7 @@ import pytest
 
 from citelode import Page, select
 from citelode.evidence.languages import language_of_question
-from citelode.evidence.question import Question, sides_of_comparison
+from citelode.evidence.question import Question
 
 
 @pytest.mark.parametrize(
@@ -55,15 +55,3 @@ def test_a_title_of_foreign_words_is_ranked_as_english():
 )
 def test_intent(question, intent):
     assert Question.of(question).intent == intent
-
-
-@pytest.mark.parametrize(
-    "question, sides",
-    [
-        ("sloop vs ketch upwind speed", ["sloop upwind speed", "ketch upwind speed"]),
-        ("difference between --wet and --dry", ["--wet", "--dry"]),
-        ("nets and ropes for sale", []),
-    ],
-)
-def test_sides_of_a_comparison(question, sides):
-    assert sides_of_comparison(question) == sides

@@ -77,15 +77,6 @@ _ATTRIBUTE = re.compile(
     r"(allowed|default|limit|max|maximum|mean|min|minimum|option|possible|setting|type|used?|valid|value|work)s?"
 )
 _MAX_TERMS_ABOUT_A_PRONOUN = 2  # as in "is it thread safe?"; with more, the subject is probably among them
-_COMPARING = re.compile(
-    r"\b(?:compare|comparing|comparison(?: of| between)?|differences?(?: between)?|differ|should (?:i|we) use)\b ?",
-    re.IGNORECASE,
-)
-_TOKEN = r"[\w.+#\[\]()`'\"=/-]{1,60}+"
-_NAME = rf"(?:(?:(?=[A-Z\d]){_TOKEN} ){{0,2}}(?=[A-Z\d]){_TOKEN}|{_TOKEN})"
-_VERSUS = re.compile(rf"(?<!\S)(?P<left>{_NAME}) (?i:vs\.?|versus|compared (?:to|with)) (?P<right>{_NAME})")
-_VERSUS_OF_A_KIND = re.compile(r"(?i)(?<!\S)(?P<left>\w{1,60} (\w{1,60})) (?:vs\.?|versus) (?P<right>\w{1,60} \2)\b")
-_BOTH = re.compile(rf"(?<!\S)(?P<left>{_NAME}) (?:and|or|with|to|from) (?:an? |the )?(?P<right>{_NAME})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,17 +150,6 @@ class Question:
         """The same question, with each word that was typed in place of the word that was meant."""
         text = re.sub(r"\w+", lambda word: typos.get(word[0], word[0]), self.text)
         return dataclasses.replace(self, query=_query(text))
-
-
-def sides_of_comparison(question: str) -> list[str]:
-    """A comparison once for each of its sides, or nothing for another question."""
-    rest, comparing_words = _COMPARING.subn("", question[:MAX_QUESTION_CHARS])
-    sides = _VERSUS_OF_A_KIND.search(rest) or _VERSUS.search(rest)
-    if not sides and comparing_words:
-        sides = _BOTH.search(rest)
-    if not sides:
-        return []
-    return [(rest[: sides.start()] + side + rest[sides.end() :]).strip() for side in sides.group("left", "right")]
 
 
 def _intent_of(text: str) -> Intent:

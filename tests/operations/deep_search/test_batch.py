@@ -121,3 +121,14 @@ async def test_of_a_large_folder_only_the_likeliest_files_are_converted(web, tmp
     assert FACT in str(evidence)
     assert evidence.pages_read < 30
     assert "21:30" in str(await web.deep_search("When is the gate locked?", urls=[folder]))
+
+
+async def test_the_age_of_cached_copies_is_given_once(web, site, monkeypatch):
+    lasting = {"Cache-Control": "max-age=86400"}
+    urls = [site.add("/", Reply(article(), headers=lasting)), site.add("/b", Reply(unrelated(1), headers=lasting))]
+    assert not (await web.deep_search(QUESTION, urls=urls)).notes
+    await web.deep_search(QUESTION, sites=[site.url])
+    later = time.time() + 1800
+    monkeypatch.setattr(time, "time", lambda: later)
+    for where in ({"urls": urls}, {"sites": [site.url]}):
+        assert (await web.deep_search(QUESTION, **where)).notes == ("Cached copies were used, up to 30 min old",)

@@ -31,7 +31,9 @@ def titles(search):
 
 async def candidates(web, query="tides", **arguments):
     searcher = Searcher(web.settings, web.network, web.storage, Meter())
-    return await find_candidates(searcher, DeepSearchRequest(query, **arguments), web.settings, time.monotonic() + 30)
+    request = DeepSearchRequest(query, **arguments)
+    search, _ = await find_candidates(searcher, request, web.settings, time.monotonic() + 30)
+    return search
 
 
 @pytest.mark.parametrize("depth", ["quick", "normal"])

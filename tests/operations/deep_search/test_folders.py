@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from citelode.evidence.selection import Selection
 from citelode.operations.deep_search.sources.folder import Needles, best_first, count_in_files
+from citelode.operations.explore.terms import Terms
 
 
 def chosen(tmp_path, question, name, data):
@@ -13,9 +13,13 @@ def chosen(tmp_path, question, name, data):
     for number in range(5):
         (tmp_path / f"{number}.txt").write_text("The dough must rest until morning.")
     (tmp_path / name).write_bytes(data)
-    needles = Needles.of(Selection(question))
+    terms = Terms.of(question)
+    needles = Needles.of(terms)
     files = count_in_files(sorted(tmp_path.iterdir()), needles)
-    return [best_first(files, needles)[0].name, *(file.path.name for file in files if file.counts is None)]
+    return [
+        best_first(files, needles, terms.emphases())[0].name,
+        *(file.path.name for file in files if file.counts is None),
+    ]
 
 
 @pytest.mark.parametrize(

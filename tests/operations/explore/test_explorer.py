@@ -185,7 +185,7 @@ async def test_a_domain_is_explored_when_the_provider_finds_too_little(connect, 
     site.add("/", page("Home", links=[("power.html", "Battery")]))
     site.add("/power.html", page("Power", ANSWER))
     # A bare domain has no port, so its start page is moved to the one that the test could get.
-    monkeypatch.setattr("citelode.operations.explore.survey._start_url", lambda part: site.url + "/")
+    monkeypatch.setattr("citelode.operations.explore.survey.start_url_of", lambda part: site.url + "/")
     evidence = await connect(providers="searxng", searxng_urls=serve(listing([])).url).deep_search(
         QUESTION, sites=["127.0.0.1"]
     )

@@ -81,3 +81,13 @@ async def test_a_private_host_that_serves_only_http_is_asked_over_that(connect, 
 
 async def to_loopback(host):
     return ["127.0.0.1"]
+
+
+async def test_the_routes_of_an_app_are_pages(web, site, chromium):
+    script = f"""const pages = {{"#/power": "{ANSWER} {PROSE[1]}", "#/lens": "{PROSE[2]}"}};
+    document.querySelector("#app").innerHTML = `<h1>Gauge</h1><p>${{pages[location.hash] || "{PROSE[0]}"}}</p>
+    <a href="#/power?id=top">Keeping it going</a> <a href="#/lens">Lens</a>`;"""
+    site.add("/docs/", f'<html><title>Gauge</title><div id="app"></div><script>{script}</script>')
+    for start in ("/docs/", "/docs/#/lens"):
+        evidence = await web.deep_search(QUESTION, sites=[site.url + start])
+        assert evidence.sources[0].url == f"{site.url}/docs/#/power"

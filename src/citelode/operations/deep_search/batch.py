@@ -11,6 +11,7 @@ from collections.abc import Awaitable, Callable
 from citelode.core.page import Page
 from citelode.errors import ReadError
 from citelode.evidence.verdict import ANSWERED_CONFIDENCE
+from citelode.fetch.results import PageCopy
 from citelode.operations.deep_search.source import Batch, Call, Candidate, Failure
 from citelode.operations.deep_search.waiting import (
     FIRST_LOOK_SECONDS,
@@ -32,8 +33,10 @@ class BatchReader:
     """
 
     def __init__(self, batch: Batch, call: Call) -> None:
-        self.read: list[Candidate] = []
+        self.read: dict[Candidate, Page] = {}
         self.failures: list[Failure] = []
+        self.oldest_copy = 0.0
+        """In seconds."""
         self._batch = batch
         self._call = call
         self._queued = deque(batch.candidates)
@@ -81,13 +84,16 @@ class BatchReader:
     async def _read(self, candidate: Candidate) -> None:
         try:
             page = await candidate.read()
+            if isinstance(page, PageCopy):
+                self.oldest_copy = max(self.oldest_copy, page.age)
+                page = page.page
             if page:
                 self._arrived.add(candidate)
                 preview = candidate.preview
                 page = dataclasses.replace(page, title=page.title or preview.title, date=page.date or preview.date)
                 if not await self._rank(candidate, page):
                     raise ReadError("it could not be ranked, which is a bug", kind="crash")
-                self.read.append(candidate)
+                self.read[candidate] = page
         except ReadError as error:
             self.failures.append(Failure(candidate, error))
             self._replace(candidate)
@@ -95,7 +101,9 @@ class BatchReader:
     async def _rank(self, candidate: Candidate, page: Page) -> bool:
         whole_page = page.kind != "snippet" and scope_for(str(candidate.location)) == "page"
         try:
-            await self._call.ranking.add(page, candidate.rank, key=str(candidate.location), whole_page=whole_page)
+            await self._call.ranking.add(
+                page, candidate.rank, key=str(candidate.location), whole_page=whole_page, named=candidate.is_named
+            )
         except Exception:
             _log.exception("A page could not be ranked")
             return False

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 
 from citelode.operations.deep_search.batch import BatchReader
 from citelode.operations.deep_search.source import Call, Progress, Source
+from citelode.upstream.limits import duration_in_words
 
 SURE_CONFIDENCE = 0.65
 """No source is asked for more once the verdict is `answered` with this. Below it, a better page often comes next."""
+_RECENT_SECONDS = 60  # a copy that is younger is as good as new
 
 
 class Gathering:
@@ -18,13 +20,25 @@ class Gathering:
         self._call = call
         self._batches: list[BatchReader] = []
         self._answered = False
+        self._open_parts = call.parts
         self._steps_done = 0
 
     @property
     def progress(self) -> Progress:
-        read = [candidate for batch in self._batches for candidate in batch.read]
+        read = {candidate: page for batch in self._batches for candidate, page in batch.read.items()}
         failures = [failure for batch in self._batches for failure in batch.failures]
-        return Progress(read, failures, self._answered)
+        return Progress(read, failures, self._answered, self._open_parts)
+
+    @property
+    def notes(self) -> list[str]:
+        """On the pages that were not read, and on the age of those that were."""
+        failures = sorted(self.progress.failures, key=lambda failure: failure.candidate.rank)
+        # The advice is left out, unless it names a setting or a call that would get the page.
+        notes = [f"Not read: {each.name} ({error if error.has_remedy else error.cause})" for each, error in failures]
+        age = max((batch.oldest_copy for batch in self._batches), default=0)
+        if age > _RECENT_SECONDS:
+            notes.append(f"Cached copies were used, up to {duration_in_words(age)} old")
+        return notes
 
     async def draw_on(self, sources: Sequence[Source]) -> None:
         """Draw on the sources side by side. Once one has ended with an answer, the others get only their grace."""
@@ -60,7 +74,9 @@ class Gathering:
             if time.monotonic() >= call.deadline:
                 return
             # With the budget that packing will have, so that it finds this assessment made.
-            judgement = (await call.ranking.assess(call.deadline, call.request.max_chars)).judgement
+            assessment = await call.ranking.assess(call.deadline, call.request.max_chars)
+            judgement = assessment.judgement
+            self._open_parts = [part for part in assessment.open_parts if part in call.parts]
             self._answered = judgement.verdict == "answered"
             if self._answered and judgement.confidence >= SURE_CONFIDENCE:
                 return

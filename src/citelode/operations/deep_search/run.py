@@ -10,7 +10,7 @@ from citelode.core.site_part import SiteFilter
 from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.result import Evidence
 from citelode.operations.deep_search.gathering import Gathering
-from citelode.operations.deep_search.source import Call, Failure, Source
+from citelode.operations.deep_search.source import Call, Source
 from citelode.operations.deep_search.sources.folder import FolderSource
 from citelode.operations.deep_search.sources.named import NamedSource, resolve_named
 
@@ -30,18 +30,18 @@ async def plan_for(call: Call, searcher: Callable[[], "Searcher"]) -> Plan:
         return [[NamedSource(call, named), FolderSource(call, named.folder_files)]]
 
     # Imported here, since a call on files needs neither the search stage nor the explorer.
-    from citelode.operations.deep_search.sources.search import SearchSource
+    from citelode.operations.deep_search.sources.links import LinkSource
+    from citelode.operations.deep_search.sources.search import FurtherSearchSource, SearchSource
     from citelode.operations.deep_search.sources.site import SiteSource
 
     sites = SiteFilter.of(call.request.sites)
     search = SearchSource(call, searcher)
+    going_back: Plan = [[FurtherSearchSource(search)], [LinkSource(call, sites)]] if call.parts else []
     if not sites.included:
-        return [[search]]
-    if not await search.is_allowed():
-        return [[SiteSource(call, sites)]]
+        return [[search], *going_back]
     if all(part.is_bare_domain for part in sites.included):
-        return [[search], [SiteSource(call, sites, unless_read=_ENOUGH_RESULTS)]]
-    return [[SiteSource(call, sites), search]]
+        return [[search], *going_back, [SiteSource(call, sites, unless_read=_ENOUGH_RESULTS)]]
+    return [[SiteSource(call, sites), search], *going_back[:1]]  # exploring follows links itself
 
 
 async def deep_search(call: Call, plan: Plan) -> Evidence:
@@ -61,19 +61,12 @@ async def deep_search(call: Call, plan: Plan) -> Evidence:
 
     await gathering.report("Ranking passages", steps_left=1)
     request = call.request
-    failures = sorted(progress.failures, key=lambda failure: failure.candidate.rank)
     options = PackOptions(
         max_chars=request.max_chars,
         order=request.order or ("newest" if request.freshness else "relevance"),
         per_site=request.per_site or call.settings.per_site,
         max_excerpts=call.settings.max_excerpts,
-        notes=[*(note for account in accounts for note in account.notes), *map(_note_on, failures)],
+        notes=[*(note for account in accounts for note in account.notes), *gathering.notes],
         provider=" and ".join(sorted(account.name for account in accounts if account.name)),
     )
     return await call.ranking.pack(options, call.deadline, functools.partial(printed, format=request.format))
-
-
-def _note_on(failure: Failure) -> str:
-    """The advice is left out, unless it names a setting or a call that would get the page."""
-    candidate, error = failure
-    return f"Not read: {candidate.name} ({error if error.has_remedy else error.cause})"

@@ -2,9 +2,9 @@
 
 import functools
 import math
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from citelode.arguments.requests import DeepSearchRequest
 from citelode.convert.options import ConvertOptions
@@ -15,11 +15,16 @@ from citelode.fetch.access import Access
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
+from citelode.fetch.results import PageCopy
 from citelode.operations.explore.addresses import scope_for
+from citelode.operations.explore.terms import Terms
 from citelode.operations.ranking import Ranking
 from citelode.settings import Settings
 
 _MAX_NAME_CHARS = 100
+
+Read = Callable[[], Awaitable[Page | PageCopy | None]]
+"""Gets a page, with its age if it may be from the cache. None says that there is no page, and that nothing is lost."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +40,22 @@ class Call:
     """A source may read its question and use its threads. Only the loop adds pages."""
     deadline: float
 
-    def reading(self, location: Location, access: Access, *, ocr: bool = True) -> Callable[[], Awaitable[Page]]:
-        """A `Candidate.read` for an address or a file."""
-        scope = scope_for(str(location))
-        conversion = ConvertOptions(scope=scope) if ocr else ConvertOptions(scope=scope, ocr_seconds=0)
-        options = ReadOptions(conversion=conversion, markdown_will_do=True, finish_in_background=True)
-        return functools.partial(self.reader.read, location, access, options, self.deadline)
+    @property
+    def parts(self) -> Sequence[str]:
+        """Those of the request, given or found, each as a question of its own. A single question has none."""
+        return self.ranking.selection.parts
+
+    @property
+    def terms(self) -> Terms:
+        """For choosing among pages on this machine. They hold the caller's guess, which must not leave it."""
+        return Terms.of(self.ranking.selection.question, self.request.more_queries, self.request.expect, self.parts)
+
+    def reading(self, location: Location, access: Access, **conversion: Any) -> Read:
+        """A `Candidate.read` for an address or a file. `conversion` has fields of `ConvertOptions`."""
+        converting = ConvertOptions(scope=scope_for(str(location)), **conversion)
+        options = ReadOptions(conversion=converting, markdown_will_do=True, finish_in_background=True)
+        read = self.reader.fetch if isinstance(location, str) else self.reader.read  # a file has no age
+        return functools.partial(read, location, access, options, self.deadline)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,12 +64,14 @@ class Candidate:
 
     location: Location
     """Names the page in notes. A later page of the same location takes an earlier one's place."""
-    read: Callable[[], Awaitable[Page | None]]
-    """A `ReadError` becomes a note. None says that there is no page, and that nothing is lost."""
+    read: Read
+    """A `ReadError` becomes a note."""
     rank: int = 0
     """Its place in the source's own order, from 0. The ranking has a slight preference for the first."""
     preview: Page = Page()  # noqa: RUF009 - it is frozen
     """What is known of it unread. The title and date serve if the page has none, and the text if it never comes."""
+    is_named: bool = False
+    """The caller asked for this very page, so it is quoted, or listed as having nothing to say."""
 
     @property
     def name(self) -> str:
@@ -83,9 +100,11 @@ class Failure(NamedTuple):
 class Progress(NamedTuple):
     """How a call stands, over all of its sources."""
 
-    read: Sequence[Candidate] = ()
-    failures: Sequence[Failure] = ()
-    answered: bool = False
+    read: Mapping[Candidate, Page]
+    failures: Sequence[Failure]
+    answered: bool
+    open_parts: Sequence[str]
+    """Those of the call's `parts` that are not answered yet, weakest first."""
 
 
 class Account(NamedTuple):

@@ -1,6 +1,6 @@
 """When to stop waiting for the slow pages of a batch: the surer the verdict, the sooner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def seconds_to_wait(confidence: float, missing_share: float) -> float:
 
 
 def confidence_in_hand(
-    assessment: Assessment, question: str, read: Sequence[Candidate], missing: Sequence[Candidate]
+    assessment: Assessment, question: str, read: Iterable[Candidate], missing: Sequence[Candidate]
 ) -> float:
     """The verdict's confidence, or none while the likeliest page is among those that may yet arrive."""
     best = assessment.best_page
@@ -43,7 +43,7 @@ def confidence_in_hand(
     return assessment.judgement.confidence
 
 
-def _most_words_shown(question: str, candidates: Sequence[Candidate]) -> int:
+def _most_words_shown(question: str, candidates: Iterable[Candidate]) -> int:
     """The most of the question's words that any of these search results showed."""
     counts = []
     for candidate in candidates:

@@ -1,7 +1,7 @@
 """Learn a site's pages from what it publishes, cheapest first, and keep them in a frontier."""
 
 import asyncio
-import contextlib
+import functools
 import re
 import time
 from collections.abc import Container, Iterable, Sequence
@@ -10,14 +10,12 @@ from typing import NamedTuple, get_args
 from urllib.parse import urlsplit
 
 from citelode.convert.options import ConvertOptions
-from citelode.core.framing import address_field
 from citelode.core.gunzip import GZIP_MAGIC
 from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter, SitePart
 from citelode.core.urls import site_of
 from citelode.errors import ReadError
-from citelode.fetch.access import Access, OutsideError
-from citelode.fetch.locations import location_of
+from citelode.fetch.access import Access
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress, MapKind
@@ -25,6 +23,14 @@ from citelode.operations.explore.addresses import is_worth_reading, page_key, sc
 from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.links import WithoutActions, names_an_action
 from citelode.operations.explore.matching import MapFindings, generators_maps, search_links, search_map
+from citelode.operations.explore.start import (
+    failure_to_start,
+    folder_url,
+    may_be_a_page,
+    read_start_page,
+    shown,
+    start_url_of,
+)
 from citelode.operations.explore.terms import Terms
 
 
@@ -51,9 +57,7 @@ _MAPS_AT_ONCE = 4  # as many as the scheduler lets through to one host
 _FIRST_ROUNDS = 2  # an index page often only leads to the index
 _MAX_LINKS = 20_000  # of one page
 _BYTES_A_LINK = 200
-_MAX_SHOWN_CHARS = 150
 _ABSENT = ("not_found", "not_a_map", "http_status", "outside", "robots")  # what guessing at a map's address may meet
-_VERSION = re.compile(r"v?\d[\d.x]*|latest|stable|current|dev|next")
 _UNREACHABLE = ("refused", "address", "connection", "tls", "proxy", "timeout", "rate_limited", "bot_wall")
 
 
@@ -66,6 +70,8 @@ class Survey:
         self.notes: list[str] = []
         self.errors: list[ReadError] = []
         """Why start pages could not be read."""
+        self.ages: dict[str, float] = {}
+        """Of the copy of each page that was read, in seconds."""
         self._access = access
         self._terms = terms
         self._sites = access.within  # `start` may widen them
@@ -112,7 +118,9 @@ class Survey:
         conversion = ConvertOptions(scope=scope_for(url), collect_links=True)
         options = ReadOptions(conversion=conversion, finish_in_background=True)
         access = self._access.picking(self._sites) if is_start else self._access_to(url)
-        page = await self._reader.read(url, access, options, self._deadline)
+        copy = await self._reader.fetch(url, access, options, self._deadline)
+        page = copy.page
+        self.ages[page.url] = copy.age
         access.check_site(page.url)  # it may be a copy that was cached for another call
         self.frontier.mark_taken(page.url)
         return page
@@ -142,12 +150,12 @@ class Survey:
             pass
 
     async def _start_part(self, part: SitePart) -> Page | None:
-        url = _start_url(part)
+        url = start_url_of(part)
         self.frontier.mark_taken(url)
         try:
-            page = await self._read_start_page(part, url)
+            page = await read_start_page(part, url, functools.partial(self.read_page, is_start=True), self._reader)
         except ReadError as error:
-            self.errors.append(_failure_to_start(url, error))
+            self.errors.append(failure_to_start(url, error))
             self.notes.append(str(self.errors[-1]).removesuffix(".") + ".")
             if error.kind not in _UNREACHABLE:
                 await self._learn_maps(part, url, None)
@@ -155,24 +163,10 @@ class Survey:
         await self._learn_maps(part, page.url, page)
         return page
 
-    async def _read_start_page(self, part: SitePart, url: str) -> Page:
-        try:
-            return await self.read_page(url, is_start=True)
-        except ReadError as error:
-            # Not every server redirects `/docs` to `/docs/`, and a page that is gone still stands for its folder.
-            if error.kind == "not_found" and url != _folder_url(url, part.folder):
-                return await self.read_page(_folder_url(url, part.folder), is_start=True)
-            # Intranets often serve only http. On the open web, whoever can block https could then forge the site.
-            was_guessed = url.startswith("https:") and not part.scheme
-            if error.kind in ("connection", "tls") and was_guessed and await self._reader.is_private(part.host):
-                with contextlib.suppress(ReadError):
-                    return await self._read_start_page(part, url.replace("https:", "http:", 1))
-            raise
-
     async def _learn_maps(self, part: SitePart, url: str, page: Page | None) -> None:
         """Learn what the start page at `url` leads to, and queue the maps that are needed only without a full index."""
-        folder_url = _folder_url(url, part.folder)
-        jobs = [self._try_map(MapAddress("llms_txt", folder_url + "llms.txt"))]
+        folder = folder_url(url, part.folder)
+        jobs = [self._try_map(MapAddress("llms_txt", folder + "llms.txt"))]
         if page:
             jobs += [self._findings_in_links(page), self._read_generators_maps(page)]
         all_findings = await asyncio.gather(*jobs)
@@ -182,19 +176,13 @@ class Survey:
             self._indexed.append(part)
             return
         if not all_findings[0].pages:
-            self._waiting.append(MapAddress("llms_txt", _folder_url(url, "") + "llms.txt"))
+            self._waiting.append(MapAddress("llms_txt", folder_url(url, "") + "llms.txt"))
         declared = [MapAddress("sitemap", sitemap) for sitemap in await self._declared_sitemaps(url)]
-        self._queue([MapAddress("sitemap", folder_url + "sitemap.xml"), *declared])
+        self._queue([MapAddress("sitemap", folder + "sitemap.xml"), *declared])
 
     def _is_leaf(self, part: SitePart, page: Page) -> bool:
-        """Whether an entry that could have been a folder, such as `/docs/install`, has turned out to be a page.
-
-        A version is never taken for one, since its neighbours are other versions.
-        """
-        could_be_page = part.path == part.folder != "" and not _VERSION.fullmatch(part.path.rpartition("/")[2])
-        if not could_be_page or urlsplit(page.url).path.endswith("/"):
-            return False
-        return not any(part.contains(known.url) for known in self.frontier.waiting)
+        """Whether an entry has turned out to be a page, with nothing under it. It then stands for its folder."""
+        return may_be_a_page(part, page) and not any(part.contains(known.url) for known in self.frontier.waiting)
 
     async def _findings_in_links(self, page: Page) -> MapFindings:
         self._tried.add(page_key(page.url))
@@ -204,7 +192,7 @@ class Survey:
                 arguments = (links, self._terms, self._sites)
                 return await self._reader.workers.run(search_links, *arguments, size=len(links) * _BYTES_A_LINK)
         except (ReadError, TimeoutError):
-            self.notes.append(f"The links of {_shown(page.url)} were not followed.")
+            self.notes.append(f"The links of {shown(page.url)} were not followed.")
             return MapFindings()
 
     async def _read_generators_maps(self, page: Page) -> MapFindings:
@@ -254,16 +242,16 @@ class Survey:
             resource = await self._reader.site_file(address.url, access, self._map_deadline(), max_bytes=MAX_MAP_BYTES)
             self._map_bytes += len(resource.data)
             if resource.cut:
-                self.notes.append(f"{_shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
+                self.notes.append(f"{shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
             arguments = (address._replace(url=resource.url), resource.data, resource.content_type)
             size = MAX_MAP_BYTES if resource.data.startswith(GZIP_MAGIC) else len(resource.data)
             async with asyncio.timeout(self._map_deadline() - time.monotonic()):
                 return await self._reader.workers.run(search_map, *arguments, self._terms, self._sites, size=size)
         except TimeoutError:
-            self.notes.append(f"{_shown(address.url)} took too long to parse, so pages may be missed.")
+            self.notes.append(f"{shown(address.url)} took too long to parse, so pages may be missed.")
         except ReadError as error:
             if error.kind not in _ABSENT and address.kind != "llms_txt":
-                self.notes.append(f"Could not use {_shown(address.url)}: {error.cause}.")
+                self.notes.append(f"Could not use {shown(address.url)}: {error.cause}.")
         return MapFindings()
 
     def _learn(self, findings: MapFindings) -> None:
@@ -298,32 +286,6 @@ class Survey:
 
     def _map_deadline(self) -> float:
         return min(self._deadline, time.monotonic() + _MAP_SECONDS)
-
-
-def _folder_url(url: str, folder: str) -> str:
-    """The address of a folder on the host of `url`."""
-    origin = urlsplit(url)
-    return f"{origin.scheme}://{origin.netloc}{folder}/"
-
-
-def _failure_to_start(url: str, error: ReadError) -> ReadError:
-    if isinstance(error, OutsideError):
-        cause = f"{_shown(url)} leads to {_shown(error.target)}, which is outside `sites`"
-        return ReadError(cause, advice="Give that address if it is the one that you mean.", kind=error.kind)
-    advice = error.advice and error.advice.removesuffix(".") + "."
-    return ReadError(f"Could not read {_shown(url)}: {error.cause}", advice=advice, kind=error.kind)
-
-
-def _shown(url: str) -> str:
-    return address_field(url, _MAX_SHOWN_CHARS)
-
-
-def _start_url(part: SitePart) -> str:
-    """An entry without a scheme gets the one that `read_page` would give it."""
-    if part.scheme:
-        return part.start_url
-    located = str(location_of(part.start_url.removeprefix("https://"), Access()))
-    return located if "://" in located else part.start_url
 
 
 def _words(path: str) -> set[str]:

@@ -11,7 +11,7 @@ from citelode.search.fusion import distinct, fused
 from citelode.search.offer import provider_named
 from citelode.search.query import Query
 from citelode.search.result_list import ResultList
-from citelode.search.results import Search, latest_failures
+from citelode.search.results import Hit, Search, latest_failures
 from citelode.search.searcher import Searcher
 from citelode.settings import Settings
 
@@ -19,30 +19,36 @@ from citelode.settings import Settings
 _PAGING_SHARE = 0.5
 
 
+def query_of(request: DeepSearchRequest, text: str) -> Query:
+    return Query(text, freshness=request.freshness, sites=tuple(request.sites), language=request.language)
+
+
 async def find_candidates(
     searcher: Searcher, request: DeepSearchRequest, settings: Settings, deadline: float
-) -> Search:
-    """Every hit that the searches of the request's depth give, best first.
+) -> tuple[Search, dict[str, Sequence[Hit]]]:
+    """Every hit that the searches of the request's depth give, best first; and each query's own first hits.
 
     Raises `SearchFailedError` if no provider answered any of them.
     """
-    question = Query(request.query, freshness=request.freshness, sites=tuple(request.sites), language=request.language)
-    wordings = [question._replace(text=text) for text in request.more_queries if text != request.query]
-    main, *others = await searcher.first_pages([question, *wordings], deadline)
+    queries = {text: query_of(request, text) for text in (request.query, *request.more_queries)}
+    main, *others = lists = await searcher.first_pages(list(queries.values()), deadline)
+    own_hits: dict[str, Sequence[Hit]] = {
+        text: list(each.hits.values()) for text, each in zip(queries, lists, strict=True)
+    }
     if request.depth != "wide":
-        return await _merged(searcher, [main, *others])
+        return await _merged(searcher, lists), own_hits
 
     now = time.monotonic()
     paging_deadline = now + (deadline - now) * _PAGING_SHARE
     passes = [main]
     if _wants_recent_pass(main, settings):
         # It goes only to the provider that answered the question. That little is recent is no reason to ask another.
-        recent_only = question._replace(freshness=settings.wide_recency)
+        recent_only = queries[request.query]._replace(freshness=settings.wide_recency)
         recent = await searcher.result_list(recent_only, main.pages[-1].provider)
         await recent.fill(0, 1, paging_deadline)
         passes.append(recent)
     await _page_on(passes, _sites_in([*passes, *others]), settings, paging_deadline)
-    return await _merged(searcher, [*passes, *others])
+    return await _merged(searcher, [*passes, *others]), own_hits
 
 
 def _wants_recent_pass(main: ResultList, settings: Settings) -> bool:
@@ -78,6 +84,8 @@ async def _merged(searcher: Searcher, lists: Sequence[ResultList]) -> Search:
         query=searches[0].query,
         hits=tuple(fused(results.hits.items() for results in lists).values()),
         next_offset=None,
+        answers=distinct(search.answers for search in searches),
+        infoboxes=distinct(search.infoboxes for search in searches),
         notes=distinct([*(search.notes for search in informative), lost]),
         failures=latest_failures(failure for search in searches for failure in search.failures),
         cached=all(search.cached for search in searches),

@@ -13,9 +13,10 @@ import numpy as np
 from citelode.core.page import Page
 from citelode.errors import ReadError
 from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best, window_counts
-from citelode.evidence.selection import Selection
-from citelode.evidence.terms import fold
+from citelode.evidence.terms import fold, search_prefixes
+from citelode.fetch.results import PageCopy
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
+from citelode.operations.explore.terms import Emphasis, Terms
 
 _SMALL_FOLDER_FILES = 40  # all of which are converted
 _BATCH_FILES = {"quick": 12, "normal": 24, "wide": 60}  # files are cheaper to read than pages
@@ -61,17 +62,18 @@ class FolderSource(Source):
         if len(self._paths) <= _SMALL_FOLDER_FILES:
             return list(self._paths), []
         ranking = self._call.ranking
-        needles = Needles.of(ranking.selection)
+        terms = self._call.terms
+        needles = Needles.of(terms)
         counted: list[FileCounts] = []
         for first in range(0, len(self._paths), _FILES_COUNTED_AT_ONCE):
             paths = self._paths[first : first + _FILES_COUNTED_AT_ONCE]
             counted += await ranking.run(functools.partial(count_in_files, paths, needles))
-        ordered = await ranking.run(functools.partial(best_first, counted, needles))
+        ordered = await ranking.run(functools.partial(best_first, counted, needles, terms.emphases(self._call.parts)))
         return [file.path for file in counted if file.counts is None], ordered
 
-    async def _read(self, path: Path) -> Page | None:
+    async def _read(self, path: Path) -> Page | PageCopy | None:
         try:
-            return await self._call.reading(path, self._call.access, ocr=False)()
+            return await self._call.reading(path, self._call.access, ocr_seconds=0)()
         except ReadError as error:
             if error.kind == "unsupported":  # folders hold images
                 return None
@@ -86,16 +88,16 @@ class FileCounts(NamedTuple):
 
 
 class Needles(NamedTuple):
-    """What to look for: the start of each of the question's terms, in lower case and without accents."""
+    """What to look for: the start of each of the request's terms, in lower case and without accents."""
 
     texts: Sequence[bytes]
     ascii_will_do: bool
     """Whether the files need only their ASCII letters in lower case, which is far quicker than folding all."""
 
     @classmethod
-    def of(cls, selection: Selection) -> "Needles":
-        is_plain = selection.question.isascii() and selection.queries[0].language == "en"
-        return cls([prefix.encode() for prefix in selection.search_prefixes], is_plain)
+    def of(cls, terms: Terms) -> "Needles":
+        is_plain = "".join(terms.words).isascii() and terms.language == "en"
+        return cls([prefix.encode() for prefix in search_prefixes(terms.words, terms.language)], is_plain)
 
 
 def count_in_files(paths: Sequence[Path], needles: Needles) -> list[FileCounts]:
@@ -107,24 +109,33 @@ def count_in_files(paths: Sequence[Path], needles: Needles) -> list[FileCounts]:
     return counted
 
 
-def best_first(files: Sequence[FileCounts], needles: Needles) -> list[Path]:
-    """The text files in order of promise: by BM25 of the whole file, and of its best stretch without markup."""
+def best_first(files: Sequence[FileCounts], needles: Needles, emphases: Sequence[Emphasis]) -> list[Path]:
+    """The text files in order of promise, as the emphases pick them in turn.
+
+    A file's score is BM25 of its best stretch without markup, and of the whole of it.
+    """
     texts = [file for file in files if file.counts is not None]
     if not texts:
         return []
     counts = np.array([file.counts for file in texts], float)
-    weights = idf(counts)
-    whole = bm25(counts, np.array([file.size for file in texts], float), weights, k1=1.2, b=0.75)
+    sizes = np.array([file.size for file in texts], float)
+    weights = idf(counts) * emphases
+    whole = np.array([shares_of_best(bm25(counts, sizes, each, k1=1.2, b=0.75)) for each in weights])
     # BM25 counts its length against a long reference page, which may still have the one right entry.
-    promise = shares_of_best(whole) + shares_of_best(matched_weight(counts, weights))
-    looked_at = np.argsort(-promise, kind="stable")[:_CLOSE_LOOKS]
+    promise = whole + [shares_of_best(matched_weight(counts, each)) for each in weights]
+    looked_at = _in_turn(promise)[:_CLOSE_LOOKS]
 
     windows = [_window_counts(texts[row].path, needles) for row in looked_at]
-    window_weights = idf(np.concatenate(windows))
-    best_windows = np.zeros(len(texts))
-    best_windows[looked_at] = [bm25(each, np.ones(len(each)), window_weights).max() for each in windows]
-    scores = shares_of_best(best_windows) + _WHOLE_FILE_WEIGHT * shares_of_best(whole)
-    return [texts[row].path for row in np.argsort(-scores, kind="stable")]
+    scores = _WHOLE_FILE_WEIGHT * whole
+    for turn, window_weights in enumerate(idf(np.concatenate(windows)) * emphases):
+        best_windows = [bm25(each, np.ones(len(each)), window_weights).max() for each in windows]
+        scores[turn, looked_at] += shares_of_best(np.array(best_windows))
+    return [texts[row].path for row in _in_turn(scores)]
+
+
+def _in_turn(scores: Array) -> list[int]:
+    """The columns in order: the best of each row, then the second best of each, and so on."""
+    return list(dict.fromkeys(np.argsort(-scores, kind="stable").T.ravel().tolist()))
 
 
 def _window_counts(path: Path, needles: Needles) -> Array:

@@ -64,7 +64,9 @@ class NamedSource(Source):
 
     async def more(self, progress: Progress) -> Batch | None:
         call = self._call
-        candidates = [Candidate(location, call.reading(location, call.access)) for location in self._unread]
+        candidates = [
+            Candidate(location, call.reading(location, call.access), is_named=True) for location in self._unread
+        ]
         self._unread = []
         # The reader ends each download at the deadline, with its own reason. This is for what comes after that.
         deadline = math.inf if self._named.files else call.deadline + 1

@@ -7,11 +7,11 @@ from citelode.core.page import Page
 from citelode.core.provider_names import SITE
 from citelode.core.site_part import SiteFilter
 from citelode.errors import ReadError
+from citelode.fetch.results import PageCopy
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
 from citelode.operations.explore.survey import ALLOWANCES, Survey
-from citelode.operations.explore.terms import Terms
 
-_BATCH_PAGES = 6
+_BATCH_PAGES = 6  # or more, if it takes more to give each part a page
 _NO_LOSS = ("not_found", "outside", "unsupported", "empty")  # a broken link, or one to something that is no text
 
 
@@ -23,12 +23,11 @@ class SiteSource(Source):
 
     def __init__(self, call: Call, sites: SiteFilter, *, unless_read: int | None = None) -> None:
         """The sites are left alone if other sources have already given `unless_read` pages."""
-        request = call.request
-        allowance = ALLOWANCES[request.depth]
-        self._terms = terms = Terms.of(request.query, request.more_queries)
+        allowance = ALLOWANCES[call.request.depth]
+        self._terms = call.terms
         self._call = call
         self._unless_read = unless_read
-        self._survey = Survey(terms, call.reader, call.access.picking(sites), allowance, call.deadline)
+        self._survey = Survey(self._terms, call.reader, call.access.picking(sites), allowance, call.deadline)
         self._pages_left = allowance.pages
         self._offered = 0
         self._with_unseen_links: list[Page] = []
@@ -51,9 +50,9 @@ class SiteSource(Source):
 
         for candidate in progress.read:
             survey.frontier.mark_taken(str(candidate.location))
-        picked = await asyncio.to_thread(
-            survey.frontier.take, min(_BATCH_PAGES, self._pages_left), self._terms.emphases()
-        )
+        emphases = self._terms.emphases(progress.open_parts)
+        count = min(max(_BATCH_PAGES, len(emphases)), self._pages_left)
+        picked = await asyncio.to_thread(survey.frontier.take, count, emphases)
         self._pages_left -= len(picked)
         reads = {page.url: functools.partial(self._read, page.url) for page in picked}
         reads |= {page.url: functools.partial(self._if_new, page) for page in start_pages}
@@ -77,7 +76,7 @@ class SiteSource(Source):
             notes.append(f"Not applied to the pages that the site itself led to: {', '.join(unapplied)}")
         return Account(SITE, notes)
 
-    async def _read(self, url: str) -> Page | None:
+    async def _read(self, url: str) -> PageCopy | None:
         try:
             page = await self._survey.read_page(url)
         except ReadError as error:
@@ -89,9 +88,9 @@ class SiteSource(Source):
         self._with_unseen_links.append(page)
         return await self._if_new(page)
 
-    async def _if_new(self, page: Page) -> Page | None:
+    async def _if_new(self, page: Page) -> PageCopy | None:
         """One text may stand at many addresses. A page may also have links and no text."""
         if not page.markdown or hash(page.markdown) in self._texts:
             return None
         self._texts.add(hash(page.markdown))
-        return page
+        return PageCopy(page, age=self._survey.ages[page.url])
