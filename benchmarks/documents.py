@@ -76,7 +76,7 @@ def _through_interfaces(addresses: dict[str, str]) -> None:
             report(f"{interface}: read {name}", s=time.perf_counter() - began, **memory)
 
     with asyncio.Runner() as runner:
-        web = citelode.Client()
+        web = citelode.Client(files=True)
         runner.run(web.read(addresses["2 pages"]))  # starts a worker
         timed("library", lambda url: runner.run(web.read(url)), ["2 pages", "50 pages"])
         runner.run(web.aclose())

@@ -114,7 +114,7 @@ def _seconds(call: Call, tool: str, arguments: dict[str, Any]) -> float:
 @contextlib.contextmanager
 def _library(bench: Bench) -> Iterator[tuple[Call, int]]:
     with asyncio.Runner() as runner:
-        web = citelode.Client()
+        web = citelode.Client(files=True)
         methods = {"search_web": web.search, "read_page": web.read, "deep_search": web.deep_search}
 
         def call(tool: str, arguments: dict[str, Any]) -> None:

@@ -28,7 +28,7 @@ async def test_a_second_unnamed_argument_is_a_usage_error(web, notes):
 
 
 def test_a_closed_client_serves_another_event_loop(notes):
-    client = Client(Settings(cache="memory"))
+    client = Client(Settings(cache="memory"), files=True)
 
     async def read():
         async with client:
@@ -39,7 +39,7 @@ def test_a_closed_client_serves_another_event_loop(notes):
 
 
 def test_an_open_client_refuses_another_event_loop(notes):
-    client = Client(Settings(cache="memory"))
+    client = Client(Settings(cache="memory"), files=True)
     with asyncio.Runner() as first:
         first.run(client.read(notes))
         with pytest.raises(UsageError, match="another event loop") as raised:
@@ -59,10 +59,10 @@ async def in_the_child():
         await ask(parents)
     except citelode.UsageError as error:
         print(error.kind)
-    async with citelode.Client() as own:
+    async with citelode.Client(files=True) as own:
         print("April" in str(await ask(own)), flush=True)
 
-parents = citelode.Client()
+parents = citelode.Client(files=True)
 with asyncio.Runner() as runner:
     runner.run(ask(parents))
     if os.fork() == 0:

@@ -1,10 +1,13 @@
 """The library's entry point. It owns the connections, the stores, the workers and the browser."""
 
+import dataclasses
 import functools
 import importlib
+import os
 import time
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Self, overload
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 from citelode.arguments.declare import Request
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest, SuggestRequest
@@ -43,12 +46,12 @@ class Client:
         self,
         settings: Settings | None = None,
         *,
-        files: bool = True,
+        files: bool = False,
         wait_for_model: bool = True,
         meter: Meter | None = None,
         resolver: "Resolver | None" = None,
     ) -> None:
-        """Without `settings`, the environment is read. Pass `files=False` if addresses come from someone else."""
+        """Without `settings`, the environment is read. With `files=True`, a string may name any local file."""
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
         self._access = Access(named=True, private_hosts=True, folders="any" if files else ())
@@ -66,7 +69,8 @@ class Client:
     @signature_of(DeepSearchRequest)
     async def deep_search(self, *positional: Any, **named: Any) -> "Evidence":
         """Search, or read `urls`, and return the passages that answer the question."""
-        return await self.run(request_from(DeepSearchRequest, positional, named))
+        request = request_from(DeepSearchRequest, positional, named)
+        return cast("Evidence", await self._run(request, self._access_for(positional, named)))
 
     @signature_of(SearchRequest)
     async def search(self, *positional: Any, **named: Any) -> "SearchResults":
@@ -76,7 +80,8 @@ class Client:
     @signature_of(ReadRequest)
     async def read(self, *positional: Any, **named: Any) -> "Reading":
         """Return each address as Markdown, or the part asked for. Raises `ReadError` only if none could be read."""
-        return await self.run(request_from(ReadRequest, positional, named))
+        request = request_from(ReadRequest, positional, named)
+        return cast("Reading", await self._run(request, self._access_for(positional, named)))
 
     @signature_of(StatusRequest)
     async def status(self, *positional: Any, **named: Any) -> "Status":
@@ -101,18 +106,31 @@ class Client:
 
     async def run(self, request: Request) -> object:
         """Carry out a request that is already checked. The server and the command line call this."""
+        return await self._run(request, self._access)
+
+    def _access_for(self, positional: Sequence[object], named: Mapping[str, object]) -> Access:
+        """A `Path` among a call's arguments is open to that call: a program made it, not a model."""
+        if self._access.folders == "any":
+            return self._access
+        paths = []
+        for value in (*positional, *named.values()):
+            items = value if isinstance(value, list | tuple) else [value]
+            paths += [Path(item).expanduser() for item in items if isinstance(item, os.PathLike)]
+        return dataclasses.replace(self._access, folders=(*self._access.folders, *paths))
+
+    async def _run(self, request: Request, access: Access) -> object:
         self._affinity.check()
         with as_call(joining=True):  # its downloads, conversions and ranking queue as one, in turn with other calls'
-            return await self._dispatch(request, deadline=time.monotonic() + _WAITING_SECONDS)
+            return await self._dispatch(request, access, deadline=time.monotonic() + _WAITING_SECONDS)
 
-    async def _dispatch(self, request: Request, deadline: float) -> object:
+    async def _dispatch(self, request: Request, access: Access, deadline: float) -> object:
         match request:
             case DeepSearchRequest():
-                return await self._deep_search(request, deadline)
+                return await self._deep_search(request, access, deadline)
             case SearchRequest():
                 return await self._search(request, deadline)
             case ReadRequest():
-                return await self._read(request, deadline)
+                return await self._read(request, access, deadline)
             case StatusRequest():
                 return await self._status(request)
             case SuggestRequest():
@@ -178,14 +196,14 @@ class Client:
 
         return RankingThreads(self.settings)
 
-    async def _deep_search(self, request: DeepSearchRequest, deadline: float) -> "Evidence":
+    async def _deep_search(self, request: DeepSearchRequest, access: Access, deadline: float) -> "Evidence":
         self._workers.warm()
         # First, so that the model loads meanwhile.
         ranking = self._ranking(request.query, request.expect, request.more_queries, request.parts)
         from citelode.operations.deep_search.run import deep_search, plan_for
         from citelode.operations.deep_search.source import Call
 
-        call = Call(request, self.settings, self._reader, self._access, ranking, deadline)
+        call = Call(request, self.settings, self._reader, access, ranking, deadline)
         return await deep_search(call, await plan_for(call, lambda: self._searcher))
 
     async def _search(self, request: SearchRequest, deadline: float) -> "SearchResults":
@@ -198,11 +216,11 @@ class Client:
 
         return await search_status(request, self._searcher, self.settings, self.network, self.storage)
 
-    async def _read(self, request: ReadRequest, deadline: float) -> "Reading":
+    async def _read(self, request: ReadRequest, access: Access, deadline: float) -> "Reading":
         self._workers.warm()  # first, so that a worker starts during the imports
         from citelode.operations.read_page.run import read_pages
 
-        return await read_pages(request, self._reader, self._access, self._ranking, deadline)
+        return await read_pages(request, self._reader, access, self._ranking, deadline)
 
     def _ranking(
         self, question: str, expect: str, more_queries: Sequence[str] = (), parts: Sequence[str] = ()

@@ -100,6 +100,15 @@ def _host_or_range(value: str) -> str:
     return _range(value) if "/" in value else value
 
 
+def _host_with_port(value: str) -> str:
+    """As `_host_or_range`, but a port stays: one service on a machine should not open the others."""
+    port = re.fullmatch(r"(?:\w+://)?(?:[^/]*@)?(?:[^:/]+|\[.+\])(:\d+)(?:/.*)?", value)
+    host = _host_or_range(value)
+    if not port:
+        return host
+    return (f"[{host}]" if ":" in host else host) + port[1]
+
+
 def _origin(value: str) -> str:
     if not re.fullmatch(r"[a-z][a-z\d+.-]*://[^\s/*]+/?", value):
         raise ValueError("each entry must be an origin such as https://chat.example.org")
@@ -109,6 +118,7 @@ def _origin(value: str) -> str:
 _COMMAS = r"[,\s]+"
 Words = Annotated[tuple[str, ...], _split(_COMMAS, lower=True)]
 Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host_or_range)], ...], _split(_COMMAS, lower=True)]
+HostsWithPorts = Annotated[tuple[Annotated[str, AfterValidator(_host_with_port)], ...], _split(_COMMAS, lower=True)]
 Address = Annotated[str, AfterValidator(_web_address)]
 Key = Annotated[SecretStr, AfterValidator(_key)]
 Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
@@ -180,10 +190,15 @@ class Settings(BaseModel):
     )
 
     # Network
-    allow_private: Hosts = _setting(
+    allow_private: HostsWithPorts = _setting(
         (), "CITELODE_ALLOW_PRIVATE", "Hosts and CIDR ranges that pages may come from although they are not public."
     )
     user_agent: Agent = _setting(f"Citelode/{__version__}", "USER_AGENT", "The User-Agent of every request.")
+    contact: Agent | None = _setting(
+        None,
+        "CITELODE_CONTACT",
+        "An email or web address, added to the User-Agent that sites get. No provider gets it.",
+    )
     search_user_agent: Agent | None = _setting(None, "SEARCH_USER_AGENT", "Another User-Agent for providers.")
     http_proxy: Proxy | None = _setting(None, "http_proxy HTTP_PROXY", "Proxy for http addresses.")
     https_proxy: Proxy | None = _setting(None, "https_proxy HTTPS_PROXY", "Proxy for https addresses.")
@@ -260,7 +275,7 @@ class Settings(BaseModel):
     search_cache_ttl_ms: int = _setting(600_000, "SEARCH_CACHE_TTL_MS", "How long a search is reused.", ge=0)
     search_cache_entries: int = _setting(200, "SEARCH_CACHE_MAX_ENTRIES", "Searches kept in memory.", ge=0)
     page_cache_ttl: float = _setting(
-        3600, "CITELODE_PAGE_CACHE_TTL", "Seconds to reuse a page whose site gives no lifetime. 0 reuses none.", ge=0
+        3600, "CITELODE_PAGE_CACHE_TTL", "Most seconds to reuse a page that gives no lifetime. 0 reuses none.", ge=0
     )
 
     # Serving
@@ -306,6 +321,11 @@ class Settings(BaseModel):
         """The value of a secret setting, or "" if it is unset or there is no such setting."""
         secret = getattr(self, name, None)
         return secret.get_secret_value() if secret else ""
+
+    @property
+    def site_user_agent(self) -> str:
+        """The User-Agent of requests for pages. Providers get no contact, which would put a name to each query."""
+        return f"{self.user_agent} (+{self.contact})" if self.contact else self.user_agent
 
     @classmethod
     def variables(cls, name: str) -> list[str]:

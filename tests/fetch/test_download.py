@@ -7,6 +7,7 @@ import random
 import zlib
 
 import brotli
+import httpx2
 import pytest
 
 from citelode import ReadError
@@ -245,3 +246,10 @@ async def test_a_password_that_could_pass_for_a_host_is_refused(connect, site, l
 async def test_an_at_sign_in_a_path_is_no_password(web, site, path):
     site.add("*", article())
     assert (await web.read(f"http://ann:ab%40y%2Fz@127.0.0.1:{site.port}{path}")).page.url == site.url + path
+
+
+async def test_a_contact_goes_to_sites_and_to_no_provider(connect, site):
+    web = connect(contact="ops@example.org")
+    await web.read(site.add("/", article()))
+    await web.network.ask(httpx2.Request("GET", site.url), 30)
+    assert ["(+ops@example.org)" in request.headers["User-Agent"] for request in site.requests] == [True, False]

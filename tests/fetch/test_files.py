@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from citelode import ReadError, RefusedError
+from citelode import Client, ReadError, RefusedError, Settings
 from citelode.fetch.access import Access
 from citelode.fetch.local.files import list_folder
 from citelode.fetch.locations import location_of
@@ -112,7 +112,8 @@ async def test_a_missing_file_that_could_be_a_site_says_how_to_ask_for_the_site(
 
 def test_reading_a_file_loads_no_http_library(tmp_path):
     write(tmp_path, {"notes.md": "The tide is high."})
-    program = "import asyncio, sys, citelode; print(asyncio.run(citelode.Client().read('notes.md')), *sys.modules)"
+    program = "import asyncio, sys, citelode; print(asyncio.run(citelode.Client(files=True).read('notes.md')))"
+    program += "; print(*sys.modules)"
     words = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True).split()
     assert "tide" in words
     assert "httpx2" not in words
@@ -220,3 +221,19 @@ async def test_an_open_folder_opens_only_what_its_listing_holds(web, tmp_path):
     for name in (*shut, "docs/link.md", "docs/../outside.md", "absent.md"):
         with pytest.raises(RefusedError):
             await web._reader.read(tmp_path / name, access, ReadOptions(), 0)
+
+
+@pytest.mark.anyio
+async def test_by_default_a_string_is_no_local_path_and_a_path_object_is(tmp_path):
+    write(tmp_path, {"docs/notes.md": "The tide is high.", "other.md": "The moon is full."})
+    notes = tmp_path / "docs" / "notes.md"
+    async with Client(Settings(cache="off", reranker="none")) as web:
+        for address in (str(notes), notes.as_uri(), f"<{notes}>"):
+            with pytest.raises(ReadError):
+                await web.read(address)
+        with pytest.raises(ReadError):
+            await web.deep_search("How is the tide?", urls=[str(notes.parent)])
+        assert "tide is high" in str(await web.deep_search("How is the tide?", urls=[notes.parent]))
+        reading = str(await web.read(notes, more_urls=[str(tmp_path / "other.md")]))
+        assert "tide is high" in reading
+        assert "moon" not in reading

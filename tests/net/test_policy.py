@@ -74,7 +74,7 @@ async def test_no_spelling_of_loopback_is_reached_by_default(connect, site, host
     assert not site.requests
 
 
-@pytest.mark.parametrize("entry", ["wiki.test", "WIKI.test:8080", "http://wiki.test/", "*.test", "127.0.0.0/24"])
+@pytest.mark.parametrize("entry", ["wiki.test", "WIKI.test", "http://wiki.test/", "*.test", "127.0.0.0/24"])
 async def test_the_setting_takes_names_patterns_and_ranges(connect, site, entry):
     site.add("/", article())
     web = connect(allow_private=entry, resolver=answering("127.0.0.1"))
@@ -90,3 +90,13 @@ async def test_each_redirect_and_refresh_is_checked(connect, serve, lead):
         await web.read(f"http://outer.test:{outer.port}/")
     assert outer.requests
     assert not inner.requests
+
+
+@pytest.mark.parametrize("entry", ["wiki.test:{}", "http://wiki.test:{}/docs", "127.0.0.1:{}", "*.test:{}"])
+async def test_an_entry_with_a_port_opens_no_other(connect, serve, entry):
+    wiki, database = serve({"/": article()}), serve({"/": article()})
+    web = connect(allow_private=entry.format(wiki.port), resolver=answering("127.0.0.1"))
+    assert FACT in str(await web.read(f"http://wiki.test:{wiki.port}/"))
+    with pytest.raises(RefusedError):
+        await web.read(f"http://wiki.test:{database.port}/")
+    assert await web.network.is_private("wiki.test")

@@ -57,5 +57,5 @@ def clear_cache() -> None:
 
 
 async def _run(request: Any, settings: Settings) -> Any:
-    async with Client(settings) as client:
+    async with Client(settings, files=True) as client:
         return await client.run(request)

@@ -70,7 +70,7 @@ class Downloader:
             raise ReadError(f"more than {_MAX_REDIRECTS} redirects, which looks like a redirect loop", kind="redirects")
         session.requests += 1
         request = session.request(method, parse_address(url), httpx2.Headers(headers, "utf-8"), body)
-        request.headers["User-Agent"] = self._settings.user_agent
+        request.headers["User-Agent"] = self._settings.site_user_agent
         for name, value in conditions.get(str(request.url), {}).items():
             request.headers[name] = value
 
