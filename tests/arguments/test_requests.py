@@ -126,8 +126,8 @@ def test_a_front_end_can_spell_the_names_in_an_error():
         ReadRequest("a.org", max_chars="`links`")
     assert wrong.value.worded(str.upper).startswith("MAX_CHARS must be a whole number from 1 to 40000; got '`links`'")
     with pytest.raises(ArgumentError) as conflict:
-        ReadRequest("a.org", find="a", outline=True)
-    assert conflict.value.worded(str.upper) == "Give only one of QUERY, FIND and OUTLINE."
+        ReadRequest("a.org", query="a", outline=True)
+    assert conflict.value.worded(str.upper) == "Give only one of QUERY and OUTLINE."
 
 
 @pytest.mark.parametrize("value", ["ftp://me:se/cret@a.org", ["me:se/cret@a.org:port"]])

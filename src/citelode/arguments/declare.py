@@ -74,8 +74,8 @@ class Request:
 
     overflow: ClassVar[tuple[str, str] | None] = None
     """An argument that takes one value, and the one that takes the rest when it is given a list."""
-    exclusive: ClassVar[tuple[str, ...]] = ()
-    """Arguments of which a call may give only one."""
+    exclusive: ClassVar[tuple[tuple[str, str], ...]] = ()
+    """Pairs of arguments of which a call may give only one."""
 
     def __post_init__(self) -> None:
         if self.overflow:
@@ -126,14 +126,10 @@ class Request:
         object.__setattr__(self, rest_name, [*items[1:], *rest.read(getattr(self, rest_name))])
 
     def _check_exclusive(self) -> None:
-        given = [name for name in self.exclusive if getattr(self, name)]
-        if len(given) < 2:
-            return
-        first, *middle, last = map(ArgumentName, self.exclusive)
-        parts: list[str] = ["Give only one of ", first]
-        for name in middle:
-            parts += [", ", name]
-        raise ArgumentError(*parts, " and ", last, ".", kind="conflict")
+        for pair in self.exclusive:
+            if all(getattr(self, name) for name in pair):
+                first, second = map(ArgumentName, pair)
+                raise ArgumentError("Give only one of ", first, " and ", second, ".", kind="conflict")
 
 
 def _unknown_argument(name: str, known: list[str]) -> UsageError:

@@ -11,6 +11,7 @@ from citelode.core.provider_names import SITE, ProviderName
 
 MOST_CHARS = 40_000
 """The smallest limit that a common host sets on a tool's result."""
+DEFAULT_READ_CHARS = 10_000
 
 Progress = Callable[[str, int, int], Awaitable[None]]
 """Told what is going on, how many steps are done, and how many there are."""
@@ -136,7 +137,7 @@ class ReadRequest(Request):
     """One or more addresses, for their text or a part of it."""
 
     overflow = ("url", "more_urls")
-    exclusive = ("query", "find", "outline")
+    exclusive = (("query", "find"), ("query", "outline"))
 
     url: str = argument(kinds.TEXT, "The address; a #fragment opens that section.")
     _: KW_ONLY
@@ -144,10 +145,12 @@ class ReadRequest(Request):
     query: str = argument(kinds.LINE, "Return only the passages that bear on this.", default="")
     expect: str = argument(kinds.LINE, "With query: one sentence as the page would put the answer.", default="")
     find: str = argument(kinds.PAGE_WORDS, "Return each match of this exact text, with context.", default="")
-    section: str = argument(kinds.PAGE_WORDS, "Return only the section under this heading.", default="")
-    outline: bool = argument(kinds.FLAG, "Return the headings with their offsets.", default=False)
+    section: str = argument(kinds.PAGE_WORDS, "Return only this heading, function, option or version.", default="")
+    outline: bool = argument(kinds.FLAG, "Return the headings; with find, every matching entry.", default=False)
     offset: int = argument(kinds.whole(0), "Character to start from.", default=0)
-    max_chars: int = _max_chars(10_000)
+    max_chars: int | None = argument(
+        kinds.whole(1, MOST_CHARS), f"Longest output, up to {MOST_CHARS}; default {DEFAULT_READ_CHARS}.", default=None
+    )
     scope: Literal["main", "page", "raw"] = argument(
         kinds.choice("main", "page", "raw"), "Main content, all visible text, or the source.", default="main"
     )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
-from citelode.arguments.requests import ReadRequest
+from citelode.arguments.requests import DEFAULT_READ_CHARS, ReadRequest
 from citelode.core.budget import DEFAULT_MAX_BYTES, largest_fitting, too_small_for_json
 from citelode.core.fairness import FairSlots, as_call
 from citelode.core.meter import Meter
@@ -130,8 +130,7 @@ class Ranking:
 
     async def pack_for_reading(self, request: ReadRequest, notes: Sequence[str], deadline: float) -> Evidence:
         """For `read_page`, whose default `max_chars` is only a ceiling, and whose passages show their offsets."""
-        asked_for = None if request.max_chars == ReadRequest.max_chars else request.max_chars
-        options = PackOptions(max_chars=asked_for, ceiling=request.max_chars, notes=notes, offsets=True)
+        options = PackOptions(max_chars=request.max_chars, ceiling=DEFAULT_READ_CHARS, notes=notes, offsets=True)
         return await self.pack(options, deadline, functools.partial(printed, format=request.format))
 
     async def _with_assessment(

@@ -6,18 +6,8 @@ from citelode.convert.html.content import model
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.page import convert
 from citelode.convert.html.parsed import parse_page
+from support.pages import BODY, FOOTER, MENU, PROSE
 
-PROSE = [
-    "The ferry company will run two more crossings a day from May, after a winter in which the morning boat was full.",
-    "Islanders had asked for the change for years, saying that hospital visits on the mainland cost them a night away.",
-    "The timetable was agreed on Tuesday, when the council voted to pay for a second crew until the end of next year.",
-    "Fares will stay as they are, although the company warned that the price of fuel may force a review in the autumn.",
-    "A new ramp at the north pier, which lets lorries board at low water, should be finished before the season starts.",
-    "Hoteliers welcomed the news, but some residents fear that the single road across the moor cannot take more cars.",
-]
-BODY = "".join(f"<p>{paragraph}</p>" for paragraph in PROSE)
-MENU = "<nav><ul>" + "".join(f'<li><a href="/{n}">Section {n}</a></li>' for n in range(12)) + "</ul></nav>"
-FOOTER = '<footer><p>All rights reserved by the Island Courier.</p><a href="/privacy">Privacy</a></footer>'
 NEWS = f"""<head><title>More ferries from May | Courier</title><meta property="og:type" content="article"></head>
 <div class="cookie-banner"><p>We use cookies to measure our audience and to show you advertising.</p></div>{MENU}
 <main><article><h1>More ferries from May</h1><p class="byline">By Harbour Desk</p><div class="story-body">

@@ -212,7 +212,7 @@ async def test_every_heading_opens_by_its_name_and_by_its_path(web, site):
     url = site.add("/", Reply(text, type="text/markdown"))
     for heading in headings(text):
         assert (await web.read(url, section=heading.name)).excerpts[0].text == text[heading.start : heading.end]
-    assert (await web.read(url, section="put › Exam…")).excerpts[0].text == "## Examples\n\nb\n\n"
+    assert (await web.read(url, section="get › Exam…")).excerpts[0].text == "## Examples\n\na\n\n"
 
 
 async def test_a_placeholder_is_no_section_unless_the_page_has_that_heading(web, site, manual):

@@ -1,5 +1,6 @@
 """What a page is made of once its tree has been walked: blocks of text, inside nested boxes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
@@ -10,6 +11,7 @@ TextBlockKind = Literal["text", "heading", "term", "code", "table", "image"]
 MarkStyle = Literal[
     "strong", "emphasis", "strike", "code", "link", "sup", "sub", "note", "end", "break", "image", "maths"
 ]
+_SIGNATURE = re.compile(r"[\w>]\((?!s\))| :: ")  # but not "item(s)"
 
 
 class Mark(str):
@@ -109,6 +111,11 @@ class TextBlock:
     is_label: bool = False
     """It names what follows, a tab or an admonition, and is kept or dropped with that."""
 
+    @property
+    def is_signature(self) -> bool:
+        """Whether it opens with code, or shows parameters or a type."""
+        return bool(self.pieces) and (self.pieces[0] is CODE or bool(_SIGNATURE.search(self.text)))
+
     def make_label(self) -> None:
         self.kind = "text"
         self.level = 0
@@ -136,6 +143,15 @@ class Timestamp(NamedTuple):
     names: str
 
 
+class Frame(NamedTuple):
+    """A document that the page embeds."""
+
+    position: int
+    """How many blocks come before it."""
+    address: str
+    """As the page has it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Menu:
     """A long menu that the walk passed over, and what is needed to read it later."""
@@ -157,6 +173,7 @@ class Layout:
     anchors: dict[str, tuple[int, int]] = field(default_factory=dict)
     """The range of blocks that each id names."""
     timestamps: list[Timestamp] = field(default_factory=list)
+    frames: list[Frame] = field(default_factory=list)
     byline: LexborNode | None = None
     """The first element that is marked as naming the author."""
     hidden: list[LexborNode] = field(default_factory=list)

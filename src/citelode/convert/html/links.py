@@ -33,7 +33,7 @@ _MAX_TEXT_NODES = 60
 def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
     """The links to other documents or to places in them, in the page's order. Exact repeats are left out."""
     # An index has many links into each page, and resolving an address is the slowest step.
-    resolve = functools.cache(functools.partial(_resolved, base))
+    resolve = functools.cache(functools.partial(resolved, base))
     found: dict[Link, None] = {}
     for node in tree.css(_LINKING_ELEMENTS)[:_MAX_LINKS]:
         attributes = node.attributes
@@ -56,11 +56,11 @@ def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
 def frames_of(tree: LexborHTMLParser, base: str) -> tuple[str, ...]:
     """The addresses of the first few frames."""
     sources = [node.attributes.get("src") or "" for node in tree.css("frame[src], iframe[src]")[:_MAX_FRAMES]]
-    addresses = [_resolved(base, source.strip()) for source in sources if 0 < len(source) <= _MAX_ADDRESS_LENGTH]
+    addresses = [resolved(base, source.strip()) for source in sources if 0 < len(source) <= _MAX_ADDRESS_LENGTH]
     return tuple(filter(None, addresses))
 
 
-def _resolved(base: str, reference: str) -> str | None:
+def resolved(base: str, reference: str) -> str | None:
     """None unless it leads to a web page, or from a file to another."""
     try:
         address = urljoin(base.partition("#")[0], reference)

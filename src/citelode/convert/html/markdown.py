@@ -79,7 +79,9 @@ def _render(block: TextBlock, base: str | None) -> str:
             text = _CLOSING_HASHES.sub(r"\\", text)
         return "#" * block.level + " " + text
     if block.kind == "term":
-        return escape_line_starts(inline.render(block.pieces, base, without=("strong", "emphasis")))
+        term = inline.render(block.pieces, base, without=("strong", "emphasis"))
+        # Texinfo writes an empty category as a bare colon, which would be read as the mark of a definition.
+        return escape_line_starts(term.removeprefix(DEFINITION))
     return escape_line_starts(inline.render(block.pieces, base))
 
 

@@ -1,5 +1,6 @@
 """HTML to a `Page`: parse once, walk the tree into blocks, choose the main ones, and write them as Markdown."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from citelode.convert.conversion import Conversion
@@ -7,16 +8,19 @@ from citelode.convert.html import interstitial, metadata
 from citelode.convert.html.blocks import TextBlock
 from citelode.convert.html.content.choose import main_content
 from citelode.convert.html.content.model import ContentModel
-from citelode.convert.html.links import frames_of, links_of
+from citelode.convert.html.links import frames_of, links_of, resolved
 from citelode.convert.html.markdown import Writer, Written
 from citelode.convert.html.parse import parse
-from citelode.convert.html.parsed import parse_page
+from citelode.convert.html.parsed import ParsedPage, parse_page
 from citelode.convert.html.published import publication_date
 from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.walker import MAX_BLOCKS, walk, with_menus
+from citelode.core.framing import address_field
 from citelode.core.page import ContentMap, Page
 
-_CUT_NOTICE = f"Only the first {MAX_BLOCKS:,} paragraphs and cells of this page were read."
+_CUT_NOTICE = f"only the first {MAX_BLOCKS:,} paragraphs and cells of this page were read"
+_MAX_NAMED_FRAMES = 3
+_MAX_FRAME_ADDRESS_LENGTH = 300
 
 
 def convert(
@@ -39,6 +43,7 @@ def convert(
     writer = Writer(parsed.base_address() if links else None)
     written = writer.write(layout, main.blocks, main.post_starts)
     is_cut = layout.is_cut
+    frames = _frames_in_content(parsed, main.blocks)
     content_map = None
     if scope == "page":
         whole = with_menus(tree, parsed.sheet, layout, link_targets=links)
@@ -57,7 +62,7 @@ def convert(
         anchors=written.anchors,
         links=links_of(tree, parsed.base_address()) if collect_links else (),
         content_map=content_map,
-        notice=_CUT_NOTICE if is_cut else "",
+        notice="; ".join(filter(None, [_CUT_NOTICE if is_cut else "", _note_on_frames(frames)])),
     )
     refresh = parsed.data.first_meta("refresh")
     return Conversion(
@@ -74,6 +79,25 @@ def fragment_to_markdown(html: str, base: str | None = None) -> str:
     tree = parse(html)
     layout = walk(tree, Stylesheet(tree), link_targets=base is not None)
     return Writer(base).write(layout, range(len(layout.blocks))).text
+
+
+def _frames_in_content(parsed: ParsedPage, main: Sequence[int]) -> list[str]:
+    """The addresses of the frames that touch the main content. Those elsewhere are advertisements and widgets."""
+    if not parsed.layout.frames:
+        return []
+    # A frame between the headline and the text counts, and so does one that follows the last paragraph.
+    places = {*main, *(index + 1 for index in main), (parsed.title.block or 0) + 1}
+    base = parsed.base_address()
+    inside = (frame.address for frame in parsed.layout.frames if frame.position in places)
+    return list(dict.fromkeys(filter(None, (resolved(base, address.strip()) for address in inside))))
+
+
+def _note_on_frames(addresses: list[str]) -> str:
+    if not addresses:
+        return ""
+    named = [address_field(address, _MAX_FRAME_ADDRESS_LENGTH) for address in addresses[:_MAX_NAMED_FRAMES]]
+    others = len(addresses) - len(named)
+    return f"embedded and not read: {' '.join(named)}" + (f" and {others} more" if others else "")
 
 
 def _content_map(whole: Written, main: Written, percents: dict[TextBlock, int]) -> ContentMap:

@@ -7,6 +7,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citelode.convert.html import interstitial, metadata, structured_data
 from citelode.convert.html.blocks import Layout
+from citelode.convert.html.entries import head_entries
 from citelode.convert.html.parse import parse
 from citelode.convert.html.structured_data import Genre, StructuredData, genre_of
 from citelode.convert.html.title import Title, title_of
@@ -51,6 +52,8 @@ def parse_page(html: str | bytes, url: str, *, link_targets: bool = False) -> Pa
     elif layout.menus and interstitial.has_little_prose(layout):
         layout = walk(tree, sheet, link_targets=link_targets)
     genre = genre_of(data, url)
+    if genre.manual or not data.is_made_for_sharing:
+        head_entries(layout)
     return ParsedPage(
         url=url,
         tree=tree,

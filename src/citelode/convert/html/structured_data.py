@@ -44,6 +44,11 @@ class StructuredData:
     names_by_id: dict[str, str]
     """The names of JSON-LD objects, for those that refer to them by `@id`."""
 
+    @property
+    def is_made_for_sharing(self) -> bool:
+        """Whether it describes itself to search engines and social sites. Generated manuals do not."""
+        return "og:title" in self.meta or bool(self.objects)
+
     def first_meta(self, *names: str) -> str:
         """The content of the first of these meta tags that the page has."""
         for name in names:
@@ -90,6 +95,22 @@ def read(tree: LexborHTMLParser) -> StructuredData:
     primary = [each for each in objects if type_of(each) not in _SECONDARY_TYPES]
     primary.sort(key=is_article, reverse=True)
     return StructuredData(_meta_tags(tree), primary, names_by_id)
+
+
+def declared_prices(data: StructuredData) -> set[str]:
+    """The significant digits of the prices that the page's offers and meta tags give."""
+    prices = [data.first_meta("product:price:amount", "og:price:amount", "price")]
+    for each in data.objects:
+        offers = each.get("offers")
+        for offer in offers if isinstance(offers, list) else [offers]:
+            if isinstance(offer, dict):
+                prices.append(str(offer.get("price") or offer.get("lowPrice")))
+    return set(map(significant_digits, prices)) - {""}
+
+
+def significant_digits(amount: str) -> str:
+    """The same for "1.234,50" and "1234.5"."""
+    return "".join(filter(str.isdigit, amount)).strip("0")
 
 
 def is_article(json_ld: JsonObject) -> bool:

@@ -1,7 +1,7 @@
 """What one address gave, and how that is printed."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 from citelode.core.framing import address_field, defused, our_line, quoted, title_field
 from citelode.core.page import Page
@@ -35,6 +35,9 @@ class Excerpt:
     def __str__(self) -> str:
         text = self.text.strip("\n")
         return self._framed(text if self.is_listing else defused(text))
+
+    def with_note(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
 
     def as_quotation(self) -> str:
         """As `str()`, for a tool whose own lines have no brackets: every line of the page's text is quoted."""

@@ -3,26 +3,27 @@
 import difflib
 import functools
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 from citelode.arguments.declare import PLACEHOLDERS
-from citelode.core.blocks import Block, walk
+from citelode.core.blocks import Block
+from citelode.core.entries import Entry, entries_of
 from citelode.core.framing import title_field
-from citelode.core.markdown import Heading, block_starts, blocks_of, headings, plain_title
+from citelode.core.markdown import PATH_SEPARATOR, Heading, block_starts, blocks_of, headings
 from citelode.core.page import Page
+from citelode.core.releases import releases_in
 from citelode.errors import ReadError
+from citelode.operations.read_page.names import Doubts, Fit, Match, matches_of, words_of
 from citelode.operations.read_page.phrases import PhraseFinder
 
 _MAX_SHOWN_CHARS = 60
 _MAX_SUGGESTIONS = 8
-_MAX_HEADINGS_COMPARED = 500
-_PATH_SEPARATOR = re.compile(" [>›] ")
+_MAX_NAMES_COMPARED = 5000
+_MAX_OTHERS_NOTED = 3
 _LINE_RANGE = re.compile(r"L([0-9]{1,9})(?:-L([0-9]{1,9}))?")  # as GitHub writes it
-_PDF_PAGE = re.compile(r"page([0-9]{1,9})")
-_DEFINED_WORD = re.compile(r"(?<![^\s,])[\w.:-]++")
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_PDF_PAGE = re.compile(r" page ([0-9]{1,9}) ")
+_HASHES = re.compile(r"^#++ ?(?=.)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +48,19 @@ class Navigator:
     def headings(self) -> list[Heading]:
         return headings(self.page.markdown, self.blocks)
 
+    @functools.cached_property
+    def entries(self) -> list[Entry]:
+        return entries_of(self.page.markdown, blocks=self.blocks)
+
+    @functools.cached_property
+    def _ids(self) -> dict[int, list[str]]:
+        """Those of each entry, by its start. An id points at the start of a line, before the marks of a list."""
+        by_line: dict[int, list[str]] = {}
+        for anchor, offset in self.page.anchors.items():
+            by_line.setdefault(offset, []).append(anchor)
+        line_start = functools.partial(self.page.markdown.rfind, "\n", 0)
+        return {entry.start: by_line.get(line_start(entry.start) + 1, []) for entry in self.entries}
+
     def locate(self, *, section: str = "", fragment: str = "", paragraphs: str = "") -> PagePart:
         """Raises `ReadError` for a section or paragraph that is not there. An unknown fragment only earns a note."""
         span = self._section(section) if section else self._fragment(fragment)
@@ -54,99 +68,73 @@ class Navigator:
             return self._paragraphs(span, paragraphs)
         return span
 
-    def heading_named(self, name: str) -> Heading | None:
-        """The heading with this name, title, path or id, give or take case and punctuation."""
-        folded = name.casefold()
-        for heading in self.headings:
-            if heading.name.casefold() == folded:
-                return heading
-        without_hashes = folded.lstrip("# ")
-        for heading in self.headings:
-            if without_hashes in (heading.title.casefold(), heading.path[-1].casefold()):
-                return heading
-        return self._at_path(name) or self._with_letters(name) or self._starting_at(name.lstrip("#"))
+    def matches(self, name: str) -> list[Match]:
+        """The entries that `name` fits best, the likeliest first."""
+        matches = matches_of(_HASHES.sub("", name), self.entries, self._ids, self.page.title)
+        # Passages cite a heading by a name that no other has, and that must open it whatever else fits.
+        cited = next((heading for heading in self.headings if heading.name.casefold() == name.casefold()), None)
+        has_own_case = matches and matches[0].fit == Fit.NAMED and matches[0].doubts[:2] == (False, False)
+        if cited is None or (cited.name != name and has_own_case):
+            return matches
+        entry = next(entry for entry in self.entries if entry.start == cited.start)
+        others = [match for match in matches if match.entry is not entry and match.fit == Fit.NAMED]
+        return [Match(Fit.NAMED, Doubts(nesting=-1), entry), *others]
 
     def _section(self, name: str) -> PagePart:
-        heading = self.heading_named(name)
-        if not heading and name.lower() in PLACEHOLDERS:  # no such heading, so the model meant no section
+        matches = self.matches(name)
+        if matches and matches[0].fit <= Fit.LOOSELY_NAMED:
+            return self._best_of(name, matches)
+        # The main heading is the title, and not in the text. A placeholder is what a model writes for "no section".
+        if name.lower() in PLACEHOLDERS or words_of(name) == words_of(self.page.title):
             return self.whole
-        pdf_page = self._pdf_page(name)
-        if pdf_page and not heading:
-            return pdf_page
-        heading = heading or self._holding(name)
-        if heading:
-            return PagePart(heading.start, heading.end)
-        letters = _letters(name)
-        if letters and letters in _letters(self.page.title):  # the main heading is the title, and not in the text
+        part = self._pdf_page(name) or self._releases(name) or self._at_anchor(name.lstrip("#"))
+        if part:
+            return part
+        if matches:
+            return self._best_of(name, matches)
+        if words_of(name).strip() and words_of(name) in words_of(self.page.title):
             return self.whole
-        definition = self._definition(name)
-        if definition:
-            return PagePart(definition.start, definition.end)
         raise self._no_section(name)
 
-    def _at_path(self, name: str) -> Heading | None:
-        """For `Parent > Child`, as a passage cites it. Titles may be shortened, and parents left out."""
-        *parents, own = [_letters(title) for title in _PATH_SEPARATOR.split(name)]
-        if not parents or not own:
-            return None
-        candidates = [
-            heading
-            for heading in self.headings
-            if _letters(heading.path[-1]).startswith(own) and self._lies_under(heading, parents)
-        ]
-        exact = [heading for heading in candidates if _letters(heading.path[-1]) == own]
-        return next(iter(exact or candidates), None)
+    def _best_of(self, name: str, matches: list[Match]) -> PagePart:
+        """Raises `ReadError` if several fit equally well, unless they are the forms of one entry, in a row."""
+        best = [match.entry for match in matches if match.doubts == matches[0].doubts]
+        best.sort(key=lambda entry: entry.start)
+        end = best[0].end
+        for entry in best[1:]:
+            is_next = matches[0].fit == Fit.NAMED and not self.page.markdown[end : entry.start].strip(" \n-")
+            if entry.start >= end and not is_next:
+                shown = title_field(name, _MAX_SHOWN_CHARS)
+                cause = f'"{shown}" fits {len(best)} sections: {_listed(best, _MAX_SUGGESTIONS)}'
+                raise ReadError(cause, advice="Give one of these as `section`, or its `offset`", kind="no_section")
+            end = max(end, entry.end)
+        others = [match.entry for match in matches if not best[0].start <= match.entry.start < end]
+        note = f"the name also fits {_listed(others, _MAX_OTHERS_NOTED)}" if others else ""
+        return PagePart(best[0].start, end, note)
 
-    def _lies_under(self, heading: Heading, parents: list[str]) -> bool:
-        above = iter([self.page.title, *heading.path[:-1]])  # one iterator, so the parents must come in order
-        return all(any(_letters(title).startswith(parent) for title in above) for parent in parents)
+    def _releases(self, name: str) -> PagePart | None:
+        releases = releases_in(name, self.headings)
+        return PagePart(releases[0].start, releases[-1].end) if releases else None
 
-    def _with_letters(self, name: str) -> Heading | None:
-        letters = _letters(name)
-        if not letters:
-            return None
-        return next((heading for heading in self.headings if _letters(heading.title) == letters), None)
-
-    def _starting_at(self, anchor: str) -> Heading | None:
+    def _at_anchor(self, anchor: str) -> PagePart | None:
+        """From where an id that is no entry's points, to the next entry."""
         start = self.page.anchors.get(anchor)
-        return next((heading for heading in self.headings if heading.start == start), None)
-
-    def _holding(self, name: str) -> Heading | None:
-        """The first heading that begins with `name`, or failing that, holds it."""
-        letters = _letters(name)
-        if not letters:
+        if start is None:
             return None
-        holders = [heading for heading in self.headings if letters in _letters(heading.title)]
-        beginners = [heading for heading in holders if _letters(heading.title).startswith(letters)]
-        return next(iter(beginners or holders), None)
-
-    def _definition(self, name: str) -> Block | None:
-        """A reference manual gives a function or an option a definition, where prose would have a heading."""
-        anchor = self.page.anchors.get(name.lstrip("#"))
-        wanted = plain_title(name).casefold().removesuffix("()")
-        for block in walk(self.blocks):
-            if block.kind != "definition":
-                continue
-            term = block.children[0]
-            line_start = self.page.markdown.rfind("\n", 0, term.start) + 1
-            if anchor is not None and line_start <= anchor <= term.end:
-                return block
-            if wanted in _names_defined(self.page.markdown[term.start : term.end]):
-                return block
-        return None
+        return PagePart(start, next((entry.start for entry in self.entries if entry.start > start), self.whole.end))
 
     def _pdf_page(self, name: str) -> PagePart | None:
-        mark = _PDF_PAGE.fullmatch(_letters(name))
+        mark = _PDF_PAGE.fullmatch(words_of(name))
         if not mark or f"page={mark[1]}" not in self.page.anchors:
             return None
         end = self.page.anchors.get(f"page={int(mark[1]) + 1}", self.whole.end)
         return PagePart(self.page.anchors[f"page={mark[1]}"], end)
 
     def _no_section(self, name: str) -> ReadError:
-        if not self.headings:
+        if not self.entries:
             advice = "Use `find` or `query` instead of `section`"
             return ReadError("the page has no headings", advice=advice, kind="no_section")
-        names = [title_field(heading.name, _MAX_SHOWN_CHARS) for heading in self.headings[:_MAX_HEADINGS_COMPARED]]
+        names = {title_field(_name_of(entry), _MAX_SHOWN_CHARS) for entry in self.entries[:_MAX_NAMES_COMPARED]}
         nearest = difflib.get_close_matches(name[:_MAX_SHOWN_CHARS], names, _MAX_SUGGESTIONS, cutoff=0)
         cause = f'no heading matches "{title_field(name, _MAX_SHOWN_CHARS)}". The nearest are: {"; ".join(nearest)}'
         return ReadError(cause, advice="`outline` lists them all", kind="no_section")
@@ -157,15 +145,19 @@ class Navigator:
         highlighted = self._highlighted(directive) if directive else None
         if highlighted:
             return highlighted
-        if not name or name.startswith(("/", "!")):  # a single-page app's route
+        is_route = name.startswith(("/", "!"))  # the page of a single-page app, which the reader has opened
+        if is_route:
+            name = name.partition("?id=")[2]  # as docsify names a heading in it
+        if not name:
             return self.whole
         lines = _LINE_RANGE.fullmatch(name)
         if lines and self.page.kind != "html":
             return self._lines(int(lines[1]), int(lines[2]) if lines[2] else None)
         start = self.page.anchors.get(name)
-        heading = self._with_letters(name) if start is None else self._starting_at(name)
-        if heading:
-            return PagePart(heading.start, heading.end)
+        for entry in self.entries:
+            is_slug = start is None and entry.heading and words_of(entry.title) == words_of(name)
+            if is_slug or name in self._ids[entry.start]:
+                return PagePart(entry.start, entry.end)
         if start is not None:
             return PagePart(start, self.whole.end)
         note = f"#{title_field(name, _MAX_SHOWN_CHARS)} is not in the text, so this is the page from its start"
@@ -199,17 +191,21 @@ class Navigator:
         return PagePart(starts[int(first) - 1], end, span.note)
 
 
-def has_heading(page: Page, name: str) -> bool:
-    return Navigator(page).heading_named(name) is not None
+def has_section(page: Page, name: str) -> bool:
+    """Whether an entry of the page has this name, and does not merely hold it."""
+    return any(match.fit <= Fit.LOOSELY_NAMED for match in Navigator(page).matches(name))
 
 
-def _names_defined(term: str) -> Iterator[str]:
-    """`-f` and `--force` for "-f, --force=<how>"; `os.open` and `open` for "os.open(path)"."""
-    for line in term.split("\n"):
-        for word in _DEFINED_WORD.findall(plain_title(line).casefold().partition("(")[0]):
-            yield word
-            yield word.rpartition(".")[2]
+def _name_of(entry: Entry) -> str:
+    return entry.heading.name if entry.heading else entry.titles[0]
 
 
-def _letters(title: str) -> str:
-    return _NOT_LETTERS.sub("", plain_title(title).casefold())
+def _listed(entries: list[Entry], most: int) -> str:
+    """Each with what tells it from the others: the entry around it, and its offset."""
+    names = []
+    for entry in entries[:most]:
+        path = [_name_of(entry)] if entry.heading else [*entry.parents[-1:], entry.titles[0]]
+        names.append(
+            f"{PATH_SEPARATOR.join(title_field(title, _MAX_SHOWN_CHARS) for title in path)} (offset {entry.start})"
+        )
+    return "; ".join(names) + (f"; and {len(entries) - most} more" if len(entries) > most else "")

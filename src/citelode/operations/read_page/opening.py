@@ -16,7 +16,7 @@ from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.fetch.results import PageCopy
 from citelode.operations.read_page.excerpt import Excerpt
-from citelode.operations.read_page.locate import has_heading
+from citelode.operations.read_page.locate import has_section
 from citelode.operations.read_page.offsets import Offsets, first_ocr_page
 from citelode.operations.read_page.views import Opened, open_view
 
@@ -72,8 +72,8 @@ def _notes_on_copy(fetched: PageCopy, request: ReadRequest) -> list[str]:
     notes = []
     if fetched.changed and request.offset:
         notes.append("the page has changed since it was last read, so this offset may skip or repeat text")
-    if fetched.stale:
-        notes.append(f"this copy is {fetched.age:.0f} s old; `refresh` gets a new one")
+    if fetched.age_note:
+        notes.append(fetched.age_note)
     return notes
 
 
@@ -83,7 +83,7 @@ async def _may_lie_outside_main(page: Page, request: ReadRequest, reader: Reader
         return False
     if request.section.casefold() in (*PLACEHOLDERS, page.title.casefold()):
         return False
-    return not await _run(reader, has_heading, page, request.section)
+    return not await _run(reader, has_section, page, request.section)
 
 
 async def _whole_page_with(
@@ -95,7 +95,7 @@ async def _whole_page_with(
         page = await reader.read(location, access, whole_page, deadline)
     except ReadError:  # the main content is in hand, and its nearest headings are the more useful answer
         return None
-    return page if await _run(reader, has_heading, page, section) else None
+    return page if await _run(reader, has_section, page, section) else None
 
 
 async def _run(reader: Reader, function: Callable[..., T], page: Page, *arguments: object) -> T:

@@ -12,6 +12,12 @@ _INLINE_MARKS = "*`\\"
 _SPACE_BUT_BLANK = re.compile(r"[^\S ]")
 # Each keeps the text's length. `İ` is the one letter whose lower case is longer.
 _SAME_LETTERS = {"İ": "i", "’": "'", "‘": "'", "“": '"', "”": '"'}
+_TRIGRAM = 3
+_MIN_SHARED = 0.4
+"""With no more of a phrase's trigrams than this, a text is like it only by chance."""
+_SLACK_CHARS = 10
+"""The page may have a word or two more than the phrase."""
+_MAX_COMPARED_CHARS = 300
 
 
 class PhraseFinder:
@@ -39,6 +45,27 @@ class PhraseFinder:
         while match:
             yield match
             match = self.find(match[1])
+
+    def nearest(self, start: int, end: int) -> tuple[int, int] | None:
+        """The span between `start` and `end` that shares most trigrams with the phrase, if it shares enough.
+
+        Trigrams survive a slip, another ending and another order of words, and need no spaces between words.
+        """
+        phrase = self._phrase[:_MAX_COMPARED_CHARS]
+        size = _TRIGRAM if phrase.isascii() else _TRIGRAM - 1  # in Chinese, two characters are a word
+        grams = {phrase[index : index + size] for index in range(len(phrase) - size + 1)}
+        step = len(phrase) + _SLACK_CHARS
+        first, last = self._normalised_offset(start), self._normalised_offset(end)
+
+        def shared(position: int) -> list[str]:
+            window = self._text[position : min(position + 2 * step, last)]
+            return [gram for gram in grams if gram in window]
+
+        best = max(range(first, last, step), key=lambda position: len(shared(position)), default=first)
+        if len(shared(best)) <= _MIN_SHARED * len(grams):
+            return None
+        places = [self._text.index(gram, best) for gram in shared(best)]
+        return self._original_offset(min(places)), self._original_offset(max(places)) + size
 
     def _normalised(self, text: str, ignored: str) -> str:
         """Drop the ignored marks, and make each run of spaces one."""

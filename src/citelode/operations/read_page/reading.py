@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from citelode.core.budget import fair_shares, largest_fitting, too_small_for_json
+from citelode.arguments.requests import DEFAULT_READ_CHARS
+from citelode.core.budget import DEFAULT_MAX_BYTES, fair_shares, largest_fitting, too_small_for_json
 from citelode.core.output import as_json, printed
 from citelode.core.page import Page
 from citelode.operations.read_page.excerpt import Excerpt
@@ -60,6 +61,18 @@ class Reading:
             excerpt = largest_fitting(view.cut, min(view.size, self.max_chars), floor + extra, write=_as_json)
             pages.append((excerpt or view.cut(1)).to_dict())
         return as_json({"pages": pages})
+
+
+def reading_of(views: Sequence[View], max_chars: int | None) -> Reading:
+    """The views within `max_chars`. The default is less in a script that takes several bytes a character."""
+    budget = max_chars or DEFAULT_READ_CHARS
+    while True:
+        reading = Reading(share_budget(views, budget), budget, views=tuple(views))
+        text = str(reading)
+        size = len(text.encode())
+        if max_chars or size <= DEFAULT_MAX_BYTES:
+            return reading
+        budget = len(text) * DEFAULT_MAX_BYTES // size
 
 
 def share_budget(views: Sequence[View], budget: int, write: Callable[[Excerpt], str] = str) -> tuple[Excerpt, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from citelode.arguments.requests import ReadRequest
+from citelode.arguments.requests import DEFAULT_READ_CHARS, ReadRequest
 from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.errors import ReadError, RefusedError
@@ -14,7 +14,7 @@ from citelode.fetch.reader import Reader
 from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.read_page.locate import PagePart
 from citelode.operations.read_page.opening import open_page
-from citelode.operations.read_page.reading import Reading, share_budget
+from citelode.operations.read_page.reading import Reading, reading_of
 from citelode.operations.read_page.views import ErrorView, Opened
 
 if TYPE_CHECKING:
@@ -40,14 +40,14 @@ async def read_pages(
         for address, outcome in zip(addresses, outcomes, strict=True)
     )
     if not ranking:
-        return Reading(share_budget(views, request.max_chars), request.max_chars, views=views)
+        return reading_of(views, request.max_chars)
 
     for outcome in outcomes:
         if isinstance(outcome, Opened):
             await ranking.add(_narrowed(outcome.page, outcome.span), 0, named=True)
     excerpts = tuple(view.blank for view in views)
     evidence = await ranking.pack_for_reading(request, _notes_of(excerpts), deadline)
-    return Reading(excerpts, request.max_chars, evidence)
+    return Reading(excerpts, request.max_chars or DEFAULT_READ_CHARS, evidence)
 
 
 def error_view(address: str, error: ReadError) -> ErrorView:

@@ -2,34 +2,19 @@
 
 import bisect
 import functools
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from citelode.arguments.requests import ReadRequest
+from citelode.arguments.requests import DEFAULT_READ_CHARS, ReadRequest
 from citelode.core.budget import shorten
-from citelode.core.framing import defused, title_field
 from citelode.core.markdown import block_starts, blocks_of
 from citelode.core.page import Page
-from citelode.core.text import one_line
 from citelode.errors import ReadError
 from citelode.operations.read_page.excerpt import Excerpt
+from citelode.operations.read_page.listings import ListView, entries_view, matches_view, outline_view
 from citelode.operations.read_page.locate import Navigator, PagePart
 from citelode.operations.read_page.offsets import STRETCH, Offsets
-from citelode.operations.read_page.phrases import PhraseFinder
 
-_CONTEXT_CHARS = 160
-_MAX_OUTLINE_TITLE_CHARS = 120
-_MAX_PLACE_CHARS = 80
-_MAX_PHRASE_CHARS = 60
 _BREAKS = ("\n", ". ", "。", " ")  # best first
-
-
-class ViewEntry(NamedTuple):
-    """A heading of an outline, or a match with its surroundings."""
-
-    offset: int
-    text: str
 
 
 @dataclass(frozen=True)
@@ -89,35 +74,6 @@ class TextView:
 
 
 @dataclass(frozen=True, slots=True)
-class ListView:
-    """Entries, of which as many as fit are shown."""
-
-    blank: Excerpt
-    entries: list[ViewEntry]
-    noun: str
-    separator: str
-
-    @property
-    def size(self) -> int:
-        return sum(len(entry.text) + len(self.separator) for entry in self.entries)
-
-    def cut(self, chars: int) -> Excerpt:
-        if not self.entries:
-            return self.blank
-        shown = [self.entries[0].text[:chars]]
-        used = len(self.entries[0].text)
-        for index in range(1, len(self.entries)):
-            entry = self.entries[index]
-            used += len(self.separator) + len(entry.text)
-            if used > chars:
-                remaining = f"{len(self.entries) - index:,} more {self.noun} remain"
-                text = self.separator.join(shown)
-                return replace(self.blank, text=text, next_offset=entry.offset, remaining=remaining)
-            shown.append(entry.text)
-        return replace(self.blank, text=self.separator.join(shown))
-
-
-@dataclass(frozen=True, slots=True)
 class ErrorView:
     """Why an address could not be read."""
 
@@ -148,15 +104,18 @@ def open_view(page: Page, blank: Excerpt, request: ReadRequest, fragment: str, o
     navigator = Navigator(page)
     span = _span_asked(navigator, request, fragment, offsets)
     if span.note:
-        blank = _with_note(blank, span.note)
+        blank = blank.with_note(span.note)
     blank = replace(blank, offset=offsets.offset(span.start))
+    listing = replace(blank, is_listing=True)
     view: View
-    if request.find:
-        view = _matches_view(blank, navigator, span, request.find, offsets)
+    if request.find and request.outline:
+        view = entries_view(listing, navigator, span, request.find, offsets)
+    elif request.find:
+        view = matches_view(listing, navigator, span, request.find, offsets)
     elif request.outline:
-        view = _outline_view(blank, navigator, span, offsets)
+        view = outline_view(listing, navigator, span, offsets)
     else:
-        view = text_view(blank, page, span, request.max_chars, offsets)
+        view = text_view(blank, page, span, request.max_chars or DEFAULT_READ_CHARS, offsets)
     return Opened(page, span, view)
 
 
@@ -190,76 +149,3 @@ def stretch_of(page: Page, offset: int, max_chars: int) -> Excerpt:
     span = _span_asked(Navigator(page), ReadRequest("page", offset=offset), "", Offsets())
     blank = Excerpt(url=page.url, page=page, offset=span.start, notes=(page.notice,) if page.notice else ())
     return text_view(blank, page, span, max_chars, Offsets()).cut(max_chars)
-
-
-def _outline_view(blank: Excerpt, navigator: Navigator, span: PagePart, offsets: Offsets) -> ListView:
-    page = navigator.page
-    lines = [
-        (heading.start, f"{'#' * heading.level} {one_line(heading.title, _MAX_OUTLINE_TITLE_CHARS)}")
-        for heading in navigator.headings
-    ]
-    if not lines and page.kind == "pdf":
-        lines = [(block.start, f"[Page {block.number}]") for block in navigator.blocks if block.kind == "page_mark"]
-    entries = [
-        ViewEntry(offsets.offset(start), f"{line} (offset {offsets.offset(start)})")
-        for start, line in lines
-        if span.start <= start < span.end
-    ]
-    if not entries:
-        blank = _with_note(blank, f"the page has no headings; its text is {len(page.markdown):,} characters long")
-    return ListView(replace(blank, is_listing=True), entries, "headings", "\n")
-
-
-def _matches_view(blank: Excerpt, navigator: Navigator, span: PagePart, phrase: str, offsets: Offsets) -> ListView:
-    markdown = navigator.page.markdown
-    entries = []
-    for start, match_start, end in _matches_in_context(markdown, span, phrase):
-        place = f"offset {offsets.offset(start)}"
-        above = bisect.bisect_right(navigator.headings, match_start, key=lambda heading: heading.start)
-        if above:
-            place += f", under {title_field(navigator.headings[above - 1].name, _MAX_PLACE_CHARS)}"
-        entries.append(ViewEntry(offsets.offset(start), f"({place})\n{defused(markdown[start:end].strip())}"))
-    if not entries:
-        blank = _with_note(blank, f'no match for "{one_line(phrase, _MAX_PHRASE_CHARS)}". Try `query`, or scope=page')
-    return ListView(replace(blank, is_listing=True), entries, "matches", "\n\n")
-
-
-def _matches_in_context(markdown: str, span: PagePart, phrase: str) -> Iterator[tuple[int, int, int]]:
-    """Where each match's context starts, the match starts, and the context ends. No match is shown twice."""
-    finder = PhraseFinder(markdown, phrase)
-    shown = span.start
-    match = finder.find(span.start)
-    while match and match[1] <= span.end:
-        match_start, match_end = match
-        if match_end > shown:
-            start = _context_start(markdown, min(shown, match_start), match_start, span)
-            shown = _context_end(markdown, match_end, span)
-            yield start, match_start, shown
-        # A match that reaches past the context begins at most its own length before that ends.
-        match = finder.find(max(match_end, shown - (match_end - match_start)))
-
-
-def _context_start(markdown: str, earliest: int, match_start: int, span: PagePart) -> int:
-    start = max(match_start - _CONTEXT_CHARS, earliest)
-    if start == span.start:
-        return start
-    for gap in ("\n", " "):
-        found = markdown.find(gap, start, match_start)
-        if found >= 0:
-            return found + 1
-    return start
-
-
-def _context_end(markdown: str, match_end: int, span: PagePart) -> int:
-    end = match_end + _CONTEXT_CHARS
-    if end >= span.end:
-        return span.end
-    for gap in ("\n", " "):
-        found = markdown.rfind(gap, match_end, end)
-        if found >= 0:
-            return found
-    return end
-
-
-def _with_note(excerpt: Excerpt, note: str) -> Excerpt:
-    return replace(excerpt, notes=(*excerpt.notes, note))

@@ -6,7 +6,7 @@ needs, the reason is that losing the block costs a reader more than its few word
 
 import numpy as np
 
-from citelode.convert.html.content import articles, manuals, navigation, threads
+from citelode.convert.html.content import articles, facts, manuals, navigation, threads
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, prefix_sums
@@ -64,6 +64,12 @@ def blocks_to_keep(stats: PageStats, page: ParsedPage, probability: Array) -> Ar
         keep |= threads.doubtful_replies(stats, probability, keep)
     elif not is_article and manuals.is_manual(stats, page, keep):
         return _with_labels(stats, navigation.without_pagers(stats, manuals.whole_text(stats, page, probability, keep)))
+    if not genre.thread:
+        keep |= facts.quotations(stats, keep)
+        if not is_article and not genre.catalogue:
+            keep |= facts.labelled_values(stats, keep)
+        if not is_article or genre.product:
+            keep |= facts.prices(stats, page)
     keep |= _headings_of_kept_text(stats, probability, keep)
     if is_article or prose_share > _MOSTLY_PROSE_SHARE:
         keep &= ~_is_empty_heading(stats, keep)

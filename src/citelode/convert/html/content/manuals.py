@@ -27,6 +27,8 @@ _MAX_TITLE_SIZE = 40
 _FRINGE_PROBABILITY = 0.15
 """What a block needs after all that the model keeps, when the text has no box of its own."""
 _MAX_LINK_COPIES = 2
+_MAX_BUTTON_SIZE = 20
+"""A short link with more copies is a button: "Run", "Edit", "Top". A longer one may be what functions return."""
 _MAX_BOILERPLATE_PROBABILITY = 0.5
 
 _MAIN = mask_of("in_main", "in_article")
@@ -46,8 +48,7 @@ def is_manual(stats: PageStats, page: ParsedPage, keep: Array) -> bool:
     if genre.product:
         return False
     listings = np.count_nonzero(keep & stats.is_code)
-    # Generated manuals declare nothing for search engines and social sites, which nearly all other pages do.
-    if "og:title" in page.data.meta or page.data.objects:
+    if page.data.is_made_for_sharing:
         return bool(listings >= _MIN_LISTINGS)
     return bool(listings or page.layout.has_section_ids or np.count_nonzero(stats.is_term) >= _MIN_TERMS)
 
@@ -70,7 +71,8 @@ def whole_text(stats: PageStats, page: ParsedPage, probability: Array, keep: Arr
         is_at_edge = follows_start & (is_data | ((probability > _FRINGE_PROBABILITY) & ~is_links))
     else:
         is_at_edge = is_data | (follows_start & ~is_links)
-    is_button = is_links & (stats.copies > _MAX_LINK_COPIES) & ~stats.has_tag("li") & ~is_data  # "Run", "Edit", "Top"
+    is_button = is_links & (stats.copies > _MAX_LINK_COPIES) & (stats.size <= _MAX_BUTTON_SIZE)
+    is_button &= ~stats.has_tag("li") & ~is_data
 
     whole: Array = keep & (follows_start | is_data | (stats.prose > 0))
     whole |= is_eligible & (is_amid_text | is_at_edge) & ~is_button

@@ -1,5 +1,6 @@
 """Gather text and marks into blocks, and blocks into boxes, as a walk meets them."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -214,6 +215,29 @@ class Builder:
         if box.end == box.start:
             self.boxes.pop()
         self.box = box.parent
+
+    def replace_content(self, blocks: list[TextBlock]) -> None:
+        """Give the open box these blocks in place of all that it holds, and mend what pointed into it."""
+        layout, start = self.layout, self.boxes[self.box].start
+        for block in blocks:
+            block.box = self.box
+        layout.blocks[start:] = blocks
+        del layout.boxes[self.box + 1 :]
+        end = len(layout.blocks)
+        for place in reversed(range(len(layout.menus))):
+            if layout.menus[place].position <= start:
+                break
+            layout.menus[place] = dataclasses.replace(layout.menus[place], position=end)
+        while layout.timestamps and layout.timestamps[-1].block >= start:
+            layout.timestamps.pop()
+        for name in reversed(layout.anchors):
+            if layout.anchors[name][0] < start:
+                break
+            layout.anchors[name] = (start, end)
+
+    def has_id(self) -> bool:
+        """Whether the open box can be linked to."""
+        return self.box in self._ids
 
     def _note_id(self, box: Box, element_id: str) -> None:
         self.layout.anchors.setdefault(element_id, (box.start, max(box.end, box.start + 1)))

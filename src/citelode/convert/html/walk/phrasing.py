@@ -165,7 +165,8 @@ def _enter_break(builder: Builder, node: LexborNode, tag: str, attributes: Attri
     if builder.kind == "text" and _ends_with_break(builder.pieces):
         builder.end_block()
     elif builder.pieces:
-        builder.pieces.append(BREAK)
+        is_in_signature = builder.level and any(mark is blocks.CODE for mark in builder.marks)
+        builder.pieces.append(" " if is_in_signature else BREAK)
 
 
 def _ends_with_break(pieces: list[str]) -> bool:

@@ -8,7 +8,7 @@ from citelode.convert.html.walk.builder import Handler
 from citelode.convert.html.walk.nodes import Attributes
 from citelode.convert.html.walk.structure import enter_aria_heading
 from citelode.convert.html.walk.stylesheet import Stylesheet
-from citelode.convert.html.walk.visibility import HIDING_NAMES
+from citelode.convert.html.walk.visibility import HIDING_NAMES, POPUP_NAME
 
 _BY_ROLE: dict[str | None, Handler] = {
     **table_cells.BY_ROLE,
@@ -50,8 +50,8 @@ _BY_CLASS: dict[str, Handler] = {
 }
 _RANKS = {name: rank for rank, name in enumerate(_BY_CLASS)}
 _NOTABLE_NAMES = HIDING_NAMES.union(map(str.lower, _BY_CLASS))
-_NOTABLE_PART = re.compile("code|price|strike|through|crossed|note|fnref")
-"""Every other class name that `_look_up` knows holds one of these."""
+_NOTABLE_PART = re.compile("code|price|strike|through|crossed|note|fnref|menu|pop|drop|tooltip|flyout")
+"""Every other class name that `_look_up` or `POPUP_NAME` knows holds one of these."""
 
 
 class Recogniser:
@@ -91,7 +91,7 @@ class Recogniser:
         lower = classes.lower()
         if not self._notable_names.isdisjoint(lower.split()):
             return False
-        if _NOTABLE_PART.search(lower) and self._handler_for_classes(classes):
+        if _NOTABLE_PART.search(lower) and (POPUP_NAME.search(lower) or self._handler_for_classes(classes)):
             return False
         self.plain_classes.add(classes)
         return True

@@ -1,11 +1,13 @@
-"""Plain block-level elements, headings and rules."""
+"""Plain block-level elements, headings, rules and frames."""
+
+import itertools
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.blocks import TextBlock
+from citelode.convert.html.blocks import Frame, TextBlock
 from citelode.convert.html.walk import listings
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
-from citelode.convert.html.walk.nodes import Attributes, number_in
+from citelode.convert.html.walk.nodes import Attributes, child_elements, number_in
 
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_BOXES = """
@@ -15,6 +17,11 @@ legend main menu nav noscript p search section summary tbody tfoot thead
 # Headings get left open, or used for their font, and then hold whole paragraphs.
 _MAX_HEADING_LENGTH = 400
 _MAX_HEADING_BLOCKS = 3
+_MAX_SIGNATURE_LENGTH = 3000
+"""A function may have dozens of parameters."""
+_MAX_BADGES = 2
+_MAX_BADGE_LENGTH = 60
+_MAX_SIBLINGS = 200
 
 
 def enter_heading_or_term(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave:
@@ -25,10 +32,15 @@ def enter_heading_or_term(builder: Builder, node: LexborNode, tag: str, attribut
     builder.kind = "heading" if builder.level else "term"
 
     def leave(builder: Builder) -> None:
+        builder.end_block()
+        if builder.level:
+            _join_lines(builder, builder.blocks[start:])
         builder.close_box()
         builder.kind, builder.level = outer_kind, outer_level
         if outer_kind == "text":
             _demote_prose(builder, builder.blocks[start:])
+            if len(builder.blocks) == start + 1 and builder.blocks[start].level > 1:
+                _put_before_badges(builder, node)
 
     return leave
 
@@ -40,13 +52,50 @@ def enter_aria_heading(builder: Builder, node: LexborNode, tag: str, attributes:
     return enter_heading_or_term(builder, node, f"h{level}", attributes)
 
 
+def _join_lines(builder: Builder, blocks: list[TextBlock]) -> None:
+    """A signature's last clause may have an element of its own. As a second heading, it would take the entry's text."""
+    if not 1 < len(blocks) <= _MAX_HEADING_BLOCKS:
+        return
+    first, *rest = blocks
+    goes_on = first.is_signature or (first.box == builder.box and rest[0].text[:1].islower())
+    if goes_on and all(block.level == builder.level for block in blocks):
+        first.text = " ".join(block.text for block in blocks)
+        for block in rest:
+            first.pieces += (" ", block.text)
+        builder.replace_content([first])
+
+
+def _put_before_badges(builder: Builder, heading: LexborNode) -> None:
+    """A version or a status that an entry shows above its heading would be read as the end of the entry before."""
+    box = builder.boxes[builder.box]
+    if not 1 < len(builder.blocks) - box.start <= _MAX_BADGES + 1:
+        return
+    *badges, block = builder.blocks[box.start :]
+    if not (block.is_signature or builder.has_id() or box.tag == "summary") or _has_like_sibling(heading):
+        return
+    is_dated = bool(builder.layout.timestamps) and builder.layout.timestamps[-1].block >= box.start
+    if not is_dated and all(map(_is_badge, badges)):
+        builder.replace_content([block, *badges])
+
+
+def _is_badge(block: TextBlock) -> bool:
+    return block.kind == "text" and len(block.text) <= _MAX_BADGE_LENGTH and not block.text.endswith(".")
+
+
+def _has_like_sibling(heading: LexborNode) -> bool:
+    """If so, the box around it is not the heading's own."""
+    siblings = itertools.islice(child_elements(heading.parent or heading), _MAX_SIBLINGS)
+    return sum(sibling.tag == heading.tag for sibling in siblings) > 1
+
+
 def _demote_prose(builder: Builder, blocks: list[TextBlock]) -> None:
     was_left_open = len(blocks) > _MAX_HEADING_BLOCKS
     for place, block in enumerate(blocks):
         if block.kind not in ("heading", "term"):
             continue
         is_stray = was_left_open and place > 0 and builder.boxes[block.box].tag not in _HEADING_LEVELS
-        if is_stray or len(block.text) > _MAX_HEADING_LENGTH:
+        longest = _MAX_SIGNATURE_LENGTH if block.is_signature else _MAX_HEADING_LENGTH
+        if is_stray or len(block.text) > longest:
             block.kind = "text"
             block.level = 0
 
@@ -55,9 +104,17 @@ def _enter_rule(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
     builder.end_block()
 
 
+def _enter_frame(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> None:
+    """Another document, which is not read. Counters and trackers have no size."""
+    address = attributes.get("data-src") or attributes.get("src") or attributes.get("data")
+    if address and min(number_in(attributes, "width", 100), number_in(attributes, "height", 100)) > 1:
+        builder.layout.frames.append(Frame(len(builder.blocks), address))
+
+
 HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(_PLAIN_BOXES, Builder.open_box),
     **dict.fromkeys(_HEADING_LEVELS, enter_heading_or_term),
     **dict.fromkeys(("pre", "xmp", "listing", "plaintext"), listings.enter_listing),
+    **dict.fromkeys(("iframe", "embed", "object"), _enter_frame),
     "hr": _enter_rule,
 }

@@ -1,12 +1,11 @@
 """Gather the rows and cells of tables."""
 
-import dataclasses
 import re
 
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html import tables
-from citelode.convert.html.blocks import BULLET, Cell, Container, Layout, TextBlock
+from citelode.convert.html.blocks import BULLET, Cell, Container, TextBlock
 from citelode.convert.html.escape import escape
 from citelode.convert.html.walk import icons
 from citelode.convert.html.walk.builder import Builder, Handler, Leave, OpenTable
@@ -93,26 +92,7 @@ def _merge_cells(builder: Builder, rows: tables.Rows) -> None:
     )
     merged = set(in_cells)
     captions = [block for block in layout.blocks[start:] if block not in merged]
-    for caption in captions:
-        caption.box = box
-    layout.blocks[start:] = [*captions, table]
-    del layout.boxes[box + 1 :]
-    _repoint(layout, start)
-
-
-def _repoint(layout: Layout, start: int) -> None:
-    """Mend what pointed at the blocks from `start` on, which have been merged."""
-    end = len(layout.blocks)
-    for place in reversed(range(len(layout.menus))):
-        if layout.menus[place].position <= start:
-            break
-        layout.menus[place] = dataclasses.replace(layout.menus[place], position=end)
-    while layout.timestamps and layout.timestamps[-1].block >= start:
-        layout.timestamps.pop()
-    for name in reversed(layout.anchors):
-        if layout.anchors[name][0] < start:
-            break
-        layout.anchors[name] = (start, end)
+    builder.replace_content([*captions, table])
 
 
 def _enter_row(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave:

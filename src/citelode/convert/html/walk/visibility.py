@@ -7,11 +7,11 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.convert.html.walk.nodes import Attributes, first_text
+from citelode.convert.html.walk.nodes import Attributes, first_nodes, first_text
 from citelode.convert.html.walk.stylesheet import Stylesheet
 
-_Display = Literal["shown", "hidden", "never"]
-"""What is hidden may yet be a panel that opens; what is never shown cannot."""
+_Display = Literal["shown", "popup", "hidden", "never"]
+"""What is hidden may yet be a panel that opens; what is never shown cannot. A popup is hidden in a sentence."""
 
 _HIDING_STYLE = re.compile(
     r";\s*+(?:display\s*+:\s*+none|visibility\s*+:\s*+(?:hidden|collapse)|(?:left|top|text-indent)\s*+:\s*+-\d{4}"
@@ -42,6 +42,11 @@ _OPENABLE = re.compile(
 """For names in lower case. A search that ignores case takes several times as long."""
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]++")  # React sends a late part of the page hidden, then moves it into place
 _POPUP_ROLES = ("dialog", "alertdialog", "alert", "menu", "tooltip", "listbox")
+POPUP_NAME = re.compile(
+    r"(?:menu|popup|popover|flyout|tooltip-?text|(?:drop-?down|tooltip|pop\w++)[-_]*+(?:content|list|body|panel))(?!\S)"
+)
+_OPENER_ATTRIBUTES = frozenset({"aria-haspopup", "aria-expanded", "data-toggle", "data-bs-toggle", "onclick"})
+_INLINE_WRAPPERS = frozenset({"span", "a", "b", "strong", "em", "abbr", "dfn", "code", "label", "pre", "p"})
 _MAX_NAMES_LENGTH = 200
 
 
@@ -57,6 +62,9 @@ class Visibility:
         """Whether no reader sees the element, even after opening tabs and accordions."""
         display = self._display_of(attributes.get("class") or "")
         if display == "never":
+            return True
+        may_pop_up = display == "popup" or attributes.get("role") in _POPUP_ROLES or node.tag == "ul"
+        if may_pop_up and _is_closed_popup(node, attributes):
             return True
         hidden = display == "hidden"
         if "hidden" in attributes and attributes["hidden"] != "until-found":
@@ -100,8 +108,24 @@ def _display_of(sheet: Stylesheet, classes: str) -> _Display:
         return "never"
     styled = sorted(sheet.hiding_classes.intersection(classes.split()))
     if _HIDING_CLASSES.isdisjoint(names) and not any(sheet.hides(f".{name}") for name in styled):
-        return "shown"
+        return "popup" if POPUP_NAME.search(classes.lower()) else "shown"
     return "shown" if _SHOWN_WHEN_WIDE.search(classes) else "hidden"
+
+
+def _is_closed_popup(node: LexborNode, attributes: Attributes) -> bool:
+    """Whether a menu or a tooltip follows the word that opens it, within a sentence. A linked style sheet hides it."""
+    parent, opener, rest = node.parent, node.prev, node.next
+    if parent is None or opener is None:
+        return False
+    # A list ends the paragraph that it is written in, and leaves the rest of the sentence as bare text.
+    cuts_paragraph = opener.tag == "p" and rest is not None and bool((rest.text_content or "").strip())
+    if parent.tag not in _INLINE_WRAPPERS and not cuts_paragraph:
+        return False
+    is_tooltip = "tooltip" in f"{attributes.get('class')} {attributes.get('role')}".lower()
+    is_named = node.tag != "ul" or POPUP_NAME.search(f"{attributes.get('class')} {attributes.get('role')}".lower())
+    has_choices = any(inner.tag in ("a", "button") for inner in itertools.islice(first_nodes(node), 1, None))
+    is_opened = opener.is_element_node and not _OPENER_ATTRIBUTES.isdisjoint(opener.attributes)
+    return is_tooltip or (has_choices and bool(is_named or is_opened))
 
 
 def _follows_question(node: LexborNode) -> bool:

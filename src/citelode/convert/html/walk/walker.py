@@ -21,7 +21,7 @@ _Handlers = Mapping[str, Handler | None]
 """By tag. None stands for an element that holds no text to read."""
 
 _WITHOUT_TEXT = """
--comment audio canvas datalist embed head iframe link map meta meter noembed noframes object progress rp rt
+-comment audio canvas datalist head link map meta meter noembed noframes progress rp rt
 source style svg template title video
 """.split()  # noqa: SIM905
 _HANDLERS: _Handlers = {

@@ -1,0 +1,225 @@
+"""Which entries of a page a name may mean, and how surely."""
+
+import enum
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from citelode.core.entries import Entry
+from citelode.core.markdown import plain_title
+
+_PATH_SEPARATOR = re.compile(" [>›] ")
+_QUALIFIED = re.compile(r"(?:.*(?:\.|::))?(?P<owner>[^\W\d]\w*+)(?:\.|::|#|->)(?P<member>[^\W\d][\w!?]*+)")
+_WORD = re.compile(r"\d++(?:\.\d++)*+|[^\W\d_]++")  # a number is whole, so that 1.4.0 is not 1.40
+_JOINED_DIGITS = re.compile(r"(?<=\d) (?=\d)")
+_NUMBERED = re.compile(
+    r"(?:(?P<label>chapter|section|part|appendix|annex|article|clause|§) ?)?"
+    r"(?P<number>\d++(?:\.\d++)*+|(?-i:[A-Z](?:\.\d++)++|[A-Z](?=[.:)]|$))|(?(label)[a-z]|(?!))|(?(label)[ivxlc]++|(?!)))"
+    r"(?:[.:)]?(?: [-–—])? (?P<rest>.+)|[.:)]?$)",
+    re.IGNORECASE,
+)
+_VERSION = re.compile(r"(?<![\w.])(?:v|version |release )?(\d++(?:\.\d++)++[\w+-]*+(?:\.\d++)?)", re.IGNORECASE)
+_ZEROS_AT_END = re.compile(r"(?:\.0)+$")
+_OPTION = re.compile(r"(?:^|(?<=[,|/ ]))(?P<dashes>--?|\+)(?:\[(?P<negation>no-?)])?(?P<name>[\w?@#][\w.-]*+)")
+# The innermost brackets that follow something: parameters, placeholders and remarks.
+_BRACKETED = re.compile(r"(?<=.)(?:\([^()]*+\)|<[^<>]*+>|\[[^][]*+]|\{[^{}]*+})")
+_MAX_BRACKET_DEPTH = 6
+_CALL, _OTHER_BRACKETS = "\x01", "\x02"  # what stands for them. Titles hold no control characters.
+_RESULT = re.compile(r"->|→|=>| :: | where ")
+_CALLED = re.compile(rf"([^\s*&{_CALL}{_OTHER_BRACKETS}]++)(?:{_OTHER_BRACKETS})?( ?){_CALL}")
+_PHRASE_END = re.compile(r"[,;=|]|: | [-–—] ")
+_PARAMETERS = re.compile(rf"[{_CALL}{_OTHER_BRACKETS}]| &\w")
+_DECLARATION = re.compile(
+    r"(?:(?:pub|public|static|final|abstract|async|const|var|let|class|struct|enum|union|trait|interface|type|typedef"
+    r"|newtype|data|exception|property|macro|module|#define|fn|def|func|function)\W? )++",
+    re.IGNORECASE,
+)
+_OWNER = re.compile(r"\.|::|[#:]")
+_PLAIN_NAME = re.compile(r"[^<>=+*|!~^%]++")
+"""In another, such as `operator+=`, punctuation tells it from its neighbours."""
+
+
+class Fit(enum.IntEnum):
+    """How well a name fits an entry, best first."""
+
+    NAMED = 0
+    """It is the title, or what the title defines: a function, an option, a number, a version."""
+    LOOSELY_NAMED = 1
+    """The same but for punctuation or the word before a number, or it is the first word of a term."""
+    HELD = 2
+    """The title holds it, as whole words."""
+    BEGUN = 3
+    """A word of the heading begins with it."""
+
+
+class Doubts(NamedTuple):
+    """What speaks against an entry, beside others that fit as well. The gravest is first, so that they sort."""
+
+    is_minor: bool = False
+    """It is only a bold line or a list item."""
+    has_other_case: bool = False
+    lacks_id: bool = False
+    """Of two entries that show `os.open`, the one with that id is the one that the page links to."""
+    nesting: int = 0
+    """A heading comes before a term, and that before a term in its definition."""
+    level: int = 0
+    """For a number: chapter 2 comes before the second step of a procedure."""
+
+
+class Match(NamedTuple):
+    """An entry that a name may mean."""
+
+    fit: Fit
+    doubts: Doubts
+    entry: Entry
+
+
+def matches_of(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]], page_title: str) -> list[Match]:
+    """The entries that fit `name` best, with the likeliest first. It may be a path, or a member with its class.
+
+    `ids` has those of each entry, by its start.
+    """
+    name = plain_title(name.strip()).removesuffix("()") or name
+    matches = list(_matches(name, entries, ids))
+    *parents, own = _PATH_SEPARATOR.split(name)
+    member = _QUALIFIED.fullmatch(name)
+    is_open = all(match.fit > Fit.NAMED for match in matches)
+    if is_open and parents:
+        inside = [entry for entry in entries if _lies_under(entry.parents, parents)]
+        inside = inside or [entry for entry in entries if _lies_under((page_title, *entry.parents), parents)]
+        matches = list(_matches(own.rstrip("…") or own, inside, ids)) or matches
+    elif is_open and member:
+        inside = [entry for entry in entries if _belongs_to(entry, member["owner"], page_title)]
+        matches = [match for match in _matches(member["member"], inside, ids) if match.fit == Fit.NAMED] or matches
+    matches.sort(key=lambda match: (match.fit, match.doubts))
+    return [match for match in matches if match.fit == matches[0].fit]
+
+
+def words_of(text: str) -> str:
+    """A text without its case and punctuation. Each word has a space on either side."""
+    return "".join(f" {word}" for word in _WORD.findall(text.casefold())) + " "
+
+
+def _matches(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]]) -> Iterator[Match]:
+    forms = _forms_of(name)
+    # Most entries lack the name altogether, and are spared the look at their titles' parts.
+    clue = max((*words_of(forms[-1]).split(), ""), key=len).partition(".")[0]
+    for entry in entries:
+        own_ids = ids.get(entry.start, [])
+        if clue not in " ".join([*entry.titles, *own_ids]).casefold():
+            continue
+        names = {defined for title in entry.titles for defined in _names_defined(title)}
+        id_tails = {tail for anchor in own_ids for tail in _tails(anchor)}
+        names |= id_tails
+        fit = _fit(name, forms, entry, names)
+        is_minor = entry.kind in ("label", "item")
+        if fit in (Fit.NAMED, Fit.LOOSELY_NAMED):
+            level = entry.heading.level if entry.heading else len(entry.parents) + 1
+            has_other_case = name not in names and names.isdisjoint(forms)
+            lacks_id = "." in name and name not in id_tails
+            doubts = Doubts(
+                is_minor, has_other_case, lacks_id, entry.nesting + (not entry.heading), level * forms[-1].isdigit()
+            )
+            yield Match(fit, doubts, entry)
+        elif fit:
+            yield Match(fit, Doubts(is_minor), entry)
+
+
+def _fit(name: str, forms: list[str], entry: Entry, names: set[str]) -> Fit | None:
+    folded = {each.casefold() for each in names}
+    is_short_option = len(name) == 2 and name[0] == "-"  # -a is not -A
+    if name in names or (forms[0].casefold() in folded and not is_short_option):
+        return Fit.NAMED
+    if name.startswith("-") or not _letters(name):  # --prune is not the heading "Prune", nor --prune-late
+        return None
+    numbered = _NUMBERED.match(entry.titles[0])
+    has_other_label = numbered and numbered["label"]
+    is_respelled = _PLAIN_NAME.fullmatch(name) and _letters(name) in map(_letters, names)
+    is_first_word = not entry.heading and any(title.partition(" ")[0] == name for title in entry.titles)
+    if is_respelled or is_first_word or (forms[-1].casefold() in folded and not has_other_label):
+        return Fit.LOOSELY_NAMED
+    title = entry.title.casefold()
+    if re.search(rf"(?<![\w.-]){re.escape(name.casefold())}(?![\w-]|\.\w)", title) and not _NUMBERED.fullmatch(name):
+        return Fit.HELD
+    if entry.heading and not any(map(str.isdigit, name)):
+        # Chinese and Japanese have no spaces between words.
+        begins_word = words_of(name).rstrip() in words_of(title) or (not name.isascii() and name.casefold() in title)
+        return Fit.BEGUN if begins_word and "(" not in title else None
+    return None
+
+
+def _forms_of(name: str) -> list[str]:
+    """The name as `_names_defined` would give it, and then, for "chapter 6", without its label."""
+    version, numbered = _VERSION.fullmatch(name), _NUMBERED.fullmatch(name)
+    if numbered and not numbered["rest"] and numbered["label"]:
+        return [f"{numbered['label']} {numbered['number']}", numbered["number"]]
+    if version:
+        return [_as_version(version[1])]
+    return [numbered["number"] if numbered and not numbered["rest"] else name]
+
+
+def _names_defined(title: str) -> Iterator[str]:
+    """What a title may be asked for by: `-f` and `--force` for "-f, --force=<how>"; `open` for "os.open(path)"."""
+    yield title
+    numbered = _NUMBERED.match(title)
+    if numbered:
+        yield numbered["number"]
+        yield f"{numbered['label']} {numbered['number']}"
+        title = numbered["rest"] or ""
+        yield title
+    if title.startswith(("-", "+")):
+        for option in _OPTION.finditer(title):
+            yield option["dashes"] + option["name"]
+            yield option["dashes"] + (option["negation"] or "") + option["name"]
+    head = _RESULT.split(_without_brackets(title), maxsplit=1)[0]
+    for number in (numbered and numbered["number"], *_VERSION.findall(title.partition("(")[0])[:1]):
+        if number and "." in number:
+            yield _as_version(number)
+    yield title.partition("(")[0].strip()  # operator<=
+    yield title.partition(" :: ")[0]  # (<?>)
+    for phrase in _PHRASE_END.split(head.partition(" = ")[0]):
+        declared = _PARAMETERS.split(phrase.lstrip(f" {_CALL}{_OTHER_BRACKETS}"))[0].strip()
+        keywords = _DECLARATION.match(declared)
+        yield from _tails(declared[keywords.end() :] if keywords else declared)
+    for called, space in _CALLED.findall(head):
+        if not space or not _is_prose(head):
+            yield from _tails(called)
+
+
+def _is_prose(head: str) -> bool:
+    """Whether brackets after a space hold a remark, as in "Getting started (optional)", and no parameters."""
+    return head[:1].isupper() and " " in head.partition(_CALL)[0].strip() and ":" not in head and "_" not in head
+
+
+def _without_brackets(title: str) -> str:
+    head = title.replace("->", "→")  # which would close an angle bracket
+    for _ in range(_MAX_BRACKET_DEPTH):
+        head = _BRACKETED.sub(lambda group: _CALL if group[0][0] == "(" else _OTHER_BRACKETS, head)
+    return head
+
+
+def _tails(name: str) -> Iterator[str]:
+    """A qualified name, and then without each of its owners in turn. A number has none."""
+    yield name
+    if " " not in name:
+        yield from (name[owner.end() :] for owner in _OWNER.finditer(name) if not name[owner.end() :][:1].isdigit())
+
+
+def _as_version(number: str) -> str:
+    """1.4 is 1.4.0, but neither is chapter 1."""
+    short = _ZEROS_AT_END.sub("", number)
+    return short if "." in short else f"{short}.0"
+
+
+def _letters(name: str) -> str:
+    return "".join(_JOINED_DIGITS.sub("_", words_of(name)).split())
+
+
+def _lies_under(titles: Sequence[str], parents: list[str]) -> bool:
+    """For `Parent > Child`, as a passage cites it. Titles may be shortened, and parents left out."""
+    above = iter(titles)  # one iterator, so the parents must come in order
+    return all(any(words_of(parent).rstrip() in words_of(title) for title in above) for parent in parents)
+
+
+def _belongs_to(entry: Entry, owner: str, page_title: str) -> bool:
+    return any(re.search(rf"\b{owner}\b", title) for title in (page_title, *entry.parents))
