@@ -38,7 +38,7 @@ def examine(*, paid: bool, as_json: bool) -> bool:
 async def _check(report: Callable[..., None], paid: bool) -> None:
     try:
         # A cached answer would prove nothing of a provider.
-        client = Client(Settings.from_environment(search_cache_ttl_ms=0))
+        client = Client(Settings.from_environment(search_cache_ttl_ms=0), files=True)
         providers = offer.order(client.settings)
     except SettingsError as error:
         report(Finding("settings", "FAIL", f"{error} Nothing else can be checked until it is right."))
