@@ -1,6 +1,6 @@
 """Language tags as they are written."""
 
-from citelode.core.language_tags import parse_language_tag, primary_language
+from citelode.core.language_tags import parse_language_tag
 
 
 def test_a_tag_gets_its_usual_spelling():
@@ -9,5 +9,4 @@ def test_a_tag_gets_its_usual_spelling():
 
 
 def test_other_words_are_no_tags():
-    assert [primary_language(text) for text in ("pt-BR", "english", "")] == ["pt", "", ""]
     assert parse_language_tag("fr, en", exact=True) is None

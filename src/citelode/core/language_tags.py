@@ -30,9 +30,3 @@ def parse_language_tag(text: str, *, exact: bool = False) -> LanguageTag | None:
         return None
     language, script, region = tag.groups(default="")
     return LanguageTag(language.lower(), script.title(), region.upper())
-
-
-def primary_language(text: str) -> str:
-    """`pt` for `pt-BR`, or "" if `text` is no tag."""
-    tag = parse_language_tag(text)
-    return tag.language if tag else ""

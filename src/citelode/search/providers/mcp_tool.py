@@ -1,5 +1,6 @@
 """Call a hosted MCP server's search tool with one POST. These servers need no `initialize`, so no client either."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -11,8 +12,8 @@ from citelode.upstream.messages import HttpReply, HttpRequest, parse_json
 
 # Exa answers 406 unless both are accepted.
 _ACCEPT = "application/json, text/event-stream"
-# Not `str.splitlines`, which also splits at U+2028 and U+0085. Page text can hold those.
-_LINE_END = re.compile(r"\r\n|\r|\n")
+_LINE_END = re.compile(rb"\r\n?")
+_DATA_LINE = re.compile(rb"(?m)^data:(.*)")
 # JSON-RPC's codes for an invalid request, an unknown method and invalid parameters, which covers an unknown tool.
 _CALL_NOT_UNDERSTOOD = ("-32600", "-32601", "-32602")
 _NOT_ACCEPTABLE = 406
@@ -63,21 +64,14 @@ def tool_result(endpoint: Endpoint, reply: HttpReply, rate_limited: Callable[[],
 
 def _response(reply: HttpReply) -> Fields:
     """The JSON-RPC response, in a body that is one JSON object or an event stream. Its `id` may be null."""
-    body = reply.json
-    messages = [body] if body else map(parse_json, _event_data(reply.body.decode("utf-8-sig", errors="replace")))
-    for message in messages:
-        is_notification = message.get("method") is not None
-        if not is_notification and (message.get("result") is not None or message.get("error") is not None):
+    for message in [reply.json] if reply.json else _events(reply.body):
+        is_notification = message.has_any("method")
+        if not is_notification and message.has_any("result", "error"):
             return message
     return Fields(None)
 
 
-def _event_data(stream: str) -> Iterator[str]:
-    """The data of each server-sent event. A blank line ends one."""
-    data: list[str] = []
-    for line in (*_LINE_END.split(stream), ""):
-        if line.startswith("data:"):
-            data.append(line.removeprefix("data:"))
-        elif not line and data:
-            yield "\n".join(data)
-            data = []
+def _events(stream: bytes) -> Iterator[Fields]:
+    """The data of each server-sent event. A blank line ends one, and the last may lack it."""
+    for event in _LINE_END.sub(b"\n", stream.removeprefix(codecs.BOM_UTF8)).split(b"\n\n"):
+        yield parse_json(b"\n".join(_DATA_LINE.findall(event)).decode(errors="replace"))

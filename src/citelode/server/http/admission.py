@@ -28,7 +28,10 @@ class InFlight:
     def __init__(self, limit: int) -> None:
         self._limit = limit
         self._by_client: Counter[str] = Counter()
-        self.total = 0
+
+    @property
+    def total(self) -> int:
+        return self._by_client.total()
 
     def has_room_for(self, client: str) -> bool:
         if self.total < self._limit:
@@ -40,15 +43,11 @@ class InFlight:
 
     @contextlib.contextmanager
     def counting(self, client: str) -> Iterator[None]:
-        self.total += 1
         self._by_client[client] += 1
         try:
             yield
         finally:
-            self.total -= 1
-            self._by_client[client] -= 1
-            if not self._by_client[client]:
-                del self._by_client[client]
+            self._by_client -= Counter([client])  # which drops a client at zero
 
 
 class Admission:
@@ -63,6 +62,11 @@ class Admission:
         metrics.watch_in_flight(lambda: self._in_flight.total)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] != "POST":
+            # Clients open an event stream with GET, which the specification lets a server decline. Without sessions
+            # nothing is ever sent on it, yet it would count as a request in flight and hold up a shutdown.
+            await ErrorReply(405, "This server keeps no session. Use POST.", {"Allow": "POST"})(scope, receive, send)
+            return
         client = client_name(scope)
         if not self._in_flight.has_room_for(client):
             self._metrics.refused("busy")

@@ -1,6 +1,5 @@
 """The OAuth authorization server that is trusted: its metadata, and its signing keys as they rotate."""
 
-import asyncio
 import ipaddress
 import logging
 import math
@@ -11,6 +10,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
+from citelode.core.single_flight import SingleFlight
 from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.failures import TransportError
 from citelode.net.network import Network
@@ -52,16 +52,12 @@ class Issuer:
         self._downloaded_at = -math.inf
         self._failed_at = -math.inf
         self._attempts: deque[float] = deque([-math.inf], maxlen=_MOST_DOWNLOADS)
-        self._downloading = asyncio.Lock()
+        self._downloads: SingleFlight[None] = SingleFlight()
 
     async def keys_for(self, key_id: str | None) -> list[Jwk]:
         """The keys that may have signed a token with this `kid`. Raises `IssuerUnavailableError`."""
         if self._needs_download(key_id):
-            asked_at = time.monotonic()
-            async with self._downloading:
-                answered_meanwhile = max(self._downloaded_at, self._failed_at) > asked_at
-                if not answered_meanwhile and self._may_download():
-                    await self._try_download()
+            await self._downloads.run("keys", self._try_download)
         if time.monotonic() - self._downloaded_at > _STALE_SECONDS:
             raise IssuerUnavailableError("The issuer's keys could not be downloaded")
         return self._matching(key_id)
@@ -91,10 +87,9 @@ class Issuer:
         # While the issuer is down, callers with a known key should seldom have to wait for another attempt.
         return age > _FRESH_SECONDS and now - self._failed_at > _FRESH_SECONDS
 
-    def _may_download(self) -> bool:
-        return time.monotonic() - self._attempts[0] > RETRY_SECONDS
-
     async def _try_download(self) -> None:
+        if time.monotonic() - self._attempts[0] <= RETRY_SECONDS:
+            return
         self._attempts.append(time.monotonic())
         try:
             await self.download()

@@ -18,7 +18,6 @@ from citelode.server.http.json_routes import ROUTES, JsonBody, JsonRoutes
 from citelode.server.http.metrics import Metrics
 from citelode.server.http.oauth import ResourceServer
 from citelode.server.http.origins import KnownOrigins
-from citelode.server.http.responses import ErrorReply
 
 
 def build_application(
@@ -32,9 +31,8 @@ def build_application(
 
     async def health(request: Request) -> Response:
         # Still 200: a replica works without its shared cache, and a load balancer that dropped them all would not help.
-        if await client.storage.check():
-            return JSONResponse({"status": "degraded", "version": __version__, "cache": "down"})
-        return JSONResponse({"status": "ok", "version": __version__, "cache": "ok"})
+        status, cache = ("degraded", "down") if await client.storage.check() else ("ok", "ok")
+        return JSONResponse({"status": status, "version": __version__, "cache": cache})
 
     mcp = StreamableHTTPASGIApp(sessions)
     json_routes = JsonRoutes(client, Calls(metrics.call_ended))
@@ -43,7 +41,7 @@ def build_application(
         await (json_routes if scope["path"] in ROUTES else mcp)(scope, receive, send)
 
     # One set of checks stands before all work, so a client's limits count its calls of every kind.
-    checked = authenticated(_post_only(Admission(work, settings, client.storage.shared, metrics)))
+    checked = authenticated(Admission(work, settings, client.storage.shared, metrics))
     routes = [
         Route("/mcp", checked),
         Route("/mcp/", checked),
@@ -66,18 +64,3 @@ def build_application(
         ),
     ]
     return Starlette(routes=routes, middleware=middleware)
-
-
-def _post_only(app: ASGIApp) -> ASGIApp:
-    """Decline the event stream that clients open with GET, as the transport's specification allows.
-
-    Without sessions nothing is ever sent on it, yet it would count as a request in flight and hold up a shutdown.
-    """
-
-    async def post_only(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] == "POST":
-            await app(scope, receive, send)
-        else:
-            await ErrorReply(405, "This server keeps no session. Use POST.", {"Allow": "POST"})(scope, receive, send)
-
-    return post_only
