@@ -259,3 +259,10 @@ async def test_the_target_of_a_personal_redirect_stays_off_the_disk(connect, sit
     for path in ("mine", "also-mine"):
         assert FACT in str(await connect(**public).read(f"http://site.test/{path}"))
     assert on_disk(tmp_path) == 0
+
+
+async def test_a_reused_copy_gives_its_age(web, site, later):
+    url = site.add("/", article())
+    assert "this copy" not in str(await web.read(url))
+    later(1200)
+    assert "this copy is 20 min old" in str(await web.read(url))

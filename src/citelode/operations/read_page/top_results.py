@@ -43,8 +43,9 @@ async def read_top_results(urls: Sequence[str], reader: Reader, access: Access, 
 
 async def _view(url: str, reader: Reader, access: Access, deadline: float) -> View:
     try:
-        page = await reader.read(url, access, ReadOptions(), deadline)
+        copy = await reader.fetch(url, access, ReadOptions(), deadline)
     except ReadError as error:
         return error_view(url, error)
-    blank = Excerpt(url=page.url, page=page, notes=(page.notice,) if page.notice else ())
+    page = copy.page
+    blank = Excerpt(url=page.url, page=page, notes=tuple(filter(None, (copy.age_note, page.notice))))
     return text_view(blank, page, PagePart(0, len(page.markdown)), MAX_CHARS, Offsets())
