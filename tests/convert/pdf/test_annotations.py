@@ -4,7 +4,7 @@ import pytest
 
 from citelode import ReadError, extract
 from support.documents import FACT, PROSE, drawn, put
-from support.typesetting import lines, width
+from support.typesetting import blocks, box, lines, read, width, with_fonts
 
 FILE = b"<< /Type /Filespec /F (readings.csv) /EF << /F << >> >> >>"
 
@@ -84,3 +84,30 @@ def test_hidden_text_gets_a_note():
 def test_a_dynamic_form_gets_a_note():
     data = drawn([put(50, 100, "Please wait...")], catalog=b"/NeedsRendering true /AcroForm << /Fields [] /XFA [] >>")
     assert "XFA form" in extract(data).notice
+
+
+@pytest.mark.parametrize("turn", [b"", b"/Rotate 90"])
+@pytest.mark.parametrize("matrix", [b"", b"0 1 -1 0 700 0 cm "])
+@pytest.mark.parametrize("grey", [0, 1])
+def test_text_under_a_later_shape_is_dropped(grey, matrix, turn):
+    left = 50 + width("Paid to ")
+    cover = box(left - 1, 291, left + width("Ann Lee") + 1, 303, grey)
+    assert read(matrix, put(50, 300, "Paid to Ann Lee in May"), cover, page_entries=turn) == "Paid to in May"
+
+
+def test_text_that_shows_through_a_later_shape_is_kept():
+    resources = with_fonts().replace(b"<< /Font", b"<< /ExtGState << /film << /ca 0.88 >> >> /Font", 1)
+    frame = b"40 600 400 150 re 45 605 390 140 re f* "
+    assert read(put(50, 100, FACT), frame) == FACT
+    assert read(put(50, 100, FACT, 7), b"/film gs ", box(40, 80, 500, 110, 1), page_entries=resources) == FACT
+
+
+@pytest.mark.parametrize(("state", "shown"), [(b"OFF", [FACT]), (b"ON", [FACT, "Obey me."])])
+def test_text_on_a_layer_is_read_if_the_layer_is_on(state, shown):
+    resources = with_fonts().replace(b"<< /Font", b"<< /Properties << /notes 6 0 R >> /Font", 1)
+    layers = {
+        "catalog": b"/OCProperties << /OCGs [6 0 R] /D << /%s [6 0 R] >> >>" % state,
+        "more_objects": [b"<< /Type /OCG /Name (Notes) >>"],
+    }
+    page = put(50, 100, FACT), b"/OC /notes BDC ", put(50, 140, "Obey me."), b"EMC"
+    assert blocks(*page, page_entries=resources, **layers) == shown

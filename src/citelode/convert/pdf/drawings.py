@@ -1,7 +1,9 @@
 """Read what is drawn on a page besides its text: rules, shaded areas and images."""
 
+import itertools
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pypdfium2.raw as pdfium
@@ -26,14 +28,26 @@ _MAX_FORM_DEPTH = 8
 _NO_BOXES = np.zeros((0, 4))
 
 
+class Paint(NamedTuple):
+    """What may stand behind text, or hide it."""
+
+    backdrops: Array
+    """The boxes of all that is not white, on which white text can be seen."""
+    shapes: Array
+    """The boxes of all filled shapes."""
+    shape_turns: Array
+    turns: dict[int, float]
+    """When each object is painted, by its address. A later one covers an earlier."""
+
+
 def is_white(colours: Array) -> Array:
     """Each row is red, green, blue and alpha."""
     white: Array = colours[:, :3].min(axis=1) > _PAPER
     return white
 
 
-def read_drawings(page: int, view: View) -> tuple[Sheet, Array]:
-    """A sheet with no text yet, and the boxes of all that is not white, on which white text can be seen."""
+def read_drawings(page: int, view: View) -> tuple[Sheet, Paint]:
+    """The sheet has no text yet."""
     collector = _Collector()
     count = bulk.function("FPDFPage_CountObjects")(page)
     collector.add(bulk.results("FPDFPage_GetObject", page, range(count)), [])
@@ -50,7 +64,8 @@ def read_drawings(page: int, view: View) -> tuple[Sheet, Array]:
         picture_share=float((images[:, 2:] - images[:, :2]).prod(axis=1).sum() / max(math.prod(view.size), 1)),
         path_count=collector.path_count,
     )
-    return sheet, _boxes(collector.fills + collector.images, view)
+    backdrops = _boxes(collector.fills + collector.images, view)
+    return sheet, Paint(backdrops, _boxes(collector.shapes, view), np.array(collector.shape_turns), collector.turns)
 
 
 class _Collector:
@@ -60,11 +75,19 @@ class _Collector:
         self.strokes: list[Array] = []
         self.fills: list[Array] = []
         self.images: list[Array] = []
+        self.shapes: list[Array] = []
+        self.shape_turns: list[float] = []
+        self.turns: dict[int, float] = {}
         self.path_count = 0
         self._segments_left = _MAX_SEGMENTS
 
-    def add(self, objects: list[int], matrices: list[Array]) -> None:
-        """`matrices` are those of the form objects that these stand in, from the inside out."""
+    def add(self, objects: list[int], matrices: list[Array], start: float = 0, length: float = 1) -> None:
+        """`matrices` are those of the form objects that these stand in, from the inside out.
+
+        The objects share out the turns from `start` on, so that those of a form fall within its own.
+        """
+        step = length / (len(objects) + 1)
+        self.turns.update(zip(objects, itertools.count(start + step, step), strict=False))
         types = np.frombuffer(bytes(bulk.results("FPDFPageObj_GetType", objects)), np.uint8)
         by_type: dict[int, list[int]] = defaultdict(list)
         for index in np.flatnonzero(types != pdfium.FPDF_PAGEOBJ_TEXT).tolist():  # some files have one for each letter
@@ -79,7 +102,7 @@ class _Collector:
             for form in by_type[pdfium.FPDF_PAGEOBJ_FORM]:
                 count = bulk.function("FPDFFormObj_CountObjects")(form)
                 inside = bulk.results("FPDFFormObj_GetObject", form, range(count))
-                self.add(inside, [_matrix(form), *matrices])
+                self.add(inside, [_matrix(form), *matrices], self.turns[form], step)
 
     def _add_paths(self, paths: list[int], matrices: list[Array]) -> None:
         self.path_count += len(paths)
@@ -93,6 +116,8 @@ class _Collector:
         is_filled, is_stroked = bulk.outputs("FPDFPath_GetDrawMode", shapes, np.int32, 2).T != 0
         colours = bulk.outputs("FPDFPageObj_GetFillColor", shapes, np.uint32, 4)
         self.fills.append(corners[is_filled & ~is_white(colours)])
+        self.shapes.append(corners[is_filled])
+        self.shape_turns += [self.turns[shape] for shape in itertools.compress(shapes, is_filled)]
         segment_counts = np.array(bulk.results("FPDFPath_CountSegments", shapes))
         # One path may draw a whole grid, as strokes or as many thin rectangles. One filled rectangle is only shading.
         for index in np.flatnonzero(is_stroked | (segment_counts > _RECTANGLE_SEGMENTS)).tolist():

@@ -77,11 +77,11 @@ class PdfFile:
 
     def _sheet(self, index: int, page: Any, text_page: int) -> Sheet:
         characters, view = read_characters(text_page, page.get_bbox())
-        sheet, backdrops = read_drawings(bulk.address_of(page.raw), view)
+        sheet, paint = read_drawings(bulk.address_of(page.raw), view)
         sheet.bookmarks = [seen_in(view, bookmark) for bookmark in self._outline.get(index, ())]
         annotations = read_annotations(page, view, sheet, with_links=self._with_links)
         if len(characters.ink):
-            Words(text_page, characters, view).fill(sheet, backdrops, annotations)
+            Words(text_page, characters, view).fill(sheet, page, paint, annotations)
             sheet.spans = with_formulas_joined(sheet)
         sheet.spans += annotations.fields
         return sheet

@@ -2,16 +2,20 @@
 
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 
+from citelode.convert.pdf import visibility
 from citelode.convert.pdf.annotations import Annotations, LinkArea
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.characters import Characters
+from citelode.convert.pdf.drawings import Paint
 from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.hyphens import UNSPACED
 from citelode.convert.pdf.model import WIDE_GAP, Rule, Sheet, TextSpan
 from citelode.convert.pdf.styles import read_styles
+from citelode.convert.pdf.visibility import MAX_PAIRS
 from citelode.core.text import inert
 
 # In ems, or heights of a character's box.
@@ -24,14 +28,14 @@ _TURNED_GAP = 1.0
 _MAX_CELL_PADDING = 1.95
 _LAYER_SIZE_JITTER = 0.35
 _UNDERSCORE_REACH = 0.17
+_ASCENT = 0.65  # as far up and down as it takes to reach an asterisk and an underscore
+_DESCENT = 0.15
 _MAX_ROOT_HEIGHT = 1.3
 _MIN_STRIKE_HEIGHT = 0.17  # above the baseline
 _MAX_STRIKE_HEIGHT = 0.45
 
 _MAX_UNDERSCORE_POINTS = 12
 _MIN_LEGIBLE_POINTS = 1.2
-_SCAN_SHARE = 0.5  # of the page, that images must cover for unpainted text to be taken for the text layer of a scan
-_MAX_PAIRS = 4_000_000  # of words and drawings that are compared
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _LINE_BREAK_IN_WIDE_TEXT = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _VERTICAL_FORM = re.compile("[\ufe10-\ufe19\ufe30-\ufe44]")
@@ -79,10 +83,15 @@ class Words:
         line = np.cumsum(np.append(0, ~goes_on))
         self._baseline = (np.bincount(line, self._baseline) / np.bincount(line))[line]
 
-    def fill(self, sheet: Sheet, backdrops: Array, annotations: Annotations) -> None:
+    def fill(self, sheet: Sheet, page: Any, paint: Paint, annotations: Annotations) -> None:
         """Give the sheet the spans that a reader can see."""
         styles = self._styles
-        visible = self._visible(sheet, backdrops)
+        # A box that covers a word may be no higher than its letters.
+        ink = [self._baseline - _ASCENT * self._size, self._baseline + _DESCENT * self._size]
+        top, bottom = np.where(self._upright, ink, [self._top, self._bottom])
+        boxes = np.array([self._left, top, self._right, bottom]).T
+        visible = visibility.visible(page, self._view, boxes, styles, paint, sheet.picture_share)
+        visible &= self._size > _MIN_LEGIBLE_POINTS
         after_rule = self._after_rule(sheet.verticals)
         after_space = np.append(True, self._starts[1:] > self._ends[:-1])
         # White space in the file says nothing of a word whose neighbour on the page was drawn at another time.
@@ -137,7 +146,7 @@ class Words:
         """For each word, the number of the link that it lies in, counting from one. Zero if there is none."""
         numbers = np.zeros(len(self._left), int)
         x, y = (self._left + self._right) / 2, (self._top + self._bottom) / 2
-        for number, (_, left, top, right, bottom) in enumerate(links[: _MAX_PAIRS // len(x)], 1):
+        for number, (_, left, top, right, bottom) in enumerate(links[: MAX_PAIRS // len(x)], 1):
             numbers[(left < x) & (x < right) & (top < y) & (y < bottom)] = number
         return numbers
 
@@ -174,20 +183,6 @@ class Words:
         ends: Array = (is_above & (np.abs(self._right[:, None] - end) < _WORD_GAP * size)).any(axis=1)
         return ends
 
-    def _visible(self, sheet: Sheet, backdrops: Array) -> Array:
-        width, height = self._view.size
-        x, y = (self._left + self._right) / 2, self._y
-        visible: Array = (self._right > 0) & (self._left < width) & (y > 0) & (y < height)
-        visible &= self._size > _MIN_LEGIBLE_POINTS
-        if sheet.picture_share < _SCAN_SHARE:
-            visible &= ~self._styles.unpainted
-        white = np.flatnonzero(self._styles.white)
-        if len(white) * len(backdrops) < _MAX_PAIRS:
-            left, top, right, bottom = backdrops.T
-            x, y = x[white, None], y[white, None]
-            visible[white] &= ((left <= x) & (x <= right) & (top <= y) & (y <= bottom)).any(axis=1)
-        return visible
-
     def _after_rule(self, verticals: list[Rule]) -> Array:
         position, start, end = self._comparable(verticals)
         y, left = self._y[:, None], self._left[:, None]
@@ -198,7 +193,7 @@ class Words:
 
     def _comparable(self, rules: list[Rule]) -> Array:
         """The positions, starts and ends of rules, unless there are too many to compare with each word."""
-        return np.array(rules if len(rules) * len(self._left) < _MAX_PAIRS else []).reshape(-1, 3).T
+        return np.array(rules if len(rules) * len(self._left) < MAX_PAIRS else []).reshape(-1, 3).T
 
     def _struck(self, horizontals: list[Rule]) -> Array:
         """A rule strikes words out if it runs through their middle and ends with them, as a grid line does not."""

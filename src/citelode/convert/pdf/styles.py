@@ -37,6 +37,9 @@ class Styles:
     unpainted: Array
     """It is drawn with no ink, as the text layer of a scan is."""
     white: Array
+    objects: list[int]
+    """The addresses of the page's text objects, which `object_of_word` indexes."""
+    object_of_word: Array
 
 
 def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
@@ -67,6 +70,8 @@ def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
         upright=(np.abs(along_lines) > _UPRIGHT_COSINE * advance)[of_word],
         unpainted=unpainted[of_word],
         white=(is_filled & is_white(colours))[of_word],
+        objects=objects,
+        object_of_word=of_word,
     )
 
 
