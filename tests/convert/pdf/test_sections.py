@@ -156,3 +156,22 @@ def test_a_footnote_stays_in_the_section_that_refers_to_it():
     first = [put(50, 100, "Gauges", 14), put(50, 120, "It froze."), put(84, 116, "1", 7)]
     second = [put(50, 160, "Domes", 14), body(180), put(50, 696, "1", 6), put(54, 700, "In 1956.", 8)]
     assert pages_of(drawn(first + second))[0][:4] == ["# Gauges", "It froze.^1", "^1 In 1956.", "# Domes"]
+
+
+def test_scope_page_keeps_running_heads_but_they_open_no_section():
+    def head(page, _, title):
+        return put(50, 45, str(page), font="bold") + put(300, 45, title, font="bold")
+
+    markdown = extract(with_bookmarks(*book(label_above, head=head)), scope="page").markdown
+    assert [line for line in markdown.split("\n") if line.startswith("#")] == expected()
+    assert "\n4 Reading the gauges\n" in markdown
+
+
+@pytest.mark.parametrize("y", [60, 750])
+def test_numbered_content_that_counts_with_the_pages_is_kept(y):
+    found = pages_of(drawn(*([put(50, y, f"Receipt {number}"), body()] for number in range(1, 9))))
+    assert all(f"Receipt {number}" in page for number, page in enumerate(found, 1))
+
+
+def test_a_footer_that_ends_in_a_number_that_never_changes_is_kept_once():
+    assert extract(drawn(*[[body(), put(50, 750, "Station rules, issue 3", 8)]] * 5)).markdown.count("issue 3") == 1

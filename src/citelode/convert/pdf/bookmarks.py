@@ -57,7 +57,7 @@ def _matches(
     titles = spellings(bookmark.title)
     for turned, items in enumerate(pages[page : page + 2]):
         for start, line in enumerate(items[:_NEXT_PAGE_LINES] if turned else items):
-            if isinstance(line, Line) and (end := _end_of_title(titles, items, start)):
+            if isinstance(line, Line) and not line.spans[0].is_aside and (end := _end_of_title(titles, items, start)):
                 distance = abs(turned * height + line.baseline - bookmark.y)
                 is_plain = not is_prominent(line, body_size)
                 # Away from the target, a plain line with the same words is an example or an item of a list.

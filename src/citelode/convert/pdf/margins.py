@@ -1,4 +1,4 @@
-"""Drop what only serves the printed page: running heads, page numbers and line numbers."""
+"""Find what only serves the printed page: running heads, page numbers and line numbers."""
 
 import itertools
 import re
@@ -23,13 +23,14 @@ _ROMAN = {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: number for number in
 _NUMBER = r"(\d{1,5}+|(?=[ivx])x{0,3}+(?:ix|iv|v?i{0,3})\b)"
 _PAGE_WORD = r"(?:page|seite|página|pagina|p\.|s\.)"
 _TOTAL = r"(?: ?(?:of|von|de|sur|di|/) ?\d{1,5}+)?"
+_NUMBER_AT_AN_END = re.compile(r"(?:^|(?<= )(?=\d{1,5}+$))(\d{1,5}+)\b")
 _PAGE_NUMBERS = [
     re.compile(rf"^(?:[-–—\[(] ?|[a-z\d]{{1,3}} ?[-–] ?)?{_NUMBER}{_TOTAL}(?: ?[-–—\])])?$", re.IGNORECASE),
     re.compile(rf"(?:\b{_PAGE_WORD} ?|[|•·–—-] ){_NUMBER}{_TOTAL}$", re.IGNORECASE),
     re.compile(rf"^(?:{_PAGE_WORD} ?)?{_NUMBER}{_TOTAL} [|•·–—-]", re.IGNORECASE),
+    _NUMBER_AT_AN_END,
 ]
 _BARE_PAGE_NUMBER = re.compile(rf"{_PAGE_WORD} ?\d{{1,5}}+{_TOTAL}|\d++", re.IGNORECASE)
-_NUMBER_AT_AN_END = re.compile(r"(?:^|(?<= )(?=\d{1,5}+$))(\d{1,5}+)\b")
 _LINE_NUMBER = re.compile(r"\d{1,5}")
 _MIN_NUMBERED_LINES = 5
 
@@ -41,23 +42,24 @@ _ECHO_PAGES = 2  # a head that names a section first shows on the next left or r
 _NEAR_PAGES = 6  # on each side, in which a chapter's head is looked for
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Candidate:
     """A line in a page's margin."""
 
     page: int
     line: Line
-    place: int
     words: str
     """Its text, less any page number, with a tab for each wide gap."""
-    offset: int | None
+    offset: int | None = None
     """Its number, less the page's index."""
+    is_doubtful: bool = False
+    """The number ends some words in ordinary type, as that of "Question 7" does, which may count with the pages."""
 
 
-def without_running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], body_size: float) -> list[list[Line]]:
+def running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], body_size: float) -> set[Line]:
     """A running head is set apart in a margin, and has the page's number, repeats, or echoes a heading.
 
-    Words that stand nowhere else are kept the first time.
+    Where words that stand nowhere else first come, they are not counted, but are marked as an aside.
     """
     margins = [
         [_candidate(index, line, body_size, is_at_foot=line.baseline > sheets[index].height / 2) for line in margin]
@@ -65,44 +67,48 @@ def without_running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], 
         for margin in _margins(lines, sheets[index].height, body_size)
     ]
     candidates = list(itertools.chain.from_iterable(margins))
-    offsets = Counter(offset for _, offset in {(each.page, each.offset) for each in candidates})
-    pages_with: dict[tuple[int, str], set[int]] = defaultdict(set)
-    for each in candidates:
-        for place in (each.place - 1, each.place, each.place + 1):
-            pages_with[place, each.words].add(each.page)
-    many_pages = max(_MOST * len(pages) / 2, _MIN_PAGES)  # most left pages, or most right ones
     in_margins = {each.line for each in candidates}
     titles = _Titles(pages, sheets, in_margins, body_size)
+    _forget_other_numbers(candidates, titles)
+    pages_with: dict[tuple[int, str], set[int]] = defaultdict(set)
+    for each in candidates:
+        for near in (-1, 0, 1):
+            pages_with[_place(each.line) + near, each.words].add(each.page)
+    many_pages = max(_MOST * len(pages) / 2, _MIN_PAGES)  # most left pages, or most right ones
     head_places = _head_places(pages, in_margins, many_pages)
 
-    dropped = set()
-    running = set()  # the words of the heads so far
+    heads = set()
+    known_words: set[str] = set()
     for margin in margins:
         is_outermost = True  # no content stands between the line and the edge of the page
         for each in margin:
-            repeats = pages_with[each.place, each.words]
-            is_numbered = each.offset is not None and (
-                offsets[each.offset] > 1 or (each.offset == 1 and not each.words)
-            )
-            if not is_numbered and (each.offset is not None or not is_outermost or titles.opens_section(each)):
+            is_numbered = each.offset is not None
+            if not is_numbered and (not is_outermost or titles.opens_section(each)):
                 is_outermost = False
                 continue
-            is_in_usual_place = is_numbered or (each.place in head_places and not is_large(each.line, body_size))
-            is_repeated = (
-                is_numbered
-                or _is_repeated(each.page, repeats, len(pages))
-                or (is_in_usual_place and len(repeats) >= _MIN_PAGES)
-            )
-            is_known = min(repeats) < each.page and (is_repeated or each.words in running)
-            if not each.words or is_known or (is_in_usual_place and titles.are_echoed(each)):
-                dropped.add(each.line)
-                running.add(each.words)
+            repeats = pages_with[_place(each.line), each.words]
+            is_in_place = is_numbered or (_place(each.line) in head_places and not is_large(each.line, body_size))
+            is_regular = is_numbered or _is_regular(each.page, repeats, len(pages), is_in_place=is_in_place)
+            is_repeat = min(repeats) < each.page and (is_regular or each.words in known_words)
+            if not each.words or is_repeat or (is_in_place and titles.are_echoed(each)):
+                heads.add(each.line)
+                known_words.add(each.words)
                 continue
             is_outermost = is_outermost and is_numbered
             # On the first page the same words may be the document's title.
-            if each.page and (is_in_usual_place or len(repeats) >= many_pages):
+            if each.page and (is_in_place or len(repeats) >= many_pages):
                 each.line.spans[0].is_aside = True
-    return [[line for line in lines if line not in dropped] for lines in pages]
+    return heads
+
+
+def _forget_other_numbers(candidates: list[_Candidate], titles: "_Titles") -> None:
+    """Page numbers count with the pages. A doubtful one must also stand beside the name of a section."""
+    offsets = Counter(offset for _, offset in {(each.page, each.offset) for each in candidates})
+    names = {each.words for each in candidates if each.is_doubtful and titles.are_echoed(each)}
+    for each in candidates:
+        counts_pages = offsets[each.offset] > 1 or (each.offset == 1 and not each.words)
+        if not counts_pages or (each.is_doubtful and each.words not in names):
+            each.words, each.offset = "\t".join(span.text for span in each.line.spans), None
 
 
 def _head_places(pages: Sequence[list[Line]], in_margins: set[Line], many_pages: float) -> set[int]:
@@ -151,16 +157,16 @@ class _Titles:
             return False
         near = range(max(head.page - _ECHO_PAGES, 0), head.page + 1)
         titles = [self._printed[page] for page in (0, *near)]
-        if head.offset is not None:
+        if head.offset is not None and not head.is_doubtful:
             titles += [title for page in near for title in self._bookmarks[page]]
         known = "".join(titles)
         return all(spellings(part)[-1] in known for part in head.words.split("\t"))
 
 
-def _is_repeated(page: int, repeats: set[int], page_count: int) -> bool:
-    """Whether text is on most pages, or on most left or right ones near this one."""
+def _is_regular(page: int, repeats: set[int], page_count: int, *, is_in_place: bool) -> bool:
+    """Whether text is on most pages, on most left or right ones near this one, or on a few where only heads stand."""
     near = repeats.intersection(range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1, 2))
-    return len(repeats) >= max(_MOST * page_count, _MIN_PAGES) or len(near) > _MIN_PAGES
+    return len(repeats) >= max(0 if is_in_place else _MOST * page_count, _MIN_PAGES) or len(near) > _MIN_PAGES
 
 
 def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[list[Line]]:
@@ -182,18 +188,17 @@ def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[lis
 
 
 def _candidate(page: int, line: Line, body_size: float, *, is_at_foot: bool) -> _Candidate:
-    place = _place(line)
     texts = [span.text for span in line.spans]
-    # "Invoice 7" or "Question 7" may count with the pages too, but not in small type, nor at their foot.
-    may_be_bare = is_at_foot or line.size < _SMALL_TYPE * body_size
-    patterns = [*_PAGE_NUMBERS, _NUMBER_AT_AN_END] if may_be_bare else _PAGE_NUMBERS
-    for pattern, index in itertools.product(patterns, (len(texts) - 1, 0, len(texts) // 2)):
+    for pattern, index in itertools.product(_PAGE_NUMBERS, (len(texts) - 1, 0, len(texts) // 2)):
         if found := pattern.search(texts[index]):
             number = int(found[1]) if found[1].isdigit() else _ROMAN.get(found[1].lower(), 0)
-            if pattern is not _NUMBER_AT_AN_END or abs(number - page) <= _MAX_UNLABELLED_OFFSET:
+            is_bare = pattern is _NUMBER_AT_AN_END
+            is_doubtful = is_bare and line.size > _SMALL_TYPE * body_size
+            # At the top of the page, "Exercise 7" is a heading, even if the cover says "Exercises".
+            if not is_bare or (abs(number - page) <= _MAX_UNLABELLED_OFFSET and (is_at_foot or not is_doubtful)):
                 texts[index] = texts[index][: found.start()] + texts[index][found.end() :]
-                return _Candidate(page, line, place, "\t".join(texts).strip(), number - page)
-    return _Candidate(page, line, place, "\t".join(texts), None)
+                return _Candidate(page, line, "\t".join(texts).strip(), number - page, is_doubtful)
+    return _Candidate(page, line, "\t".join(texts))
 
 
 def without_line_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:

@@ -71,6 +71,8 @@ def _continues(group: list[Line], line: Line, leading: float, near: list[Line]) 
     above = group[-1]
     text, text_above = line.spans[0].text, above.spans[-1].text
     step = (line.baseline - above.baseline) / line.size
+    if line.spans[0].is_aside != above.spans[0].is_aside:
+        return False
     if is_code(line) and is_code(group[0]):
         return 0 < step < _MAX_CODE_STEP
     if is_code(group[0]) and (len(group) > 1 or not text[0].islower() or above.left - line.left > _INDENT * line.size):

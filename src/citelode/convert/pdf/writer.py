@@ -39,9 +39,12 @@ def write(sheets: Sequence[Sheet], *, keep_margins: bool, kind: str = "pdf") -> 
     """
     pages = [assemble(sheet.spans) for sheet in sheets]
     body_size = _body_size(pages)
-    if not keep_margins:
-        pages = margins.without_running_heads(pages, sheets, body_size)
-        pages = margins.without_line_numbers(pages)
+    heads = margins.running_heads(pages, sheets, body_size)
+    if keep_margins:
+        for head in heads:
+            head.spans[0].is_aside = True
+    else:
+        pages = margins.without_line_numbers([[line for line in lines if line not in heads] for lines in pages])
     vocabulary = Spellings(lambda: " ".join([span.text for lines in pages for line in lines for span in line.spans]))
     laid_out = list(map(in_reading_order, sheets, pages))
     place_bookmarks(laid_out, sheets, body_size)
