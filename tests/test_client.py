@@ -18,7 +18,7 @@ def notes(tmp_path):
 def test_a_method_shows_its_declared_arguments():
     parameters = inspect.signature(Client(Settings(cache="off")).read).parameters
     assert next(iter(parameters)) == "url"
-    assert parameters["max_chars"].default == 10_000
+    assert parameters["scope"].default == "main"
 
 
 @pytest.mark.anyio

@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, cast, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, cast, overload
 
 from citelode.arguments.declare import Request
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest, SuggestRequest
@@ -47,14 +47,19 @@ class Client:
         settings: Settings | None = None,
         *,
         files: bool = False,
+        libraries: bool = True,
         wait_for_model: bool = True,
         meter: Meter | None = None,
         resolver: "Resolver | None" = None,
     ) -> None:
-        """Without `settings`, the environment is read. With `files=True`, a string may name any local file."""
+        """Without `settings`, the environment is read. With `files=True`, a string may name any local file.
+
+        With `libraries=False`, `library` reads no project but the one that the settings name.
+        """
         self.settings = settings or Settings.from_environment()
         self.storage = Storage(self.settings)
-        self._access = Access(named=True, private_hosts=True, folders="any" if files else ())
+        self._files = files
+        self._libraries = libraries
         self._wait_for_model = wait_for_model
         self._meter = meter or Meter()
         self._resolver = resolver
@@ -164,6 +169,18 @@ class Client:
         vars(self).pop("_searcher", None)  # it holds the network that was just closed
         await self.storage.aclose()
         self._affinity.release()
+
+    @functools.cached_property
+    def _access(self) -> Access:
+        """What the addresses that the caller names may touch."""
+        from citelode.fetch.libraries.project import Project
+
+        settings = self.settings
+        environments = tuple(filter(None, (settings.virtual_env, settings.conda_prefix)))
+        folder = settings.project or (Path.cwd() if self._libraries else None)
+        project = Project(folder, environments) if folder else None
+        folders: tuple[Path, ...] | Literal["any"] = "any" if self._files else settings.folders
+        return Access(named=True, private_hosts=True, folders=folders, project=project)
 
     @functools.cached_property
     def network(self) -> "Network":

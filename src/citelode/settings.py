@@ -124,6 +124,7 @@ Key = Annotated[SecretStr, AfterValidator(_key)]
 Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
 Agent = Annotated[str, AfterValidator(_header_text)]
 Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+LocalFolder = Annotated[Folder, AfterValidator(Path.absolute)]
 Window = Annotated[Literal["day", "week", "month", "year"], BeforeValidator(_lowered)]
 
 
@@ -218,6 +219,16 @@ class Settings(BaseModel):
     )
     page_timeout: float = _setting(20, "CITELODE_PAGE_TIMEOUT", "Seconds that one download may take.", gt=0, le=40)
     browser: Folder | None = _setting(None, "CITELODE_BROWSER", "The Chrome, Edge or Chromium program to render with.")
+
+    # Local sources
+    project: LocalFolder | None = _setting(
+        None, "CITELODE_PROJECT", "The folder whose installed libraries may be read. A server has no default."
+    )
+    folders: Annotated[tuple[LocalFolder, ...], _split(",")] = _setting(
+        (), "CITELODE_FOLDERS", "Folders that MCP calls may read, split by commas."
+    )
+    virtual_env: Folder | None = _setting(None, "VIRTUAL_ENV", "Where libraries are looked for after the project.")
+    conda_prefix: Folder | None = _setting(None, "CONDA_PREFIX", "The same, for conda.")
 
     # Threads
     site_apis: Annotated[

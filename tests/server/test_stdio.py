@@ -120,10 +120,8 @@ async def test_failures_are_results_that_say_what_to_try(tmp_path):
             client, "search_web", {"query": "a"}, error=True
         )
         for path in (str(secret), secret.as_uri(), str(tmp_path)):
-            assert "only http and https" in await text_of(client, "read_page", {"url": path}, error=True)
-            assert "only http and https" in await text_of(
-                client, "deep_search", {"query": "a", "urls": path}, error=True
-            )
+            assert "CITELODE_FOLDERS" in await text_of(client, "read_page", {"url": path}, error=True)
+            assert "CITELODE_FOLDERS" in await text_of(client, "deep_search", {"query": "a", "urls": path}, error=True)
 
 
 def test_the_listing_is_short_even_with_every_provider():

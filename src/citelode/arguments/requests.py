@@ -74,6 +74,7 @@ class DeepSearchRequest(Request):
     """A question, for the passages that answer it."""
 
     overflow = ("query", "more_queries")
+    exclusive = (("library", "urls"), ("library", "sites"))
 
     query: str = argument(kinds.TEXT, "The question, in plain words.")  # a pasted traceback keeps its lines
     _: KW_ONLY
@@ -82,6 +83,9 @@ class DeepSearchRequest(Request):
         kinds.PARTS, "If it asks several things: up to 12 self-contained questions, one for each.", default=()
     )
     more_queries: Sequence[str] = _more_queries()
+    library: str = argument(
+        kinds.LINE, "A Python or npm package of this project: answer from the installed version.", default=""
+    )
     urls: Sequence[str] = argument(kinds.addresses(10_000), "Read these and do not search.", default=())
     max_chars: int | None = argument(
         kinds.whole(1, MOST_CHARS), f"Ask for this much, up to {MOST_CHARS}. Default: only what answers.", default=None

@@ -94,5 +94,7 @@ class Page:
     """Of a thread that was read through its site's API: where each post starts in `markdown`, and its role."""
     unread_pages: tuple[int, ...] = ()
     """The scanned pages of a PDF that this copy has no text for, but that OCR could read in another call."""
+    library: str = ""
+    """The installed library that it is a page of, with its version. Its `anchors` are then lines of its file."""
     notice: str = ""
     """What a reader should know about this copy, such as that the download was cut at the size limit."""

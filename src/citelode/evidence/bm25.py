@@ -31,6 +31,11 @@ def shares_of_best(scores: Array) -> Array:
     return np.asarray(scores / (scores.max() or 1))
 
 
+def in_turn(scores: Array) -> list[int]:
+    """The columns in order: the best of each row, then the second best of each, and so on."""
+    return list(dict.fromkeys(np.argsort(-scores, kind="stable").T.ravel().tolist()))
+
+
 def window_counts(text: AnyStr, needles: Sequence[AnyStr], edges: ArrayLike) -> Array:
     """How often each needle ends between each offset of `edges` and the next.
 

@@ -18,6 +18,7 @@ _NOT_FOUND_CONFIDENCE = 0.1
 _HOPELESS_CONFIDENCE = 0.25  # below it, text about other identifiers is not worth quoting
 _MAX_TERMS_NAMED = 3
 _MAX_TERM_CHARS = 40
+_MAX_LIBRARY_CHARS = 80
 _MAX_LOOK_UP_WORDS = 14  # a longer question may quote the user's own names, as an error message does
 
 
@@ -77,17 +78,19 @@ def _advice(verdict: Verdict, question: Question, pages: Sequence[PageTerms], mi
         subject = "these pages are" if len(pages) > 1 else "this page is"
         return f"{subject} in {language}: give `expect` in {language}."
     if _has_name(missing):
-        return f"{_absence(missing, len(pages))}. Check the name and version, or try other sources."
+        return f"{_absence(missing, pages)}. Check the name and version, or try other sources."
     if missing:
-        return f"{_absence(missing, len(pages))}. Try other words or sources."
+        return f"{_absence(missing, pages)}. Try other words or sources."
     if verdict == "not_found":
         return "no passage bears on the question. Try other words or sources."
     return "these passages may not answer it. If not, try other words or sources."
 
 
-def _absence(terms: Sequence[MissingTerm], page_count: int) -> str:
+def _absence(terms: Sequence[MissingTerm], pages: Sequence[PageTerms]) -> str:
     names = ", ".join(f"`{one_line(term.text, _MAX_TERM_CHARS)}`" for term in terms[:_MAX_TERMS_NAMED])
     verb = "is" if len(terms) == 1 else "are"
-    if page_count == 1:
+    if library := max(page.document.page.library for page in pages):  # all of which was looked through
+        return f"{names} {verb} not in {one_line(library, _MAX_LIBRARY_CHARS)}"
+    if len(pages) == 1:
         return f"{names} {verb} not in the page"
-    return f"{names} {verb} in none of the {count_of(page_count, 'page')}"
+    return f"{names} {verb} in none of the {count_of(len(pages), 'page')}"

@@ -3,12 +3,16 @@
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from citelode.core.site_part import SiteFilter
 from citelode.core.text import one_line
 from citelode.core.urls import without_credentials
 from citelode.errors import ErrorKind, ReadError, RefusedError
+
+if TYPE_CHECKING:
+    from citelode.fetch.libraries.package import Library
+    from citelode.fetch.libraries.project import Project
 
 _ANY_SITE = SiteFilter()
 
@@ -29,10 +33,12 @@ class Access:
     """It may reach the hosts that `CITELODE_ALLOW_PRIVATE` opens. No other private host can ever be reached."""
     folders: tuple[Path, ...] | Literal["any"] = ()
     """The local folders that it may read in."""
+    project: "Project | None" = None
+    """It may read the files of the libraries that this project has installed, and none of the project's own."""
 
     def picking(self, within: SiteFilter | None = None) -> Self:
         """The access of the addresses that Citelode picks for this caller. None of them is a local path."""
-        return replace(self, named=False, within=within or self.within, folders=())
+        return replace(self, named=False, within=within or self.within, folders=(), project=None)
 
     def check_site(self, url: str) -> None:
         """Raise `OutsideError` unless `url` lies `within`."""
@@ -40,19 +46,30 @@ class Access:
             raise OutsideError(url)
 
     def opens(self, path: str | Path) -> bool:
-        """Whether a local path lies in one of the `folders`, once every link on the way is followed."""
+        """Whether a local path is a library's, or lies in one of the `folders` once every link is followed."""
         if self.folders == "any":
             return True
+        if not self.folders:
+            return bool(self.library_with(path))
         try:
             real = Path(os.path.realpath(path))
         except ValueError:  # a null byte
             return False
-        return any(real.is_relative_to(folder.resolve()) for folder in self.folders)
+        return any(real.is_relative_to(folder.resolve()) for folder in self.folders) or bool(self.library_with(path))
+
+    def library_with(self, path: str | Path) -> "Library":
+        """The installed library that has this file. It is empty if there is none that may be read."""
+        if self.project is None or not os.path.isfile(path):  # noqa: PTH113 - it never raises, whatever the text
+            return ()
+        return self.project.library_with(Path(path))
 
     def check_path(self, path: Path) -> None:
         """Raise `RefusedError` unless the path is open. The error does not tell whether it exists."""
         if not self.opens(path):
-            raise RefusedError("refused: it is outside the folders that may be read")
+            advice = "Give an http or https address, or open the folder with CITELODE_FOLDERS or `Client(files=True)`"
+            raise RefusedError(
+                "refused: it is no web address, and lies outside the folders that may be read", advice=advice
+            )
 
 
 class OutsideError(ReadError):

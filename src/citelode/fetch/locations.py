@@ -22,18 +22,13 @@ _WRAPPERS = ("<>", '""', "''")
 
 
 def location_of(text: str, access: Access) -> Location:
-    """Read an address with or without its scheme, and, if `access` has folders, a path. Nothing else touches the disk.
-
-    Raises `RefusedError` for a path outside those folders.
-    """
+    """Read an address with or without its scheme, or a path. Raises `RefusedError` for a path that is not open."""
     bare = _unwrapped(text)
     if _WEB_SCHEME.match(bare):
         return bare
-    if access.folders:
-        path = _path(text, bare, access)
-        if path:
-            access.check_path(path)
-            return path
+    if path := _path(text, bare, access):
+        access.check_path(path)
+        return path
     bare = bare.removeprefix("//")
     if not _HOST.match(bare):
         return bare  # the download refuses it, with the reason

@@ -13,6 +13,8 @@ class ReadOptions:
     conversion: ConvertOptions = field(default_factory=ConvertOptions)
     render: Literal["auto", "always", "never"] = "auto"
     """When to run a page's JavaScript. `auto` does so if its HTML is an empty shell."""
+    cited_line: int | None = None
+    """Of a library's file, read the entry or the document that evidence cites by this line."""
     refresh: bool = False
     """Bypass the cache."""
     reuse_recent: bool = False

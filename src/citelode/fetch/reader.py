@@ -28,6 +28,7 @@ from citelode.settings import Settings
 from citelode.store.storage import Storage
 
 if TYPE_CHECKING:
+    from citelode.fetch.libraries.indexes import Indexes
     from citelode.fetch.pages import WebPages
     from citelode.fetch.sites.pages import SitePages
     from citelode.net.network import Network
@@ -94,6 +95,12 @@ class Reader:
             await self._pages.aclose()
 
     @functools.cached_property
+    def libraries(self) -> "Indexes":
+        from citelode.fetch.libraries.indexes import Indexes
+
+        return Indexes(self.workers)
+
+    @functools.cached_property
     def _pages(self) -> "WebPages":
         from citelode.fetch.pages import WebPages
 
@@ -114,6 +121,10 @@ class Reader:
 
     async def _from_disk(self, path: Path, access: Access, options: ReadOptions) -> Page:
         self.workers.warm()
+        if options.cited_line and (library := await asyncio.to_thread(access.library_with, path)):
+            index = await self.libraries.index_of(library)
+            if page := index.cited_page(path, options.cited_line):
+                return page
         data, cut = await asyncio.to_thread(read_file, path, access, self._settings)
         conversion = await self._converter.convert(Document(data, str(path)), options.conversion, None, cut=cut)
         if conversion.page.markdown:

@@ -38,7 +38,7 @@ def serve_stdio(tool_set: ToolSet) -> None:
 
 
 async def _serve(tool_set: ToolSet) -> None:
-    async with Client(tool_set.settings, files=False, wait_for_model=False) as client:
+    async with Client(tool_set.settings, files=False, libraries=False, wait_for_model=False) as client:
         server = build_server(tool_set, client)
         async with _Replies() as replies, stdio_server(stdout=replies) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from citelode.core.framing import title_field
 from citelode.core.markdown import MAX_NAME_CHARS
+from citelode.core.page import Page
 from citelode.core.text import one_line
 from citelode.core.urls import address_without_credentials
 from citelode.evidence.chunks.document import ChunkedPage
@@ -46,7 +47,7 @@ class Quoter:
         best = passages[0]
         is_snippet = page.kind == "snippet"
         return Source(
-            url=self._address,
+            url=self._address + _line_fragment(page, best.start),
             title=self._document.title,
             date=page.date,
             passages=tuple(passages),
@@ -166,3 +167,11 @@ def _joined(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
         else:
             joined.append((start, end))
     return tuple(joined)
+
+
+def _line_fragment(page: Page, offset: int) -> str:
+    """For a library's page, `#L` and the line of the file at which the section around `offset` starts."""
+    if not page.library:
+        return ""
+    _, anchor = max((start, anchor) for anchor, start in page.anchors.items() if start <= offset)
+    return f"#{anchor}"

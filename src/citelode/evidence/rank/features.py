@@ -40,6 +40,7 @@ _RECENCY_PRIOR = 0.5
 _NEWS_RECENCY_PRIOR = 2.5
 _SEARCH_RANK_PRIOR = -0.25
 _OTHER_LANGUAGE_PRIOR = -2.0
+_SOURCE_PRIOR = -1.5  # a library's code has every word of its documentation, and explains less
 _STANDING_PRIOR = 1.6
 _STEPS_PRIOR = 1.0
 _MENU_PRIOR = -2.0
@@ -194,6 +195,7 @@ def _page_prior(page: PageTerms, query: RankingQuery, newest: int) -> float:
     return (
         (_NEWS_RECENCY_PRIOR if query.wants_news else _RECENCY_PRIOR) * recency
         + _SEARCH_RANK_PRIOR * math.log1p(page.search_rank)
+        + _SOURCE_PRIOR * (bool(page.document.page.library) and page.document.page.kind == "code")
         + _OTHER_LANGUAGE_PRIOR * (page.document.language != query.language)
     )
 

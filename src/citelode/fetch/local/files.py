@@ -38,7 +38,8 @@ class FolderListing:
 def read_file(path: Path, access: Access, settings: Settings) -> tuple[bytes, bool]:
     """A file's bytes up to their ceiling, and whether that cut them."""
     access.check_path(path)
-    if access.folders != "any" and not any(_is_open_in(folder, path) for folder in access.folders):
+    is_open = access.folders == "any" or any(_is_open_in(folder, path) for folder in access.folders)
+    if not is_open and not access.library_with(path):
         raise RefusedError("refused: it is hidden, is ignored by git, or may hold a secret")
     try:
         if path.is_dir():
@@ -106,7 +107,9 @@ def _is_open_in(folder: Path, path: Path) -> bool:
         if name.startswith(_HIDDEN_PREFIXES) or rules.ignores(name, is_folder=current.is_dir()):
             return False
         rules = rules.inside(current)
-    return not (path.is_file() and is_secret_file(path))
+    if path.is_file():
+        return not is_secret_file(path)
+    return path.is_dir() or not path.exists()  # reading a pipe or a device would never end
 
 
 def _leads_elsewhere(folder: Path) -> bool:

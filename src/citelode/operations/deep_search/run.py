@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from citelode.core.output import printed
 from citelode.core.site_part import SiteFilter
+from citelode.errors import UsageError
 from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.result import Evidence
 from citelode.operations.deep_search.gathering import Gathering
@@ -29,6 +30,9 @@ async def plan_for(call: Call, searcher: Callable[[], "Searcher"]) -> Plan:
         named = await asyncio.to_thread(resolve_named, call.request.urls, call.access)
         return [[NamedSource(call, named), FolderSource(call, named.folder_files)]]
 
+    if call.request.library:
+        return await _plan_for_library(call)
+
     # Imported here, since a call on files needs neither the search stage nor the explorer.
     from citelode.operations.deep_search.sources.links import LinkSource
     from citelode.operations.deep_search.sources.search import FurtherSearchSource, SearchSource
@@ -42,6 +46,21 @@ async def plan_for(call: Call, searcher: Callable[[], "Searcher"]) -> Plan:
     if all(part.is_bare_domain for part in sites.included):
         return [[search], *going_back, [SiteSource(call, sites, unless_read=_ENOUGH_RESULTS)]]
     return [[SiteSource(call, sites), search], *going_back[:1]]  # exploring follows links itself
+
+
+async def _plan_for_library(call: Call) -> Plan:
+    """No provider is asked, since the package may be private."""
+    from citelode.operations.deep_search.sources.library import LibrarySource
+    from citelode.operations.deep_search.sources.library_site import LibrarySiteSource
+
+    if call.access.project is None:
+        advice = "Set CITELODE_PROJECT to the project's folder, or leave `library` out to search the web."
+        raise UsageError("This server may read no installed library", advice=advice)
+    library = await asyncio.to_thread(call.access.project.library, call.request.library)
+    plan: list[list[Source]] = [[LibrarySource(call, library)]]
+    if library[0].documentation_url:
+        plan.append([LibrarySiteSource(call, library[0])])
+    return plan
 
 
 async def deep_search(call: Call, plan: Plan) -> Evidence:

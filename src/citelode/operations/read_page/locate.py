@@ -151,7 +151,7 @@ class Navigator:
         if not name:
             return self.whole
         lines = _LINE_RANGE.fullmatch(name)
-        if lines and self.page.kind != "html":
+        if lines and self.page.kind != "html" and not self.page.library:
             return self._lines(int(lines[1]), int(lines[2]) if lines[2] else None)
         start = self.page.anchors.get(name)
         for entry in self.entries:

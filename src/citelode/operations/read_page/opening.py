@@ -1,6 +1,7 @@
 """Open one address as a request asks: get the right copy of its page, and make the view of it."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -22,6 +23,8 @@ from citelode.operations.read_page.views import Opened, open_view
 
 T = TypeVar("T")
 
+_CITED_LINE = re.compile(r"L([0-9]{1,9})")
+
 _MAX_CHARS_ON_LOOP = 20_000
 """At worst, parsing and searching this much holds up other calls for some 50 ms."""
 _MAX_CHARS_ON_THREAD = 300_000
@@ -36,6 +39,7 @@ async def open_page(address: str, request: ReadRequest, reader: Reader, access: 
     options = ReadOptions(
         conversion=ConvertOptions(scope=request.scope, links=request.links, first_ocr_page=first_page),
         render=request.render,
+        cited_line=int(line[1]) if (line := _CITED_LINE.fullmatch(fragment)) else None,
         refresh=request.refresh,
         reuse_recent=bool(request.offset or request.section or request.find or request.outline or request.paragraphs),
     )

@@ -12,7 +12,7 @@ from citelode.arguments.requests import DeepSearchRequest, ReadRequest
 from citelode.client import Client
 from citelode.core.framing import defused, our_line
 from citelode.core.urls import canonical, without_credentials
-from citelode.errors import CitelodeError, ReadError
+from citelode.errors import CitelodeError, ReadError, RefusedError
 from citelode.evidence.result import Source
 from citelode.fetch.access import Access
 from citelode.fetch.locations import location_of
@@ -83,9 +83,9 @@ async def read(
 ) -> PageText:
     """The page's main content, or with a `query` its best passages."""
     shown_url = without_credentials(url)
-    address = str(location_of(url, Access()))
-    # The folders that a setting opens are for MCP calls alone.
-    if not address.lower().startswith(("http://", "https://")):
+    try:
+        address = location_of(url, Access())  # the folders that a setting opens are for MCP calls alone
+    except RefusedError:
         return PageText(shown_url, "", "Only http and https addresses can be read.", failed=True)
     arguments = {"url": address, "query": query, "links": links, "max_chars": _budget(chunks)}
     try:

@@ -72,7 +72,7 @@ async def _serve(tool_set: ToolSet, listener: socket.socket, host: str) -> None:
     settings = tool_set.settings
     metrics = Metrics()
     address, port = listener.getsockname()[:2]
-    async with Client(settings, files=False, wait_for_model=False, meter=metrics) as client:
+    async with Client(settings, files=False, libraries=False, wait_for_model=False, meter=metrics) as client:
         sessions = StreamableHTTPSessionManager(
             build_server(tool_set, client, Calls(metrics.call_ended)),
             stateless=True,

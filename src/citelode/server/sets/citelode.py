@@ -34,10 +34,10 @@ def build(environ: Mapping[str, str]) -> ToolSet:
             'Default:". To compare, or to ask several things, give parts: ["zstd default level", "xz default level"]. '
             'If the first line is "Partial", "Uncertain" or "Not found", do as it says, and do not guess what is '
             'missing. "…" marks a cut; a "Left out" or "More" line gives the read_page arguments for the rest. To ask '
-            "one manual, at one version, put its address in sites.",
+            "one manual, at one version, put its address in sites." + _local_sources(settings),
             DeepSearchRequest,
             _in_requested_format,
-            without=unusable,
+            without=unusable if settings.project else {*unusable, "library"},
         ),
         Tool(
             "search_web",
@@ -64,6 +64,14 @@ def build(environ: Mapping[str, str]) -> ToolSet:
         ),
     )
     return ToolSet(settings, tools, _INSTRUCTIONS)
+
+
+def _local_sources(settings: Settings) -> str:
+    """What the description says of the folders that are open."""
+    if not settings.folders:
+        return ""
+    folders = ", ".join(map(str, settings.folders))
+    return f" To ask the user's own files, put these folders, or paths in them, in urls: {folders}"
 
 
 async def _in_requested_format(client: Client, request: Any) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 
 from citelode.core.page import Page
 from citelode.errors import ReadError
-from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best, window_counts
+from citelode.evidence.bm25 import Array, bm25, idf, in_turn, matched_weight, shares_of_best, window_counts
 from citelode.evidence.terms import fold, search_prefixes
 from citelode.fetch.results import PageCopy
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
@@ -123,19 +123,14 @@ def best_first(files: Sequence[FileCounts], needles: Needles, emphases: Sequence
     whole = np.array([shares_of_best(bm25(counts, sizes, each, k1=1.2, b=0.75)) for each in weights])
     # BM25 counts its length against a long reference page, which may still have the one right entry.
     promise = whole + [shares_of_best(matched_weight(counts, each)) for each in weights]
-    looked_at = _in_turn(promise)[:_CLOSE_LOOKS]
+    looked_at = in_turn(promise)[:_CLOSE_LOOKS]
 
     windows = [_window_counts(texts[row].path, needles) for row in looked_at]
     scores = _WHOLE_FILE_WEIGHT * whole
     for turn, window_weights in enumerate(idf(np.concatenate(windows)) * emphases):
         best_windows = [bm25(each, np.ones(len(each)), window_weights).max() for each in windows]
         scores[turn, looked_at] += shares_of_best(np.array(best_windows))
-    return [texts[row].path for row in _in_turn(scores)]
-
-
-def _in_turn(scores: Array) -> list[int]:
-    """The columns in order: the best of each row, then the second best of each, and so on."""
-    return list(dict.fromkeys(np.argsort(-scores, kind="stable").T.ravel().tolist()))
+    return [texts[row].path for row in in_turn(scores)]
 
 
 def _window_counts(path: Path, needles: Needles) -> Array:

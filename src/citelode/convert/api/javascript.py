@@ -1,0 +1,144 @@
+"""The entries of a JavaScript or TypeScript file. tree-sitter's TypeScript grammar reads both."""
+
+import functools
+import re
+import textwrap
+from collections.abc import Iterator
+
+import tree_sitter_typescript
+from tree_sitter import Language, Node, Parser
+
+from citelode.convert.api.entry import MAX_CODE_CHARS, MAX_OVERLOADS, Entry, source_entries
+
+_WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement", "lexical_declaration",
+             "variable_declaration", "parenthesized_expression")  # fmt: skip
+_NAMESPACES = ("internal_module", "module")
+_WITH_MEMBERS = ("class_declaration", "abstract_class_declaration", "class", "interface_declaration")
+_MAX_DEPTH = 8
+_COMMENT_MARGIN = re.compile(r"(?m)^[ \t]*+(?:/\*\*?+|\*(?!/)|//) ?|[ \t]*+\*/$")
+_EXAMPLE = re.compile(r"(?m)^ *+@example *+(.*+(?:\n(?! *+@[a-z]).*+)*+)")
+_LICENCE = re.compile(r"^/\*!|@license|copyright|\blicensed under", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"[{};]\s*+$|eslint|@ts-|istanbul|sourceMappingURL|^///")  # disabled code, or a directive
+_PRIVATE = re.compile(r"@(?:api )?(?:private|internal)\b")
+_MODULE_PREFIX = re.compile(r"^(?:module\.)?exports\.|\.prototype\b")
+
+
+def read_entries(source: str, *, has_jsx: bool) -> list[Entry]:
+    tree = _parser(has_jsx).parse(source.encode())
+    return _merged(_entries(tree.root_node, "", _MAX_DEPTH))
+
+
+@functools.cache
+def _parser(has_jsx: bool) -> Parser:
+    grammar = tree_sitter_typescript.language_tsx if has_jsx else tree_sitter_typescript.language_typescript
+    return Parser(Language(grammar()))
+
+
+def _entries(scope: Node, prefix: str, depth: int) -> Iterator[Entry]:
+    """The entries of a file, a namespace or a class."""
+    for statement in scope.named_children if depth else ():
+        if statement.type in ("comment", "import_statement"):
+            continue
+        name, node = _declared(statement)
+        name = prefix + name
+        doc = _doc_above(statement)
+        body = node.child_by_field_name("body")
+        line = statement.start_point.row + 1
+        if node.type in _NAMESPACES or node.type == "statement_block":
+            yield from _entries(body or node, prefix, depth - 1)  # users seldom write a namespace's name
+            continue
+        if name == prefix and not doc:
+            yield from source_entries(prefix.rstrip("."), line, _text(statement))
+            continue
+
+        own_name = name.rpartition(".")[2]
+        is_public = not own_name.startswith(("_", "#")) and not _PRIVATE.search(doc)
+        is_public &= not _text(statement).startswith(("private ", "protected "))
+        entry = Entry(name=name, line=line, code=_head(statement, body), doc=doc, is_public=is_public)
+        yield entry
+        if body and node.type in _WITH_MEMBERS:
+            members = list(_entries(body, f"{name}.", depth - 1))
+            listed = [member.code for member in members if member.is_public and not member.is_source]
+            entry.code = f"{entry.code} {{\n{textwrap.indent(chr(10).join(listed), '  ')}\n}}"[:MAX_CODE_CHARS]
+            yield from (member for member in members if member.doc or member.is_source or "(" in member.code)
+        elif body and body.type == "statement_block":
+            yield from source_entries(name, body.start_point.row + 1, _text(body)[1:-1].rstrip())
+        else:
+            entry.code, rest = _text(statement)[:MAX_CODE_CHARS], _text(statement)[MAX_CODE_CHARS:]
+            yield from source_entries(name, line + entry.code.count("\n"), rest)
+
+
+def _declared(statement: Node) -> tuple[str, Node]:
+    """The name that a statement gives, or "", and the function, class or value that gets it."""
+    node = statement
+    name = ""
+    for _ in range(_MAX_DEPTH):
+        named = node.child_by_field_name("name") or node.child_by_field_name("left")
+        if named and node.type != "binary_expression" and named.type not in ("object_pattern", "array_pattern"):
+            spelled = _MODULE_PREFIX.sub("", _text(named))
+            name = name or ("" if spelled in ("module.exports", "exports") else spelled)
+        if node.type in ("variable_declarator", "assignment_expression", "public_field_definition"):
+            inner = node.child_by_field_name("value") or node.child_by_field_name("right")
+        else:
+            inner = node.named_children[-1] if node.type in _WRAPPERS and node.named_children else None
+        if inner is None:
+            break
+        node = inner
+    return name, node
+
+
+def _head(statement: Node, body: Node | None) -> str:
+    """The statement up to its body."""
+    length = (body.start_byte if body else statement.end_byte) - statement.start_byte
+    return _dedented((statement.text or b"")[:length].decode(errors="replace"), statement).rstrip()
+
+
+def _text(node: Node) -> str:
+    return _dedented((node.text or b"").decode(errors="replace"), node)
+
+
+def _dedented(text: str, node: Node) -> str:
+    """The first line of a node's text has lost its indentation, and so must the others."""
+    first, line_break, rest = text.partition("\n")
+    return first + line_break + textwrap.dedent(rest) if node.type != "statement_block" or first != "{" else text
+
+
+def _doc_above(statement: Node) -> str:
+    comments: list[str] = []
+    following = statement
+    while (above := following.prev_sibling) and above.type == "comment":
+        text = (above.text or b"").decode(errors="replace")
+        is_doc = text.startswith("/**")
+        # A doc comment may have an empty line under it. A plain one must touch what it is about.
+        is_apart = following.start_point.row - above.end_point.row > 1
+        if _LICENCE.search(text) or (not is_doc and (is_apart or _NOT_PROSE.search(text))):
+            break
+        comments.insert(0, text)
+        following = above
+        if is_doc:
+            break
+    doc = textwrap.dedent(_COMMENT_MARGIN.sub("", "\n".join(comments))).strip()
+    return _EXAMPLE.sub(_as_listing, doc)
+
+
+def _as_listing(example: re.Match[str]) -> str:
+    code = example[1].strip("\n")
+    return f"\n{code}\n" if "```" in code else f"\n```\n{code}\n```\n"
+
+
+def _merged(entries: Iterator[Entry]) -> list[Entry]:
+    """A function's overloads follow each other, and share one entry."""
+    merged: list[Entry] = []
+    overloads = 0
+    for entry in entries:
+        last = merged[-1] if merged else None
+        if not last or last.name != entry.name or last.is_source or entry.is_source:
+            merged.append(entry)
+            overloads = 0
+            continue
+        overloads += 1
+        if overloads < MAX_OVERLOADS:
+            last.code += "\n" + entry.code
+        if entry.doc not in last.doc:
+            last.doc += "\n\n" + entry.doc
+    return merged

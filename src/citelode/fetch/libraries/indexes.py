@@ -1,0 +1,41 @@
+"""Keep the indexes of the libraries that were asked about lately. They are local text, so no store ever gets them."""
+
+import asyncio
+import hashlib
+from pathlib import Path
+
+from citelode.convert.workers.pool import WorkerPool
+from citelode.core.lru import LruCache
+from citelode.core.single_flight import SingleFlight
+from citelode.fetch.libraries.index import Index, build_index
+from citelode.fetch.libraries.package import Library
+
+_MAX_INDEXES = 8
+_MAX_TEXT_BYTES = 70_000_000
+_KEPT_SECONDS = 1800
+_BUILDING_SECONDS = 35
+
+
+class Indexes:
+    def __init__(self, workers: WorkerPool) -> None:
+        self._workers = workers
+        self._kept: LruCache[Index] = LruCache(_MAX_INDEXES, _MAX_TEXT_BYTES)
+        self._building: SingleFlight[Index] = SingleFlight()
+
+    async def index_of(self, library: Library) -> Index:
+        """It is built anew if any file has changed, as after an upgrade or an edit. Raises `ReadError`."""
+        key, size = await asyncio.to_thread(_fingerprint, library)
+        return self._kept.get(key) or await self._building.run(key, lambda: self._build(library, key, size))
+
+    async def _build(self, library: Library, key: str, size: int) -> Index:
+        index = await self._workers.run(build_index, library, size=size, heavy=True, seconds=_BUILDING_SECONDS)
+        self._kept.set(key, index, _KEPT_SECONDS, len(index.text))
+        return index
+
+
+def _fingerprint(library: Library) -> tuple[str, int]:
+    """A digest of the files' names, sizes and times; and their size. Installers may keep a file's old `mtime`."""
+    states = [(path, path.stat()) for package in library for path in package.files]
+    facts = [(str(path), state.st_size, state.st_mtime_ns, state.st_ctime_ns) for path, state in states]
+    digest = hashlib.sha256(ascii([Path.cwd(), facts]).encode()).hexdigest()
+    return digest, sum(state.st_size for _, state in states)

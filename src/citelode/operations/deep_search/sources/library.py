@@ -1,0 +1,110 @@
+"""The entries and documents of an installed library. BM25 over all of them picks those to rank."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citelode.core.page import Page
+from citelode.errors import ReadError
+from citelode.evidence.bm25 import bm25, idf, in_turn, window_counts
+from citelode.fetch.libraries.index import Index
+from citelode.fetch.libraries.package import Library
+from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
+from citelode.operations.deep_search.sources.folder import Needles
+
+_PAGES = {"quick": 12, "normal": 24, "wide": 60}
+_SOURCE_SHARE = 1 / 4  # of that many, for each batch that has source code
+_PRIVATE_WEIGHT = 0.7
+_QUOTED_WORDS = 4  # so many of the question's words in a row are a quotation, such as an error's message
+_MAX_PHRASES = 20
+_COMPILED = (".so", ".pyd", ".node", ".wasm")
+
+
+class LibrarySource(Source):
+    """First the documentation, with any source that the question quotes. Then, if need be, the likeliest source."""
+
+    activity = "Reading the library"
+
+    def __init__(self, call: Call, library: Library) -> None:
+        self._call = call
+        self._library = library
+        self._index: Index | None = None
+        self._batches: list[list[int]] = []
+
+    async def more(self, progress: Progress) -> Batch | None:
+        if not self._index:
+            self._index = await self._call.reader.libraries.index_of(self._library)
+            self._batches = await self._call.ranking.run(functools.partial(_chosen_rows, self._index, self._call))
+        if progress.answered or not self._batches:
+            return None
+        rows = self._batches.pop(0)
+        pages = await self._call.ranking.run(functools.partial(self._pages_of, self._index, rows))
+        reads = {f"{page.url}#{min(page.anchors)}": functools.partial(_in_hand, page) for page in pages}
+        ranked = enumerate(reads.items(), len(progress.read))
+        return Batch([Candidate(location, read, rank) for rank, (location, read) in ranked])
+
+    def account(self, progress: Progress) -> Account:
+        package = self._library[0]
+        notes = list(self._index.notes if self._index else ())
+        if not progress.answered and any(path.suffix in _COMPILED for path in package.files):
+            notes.append(f"The compiled modules of {package.name} were not read")
+        unused = [name for name in ("freshness", "language") if getattr(self._call.request, name)]
+        if unused:
+            notes.append(f"Not applied, since nothing was searched: {', '.join(unused)}")
+        return Account(notes=notes, error=ReadError(f"{package.label} has no file that can be read.", kind="empty"))
+
+    def _pages_of(self, index: Index, rows: Sequence[int]) -> list[Page]:
+        return [dataclasses.replace(index.page_of(index.rows[row]), library=self._library[0].label) for row in rows]
+
+
+def _chosen_rows(index: Index, call: Call) -> list[list[int]]:
+    """The rows of each batch, best first."""
+    if not index.rows:
+        return []
+    terms = call.terms
+    counts = window_counts(index.text, Needles.of(terms).texts, index.edges)
+    lengths = np.diff(index.edges).astype(float)
+    row_of = np.array(index.row_of_window)
+    is_source = np.array([row.entry.is_source for row in index.rows])[row_of]
+    priors = np.where(np.array([row.entry.is_public for row in index.rows])[row_of], 1, _PRIVATE_WEIGHT)
+    emphases = idf(counts) * terms.emphases(call.parts)
+    scores = np.array([bm25(counts, lengths, weights) * priors for weights in emphases])
+    order = np.array(in_turn(scores))
+
+    def best(windows: NDArray[np.bool_], count: float) -> list[int]:
+        """The likeliest rows of those that have one of these windows."""
+        return list(itertools.islice(_distinct_pages(index, row_of[order[windows[order]]].tolist()), int(count)))
+
+    pages = _PAGES[call.request.depth]
+    quoted = window_counts(index.text, _phrases_of(call.ranking.selection.question), index.edges).any(axis=1)
+    first = best(quoted & is_source, _SOURCE_SHARE * pages) + best(~is_source, pages)
+    # So that a name which is in none of the pages is nowhere in the library.
+    lacking = ~counts[np.isin(row_of, first)].any(axis=0)
+    first += [row for column in counts.T[lacking] for row in best(column > 0, 1)]
+    second = [row for row in best(is_source, _SOURCE_SHARE * pages) if row not in first]
+    return [list(_distinct_pages(index, rows)) for rows in (first, second) if rows]
+
+
+def _phrases_of(question: str) -> list[bytes]:
+    words = [word.strip("\"'`?") for word in question.lower().split()]
+    starts = range(len(words) - _QUOTED_WORDS + 1)
+    return [" ".join(words[start : start + _QUOTED_WORDS]).encode() for start in starts][:_MAX_PHRASES]
+
+
+def _distinct_pages(index: Index, rows: Sequence[int]) -> Iterator[int]:
+    """The rows without those of a document that an earlier one stands for."""
+    seen = set()
+    for number in rows:
+        path = index.rows[number].path
+        page = path if path in index.documents else number
+        if page not in seen:
+            seen.add(page)
+            yield number
+
+
+async def _in_hand(page: Page) -> Page:
+    return page
