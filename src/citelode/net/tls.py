@@ -49,13 +49,21 @@ class TlsStream(httpcore2.AsyncNetworkStream):
             raise
 
     async def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        while True:
+        data = b""
+        while len(data) < max_bytes:  # OpenSSL gives one record at a time, and each trip through httpcore costs more
             try:
-                return self._tls.read(max_bytes)
+                record = self._tls.read(max_bytes - len(data))
             except ssl.SSLWantReadError:
+                if data:
+                    break
                 await self._receive()
+                continue
             except ssl.SSLEOFError:  # many servers hang up with no TLS farewell. HTTP notices a body that is cut short
-                return b""
+                break
+            if not record:
+                break
+            data += record
+        return data
 
     async def write(self, buffer: bytes, timeout: float | None = None) -> None:
         if buffer:

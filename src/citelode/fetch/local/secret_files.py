@@ -37,12 +37,15 @@ _SECRET_FORM = re.compile(
     r"|kind: Secret\b"  # Kubernetes
     r"|machine [\w.-]++\s++login )"  # .netrc
 )
-_PASSWORD_COLUMN = re.compile(r'(?:[\w" ]++[,;\t])++"?password\b', re.IGNORECASE)  # as a password manager exports
+# The header of a password manager's export.
+_PASSWORD_COLUMN = re.compile(
+    r'(?:^|[,;\t|])[ "]*+(?:login_)?password[ "]*+(?:[,;\t|\r]|$)', re.IGNORECASE | re.MULTILINE
+)
 _LOGIN_IN_ADDRESS = re.compile(r"://[^\s:/@]*+:([^\s@/]++)@")
-# A name, and a value that is quoted or is all that follows: `pwd = x`, `"token": "x y",`, `<secret>x</secret>`.
+# A name, and a value that is quoted or is all that follows: `pwd = x`, `<secret>x</secret>`, `define('KEY', 'x');`.
 _ASSIGNMENT = re.compile(
-    r"""(?<![\w.-])([\w.-]++)["']?[ \t]*+(?:=>|[:=>,])[ \t]*+"""
-    r"""(?:["']([^"'\n]++)["']|([^\s"'<;,]++)(?=[<;]|[ \t\r]*+(?:#|$)))""",
+    r"""(?<![\w.-])([\w.-]++)["']?[ \t]*+(?:=>|[:=>]|,(?=[^\n,)]*+\)))[ \t]*+"""
+    r"""(?=["']([^"'\n]++)["']|([^\s"'<;,]{1,2000}+)(?:[<;]|[ \t\r]*+(?:#|$)))""",
     re.MULTILINE,
 )
 # What stands in place of a secret: a variable, a path, a call, a type, a small number, or a reminder to fill it in.
@@ -86,7 +89,8 @@ def is_secret_file(path: Path) -> bool:
         if is_label or word_count < _MIN_SENTENCE_WORDS:
             return True
     is_lone_token = suffix in _TEXT_SUFFIXES and len(text.split(maxsplit=1)) == 1 and _is_token(text)
-    return is_lone_token or bool(_PASSWORD_COLUMN.match(text) or _secret_values(text))
+    has_password_column = format_name == "csv" and bool(_PASSWORD_COLUMN.search(text))
+    return is_lone_token or has_password_column or bool(_secret_values(text))
 
 
 def _count_words(text: str) -> int:
