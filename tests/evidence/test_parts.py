@@ -121,3 +121,24 @@ LevelError: level out of range for ledger_rows"""
     assert "up to 19" in str(evidence)
     assert (evidence.verdict, evidence.missing_terms) == ("answered", ())
     assert "kim" not in evidence.question
+
+
+def gauge(name, text):
+    return Page(url=f"https://{name.lower()}.example/", title=f"{name} gauge", markdown=text)
+
+
+def test_a_link_that_names_the_subject_is_no_answer():
+    page = gauge("Kestrel", "The Kestrel gauge weighs 410 grams.\n\nMarlin Gauge shop")
+    parts = [f"How much does the {name} gauge weigh?" for name in ("Kestrel", "Marlin")]
+    evidence = select("gauge weights", [page], parts=parts)
+    assert [part.verdict == "answered" for part in evidence.parts] == [True, False]
+
+
+def test_an_attribute_of_one_subject_does_not_pass_for_that_of_another():
+    pages = [
+        gauge("Kestrel", "The weight of the Kestrel gauge is 410 grams."),
+        gauge("Marlin", "The height of the Marlin gauge is 520 millimetres."),
+    ]
+    parts = [f"{what} of the {name} gauge" for name in ("Kestrel", "Marlin") for what in ("weight", "height")]
+    evidence = select("Compare the gauges", pages, parts=parts)
+    assert [part.verdict == "answered" for part in evidence.parts] == [True, False, False, True]

@@ -10,14 +10,42 @@ from citelode import Page, Settings
 from citelode.core.meter import Meter
 from citelode.evidence.pack.compose import PackOptions
 from citelode.operations import ranking
-from support.documents import FACT, QUESTION, article
+from support.documents import FACT, QUESTION, article, unrelated
 from support.site import Reply
 
 pytestmark = pytest.mark.anyio
 
+FILLER = "\n\n".join(f"Berth {n} has water and power, and a ladder at its far end." for n in range(30))
+
 
 def markdown(text):
     return Reply(text.encode(), type="text/markdown; charset=utf-8")
+
+
+@pytest.fixture
+def harbours(site):
+    facts = {"north": "The harbour is 4 metres deep.", "south": "The harbour is 7 metres deep.", "east": "Gulls nest."}
+    return [site.add(f"/{name}.md", markdown(f"# {name} quay\n\n{FILLER}\n\n{fact}")) for name, fact in facts.items()]
+
+
+async def test_every_named_page_is_quoted_or_said_to_have_nothing(connect, harbours):
+    evidence = await connect().deep_search("How deep is the harbour?", urls=harbours)
+    assert "4 metres" in str(evidence)
+    assert "7 metres" in str(evidence)
+    assert evidence.notes == ("Nothing more found in east.md",)
+    assert evidence.verdict == "answered"
+
+
+async def test_a_question_about_each_page_is_partial_while_one_has_nothing(connect, harbours):
+    evidence = await connect().deep_search("How deep is each of these harbours?", urls=harbours)
+    assert str(evidence).startswith('Partial: no clear answer to "east.md"')
+    assert sorted(part.verdict == "answered" for part in evidence.parts) == [False, True, True]
+
+
+async def test_many_pages_with_nothing_are_counted(connect, site):
+    others = [site.add(f"/a-long-name-for-a-page-about-baking-{n}", unrelated(n)) for n in range(7)]
+    evidence = await connect().deep_search(QUESTION, urls=[site.add("/ridge", article()), *others])
+    assert evidence.notes == ("Nothing more found in the other 7 pages",)
 
 
 async def test_a_short_page_comes_whole_even_if_nothing_in_it_fits(connect, site):

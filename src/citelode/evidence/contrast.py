@@ -6,6 +6,7 @@ well for "credential cache encryption" too. What tells them apart is whether a p
 
 import bisect
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from citelode.evidence.answer import Answer
 from citelode.evidence.bm25 import Array, idf, matched_weight
 from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.leaves import is_label
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import Question
 from citelode.evidence.rank.lexical import PageTerms
@@ -22,7 +24,6 @@ from citelode.evidence.verdict import ANSWERED_CONFIDENCE
 _FORM_WORDS = frozenset(["signature", "syntax", "usage", "example", "since", "version", "added", "mean", "fix"])
 
 _OWN_WORDS_PRIOR = 3  # log-odds for a passage that has all of them
-_IN_PASSING = 0.6  # what a word counts for in running text, against one in a heading, a term or the address
 # A part is covered if a likely piece has this share of its own words. A part is terser than a question, and so scores
 # lower when it is answered. But it also borrows score from the words that it shares.
 _LIKELY_PIECE = 0.04
@@ -46,7 +47,8 @@ def with_subjects(questions: Sequence[Question], pages: Sequence[PageTerms]) -> 
     """The parts, each with the names that a passage must be about to count for it."""
     owns = [own_terms(question, questions) for question in questions]
     subjects = [
-        [term for term in own if term in question.query.names] or [term for term in own if page_named(term, pages)]
+        [term for term in own if term in question.query.names or f"{term}(" in question.text.lower()]
+        or [term for term in own if page_named(term, pages)]
         for question, own in zip(questions, owns, strict=True)
     ]
     # Among parts that are about named things, the one word that a part has in place of a name is a name too.
@@ -64,21 +66,28 @@ def page_named(term: str, pages: Sequence[PageTerms]) -> PageTerms | None:
     return next((page for page in pages if min(page.in_title[column], page.in_address[column]) >= 1), None)
 
 
-def contrasted(found: Answer, own: Sequence[str], pages: Sequence[PageTerms]) -> Answer:
-    """An answer with its pieces weighed, and its verdict reached, by how much of `own` their chunks have."""
+def contrasted(found: Answer, subject: Sequence[str], own: Sequence[str], pages: Sequence[PageTerms]) -> Answer:
+    """An answer with its pieces weighed, and its verdict reached, by whether they have the part's `own` terms.
+
+    A piece must be about the `subject`, and its chunk must have the others, which name the attribute.
+    """
     if not found.pieces:
         return found
-    weights = _shares(own, pages)
+    attribute = [term for term in own if term not in subject]
+    weights = _shares(attribute, pages)
+    is_subject = np.isin(pages[0].terms, subject)
     page_of = {page.document: page for page in pages}
-    anywhere, prominent = [], []
+    shares = []
     for document, piece in found.pieces:
         page = page_of[document]
         row = bisect.bisect_right(document.chunks, piece.start, key=lambda chunk: chunk.start) - 1
-        anywhere.append(matched_weight(page.in_context[row] + page.in_name, weights))
-        prominent.append(matched_weight(page.defined[row] + page.in_address, weights))
-    coverage = np.array(anywhere) if own else np.ones(len(anywhere))
-    strength = _IN_PASSING * coverage + (1 - _IN_PASSING) * np.array(prominent)
-    odds = np.array(list(found.pieces.values())) * np.exp(_OWN_WORDS_PRIOR * strength)
+        # A name in a link or in another sentence nearby does not make a sentence be about it.
+        in_sentence = page.within([piece.span])[0] * (not is_label(document.text, piece.leaf))
+        in_sight = page.in_context[row] - page.body[row] + page.defined[row] + page.in_name + in_sentence
+        is_about = not subject or in_sight[is_subject].max() >= 1
+        shares.append(is_about * (matched_weight(page.in_context[row] + page.in_name, weights) if attribute else 1))
+    coverage = np.array(shares)
+    odds = np.array(list(found.pieces.values())) * np.exp(_OWN_WORDS_PRIOR * coverage)
     probabilities = odds / odds.sum()
 
     judgement = found.judgement
@@ -97,16 +106,19 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
 
     That is where a page sums up its subject. Ranking misses them, since the subject's name is all over the page.
     """
-    weights = _shares([term for term in question.terms if page.in_name[page.terms.index(term)] < 1], [page])
+    is_asked = np.isin(page.terms, question.terms) * (page.in_name < 1)
     document = page.document
     chunks = [chunk for chunk in document.chunks[:_MAX_CHUNKS_BEFORE_LEAD] if not document.is_boilerplate(chunk.leaf)]
     lead = [piece for chunk in chunks[:_LEAD_CHUNKS] for piece in document.pieces(chunk)]
-    if not lead or not found.pieces:
+    if not lead:
         return found
-    coverage = matched_weight(page.within([piece.span for piece in lead]), weights)
+    coverage = matched_weight(page.within([piece.span for piece in lead]), is_asked / max(is_asked.sum(), 1))
     best: tuple[ChunkedPage, Piece] = document, lead[coverage.argmax()]
-    gain = _LEAD_PROBABILITY * float(coverage.max())
-    return dataclasses.replace(found, pieces=found.pieces | {best: found.pieces.get(best, 0) + gain}) if gain else found
+    gain = _LEAD_PROBABILITY * math.sqrt(coverage.max())
+    if not gain:
+        return found
+    judgement = found.judgement if found.pieces else dataclasses.replace(found.judgement, verdict="uncertain")
+    return Answer(judgement, found.pieces | {best: found.pieces.get(best, 0) + gain}, found.mode)
 
 
 def _shares(terms: Sequence[str], pages: Sequence[PageTerms]) -> Array:

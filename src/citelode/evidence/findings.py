@@ -32,7 +32,7 @@ class Finding(NamedTuple):
         judgement = self.answer.judgement
         # No one passage reads like the answer to "all the X", so a list that fits is better proof. But no list makes
         # up for a name that is missing.
-        if self.listing and judgement.verdict == "uncertain" and not judgement.turns_on_missing:
+        if self.listing and judgement.verdict != "answered" and not judgement.turns_on_missing:
             return Judgement("answered", ANSWERED_CONFIDENCE)
         return judgement
 

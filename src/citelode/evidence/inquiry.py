@@ -8,7 +8,7 @@ from citelode.evidence.answer import Answer, answer
 from citelode.evidence.contrast import contrasted, own_terms, page_named, with_lead, with_subjects
 from citelode.evidence.findings import Finding, page_name
 from citelode.evidence.lists.choose import best_listing, topic_of, wants_overview
-from citelode.evidence.parts import Part, asks_each_page, parts_of, without_instructions
+from citelode.evidence.parts import Part, for_each_page, parts_of, without_instructions
 from citelode.evidence.question import MAX_QUESTION_CHARS, Question
 from citelode.evidence.rank.cascade import POOL_SIZE
 from citelode.evidence.rank.lexical import PageTerms
@@ -37,8 +37,12 @@ class Inquiry:
         self.whole = Question.of(topic_of(asked), expect=expect, wordings=more_queries)
         self.parts = {part: Question.of(part.question, expect=expect) for part in found}
         names_things = parts or any(names_in(f"about {part.label}") for part in found)
-        self._asks_each_page = asks_each_page(asked) and not names_things
-        self.questions = [self.whole, *self.parts.values()]
+        self._for_each_page = {
+            part: Question.of(for_each_page(part.question) or part.question, expect=expect)
+            for part in (found or [Part(self.text, "")])
+            if for_each_page(asked) and not names_things
+        }
+        self.questions = [self.whole, *self.parts.values(), *self._for_each_page.values()]
         self.terms = list(dict.fromkeys(term for question in self.questions for term in question.terms))
 
     def findings(
@@ -54,18 +58,16 @@ class Inquiry:
             found = with_lead(ask(question, [page], _PAGE_POOL_SIZE), question, page)
             label = ": ".join(filter(None, [page_name(address), part.label]))
             asked = [term for term in question.query.terms if page.in_name[page.terms.index(term)] < 1]
-            if is_required:
-                found = contrasted(found, asked, [page])
+            found = contrasted(found, (), asked, [page])
             return Finding(Part(f"{part.question} ({address})", label), question, found, is_required)
 
         def of_all(part: Part, question: Question, found: Answer) -> Finding:
-            return Finding(
-                part, question, found, listing=best_listing(part.question, question.query, pages, found, scorers, cache)
-            )
+            listing = best_listing(part.question, question.query, pages, found, scorers, cache)
+            return Finding(part, question, found, listing=listing)
 
         request = Part(self.text, "")
-        questions = self.parts or {request: self.whole}
-        if self._asks_each_page and 1 < len(named) <= _MAX_PAGE_QUESTIONS // len(questions):
+        questions = self._for_each_page
+        if questions and 1 < len(named) <= _MAX_PAGE_QUESTIONS // len(questions):
             return [of_page(*each, page, is_required=True) for page in named for each in questions.items()]
 
         if not self.parts:
@@ -80,7 +82,9 @@ class Inquiry:
             found = ask(question, pages, _PART_POOL_SIZE if len(siblings) > 1 else POOL_SIZE)
             if page := next(filter(None, (page_named(name, pages) for name in question.subject)), None):
                 found = with_lead(found, question, page)
-            findings.append(of_all(part, question, contrasted(found, own_terms(question, siblings), pages)))
+            if len(siblings) > 1:
+                found = contrasted(found, question.subject, own_terms(question, siblings), pages)
+            findings.append(of_all(part, question, found))
         # Parts that we found ourselves may be wrong, so the request is also ranked as it stands.
         if not self._are_parts_given or self._more_queries:
             findings.append(Finding(request, self.whole, ask(self.whole, pages, _PART_POOL_SIZE), is_required=False))

@@ -39,7 +39,7 @@ _VERSUS = re.compile(" v", re.IGNORECASE)
 _SEPARATOR = re.compile(r",? (?:and|or|vs\.?|versus) |, ", re.IGNORECASE)
 _REFERS_BACK = re.compile(r"\b(?:it|its|they|them|their|each|one|that)\b", re.IGNORECASE)
 _EACH_PAGE = re.compile(
-    r"\b(?:(?:each|any|which|both) of (?:these|those|them)|(?:these|those) \w+s\b"
+    r"\b(?:(?:(?:each|any|which|both) of )?(?:these|those) \w+s\b|(?:each|any|which|both) of (?:these|those|them)"
     r"|(?:each|every) (?:page|site|document|file)|(?:of|for|in) each\W*$)",
     re.IGNORECASE,
 )
@@ -68,9 +68,10 @@ def parts_of(request: str, given: Sequence[str] = ()) -> list[Part]:
     return []
 
 
-def asks_each_page(request: str) -> bool:
-    """Whether a request wants its answer from every page that the caller named."""
-    return bool(_EACH_PAGE.search(request))
+def for_each_page(request: str) -> str:
+    """What a request asks of every page that the caller named, or "" if it does not say "each of these" or the like."""
+    question, count = _EACH_PAGE.subn("", request)
+    return question if count else ""
 
 
 def without_instructions(request: str) -> str:

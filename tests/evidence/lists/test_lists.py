@@ -72,7 +72,7 @@ def test_an_overview_has_each_subsection_with_its_opening(request_):
     text = str(evidence)
     assert evidence.verdict == "answered"
     assert all(f"{line} comes first." in text for line in ("2.1 Scope: Scope", "2.2 Seabed: Seabed", "2.3 Drag: Drag"))
-    assert "Listed: 3 subsections" in text
+    assert "Listed: 3 sections" in text
     assert "Tacking" not in text
 
 
@@ -80,3 +80,27 @@ def test_a_list_of_something_else_is_not_offered():
     evidence = select("List all the diesel engines", [page(f"## Supported knots\n\n{KNOTS['definitions']}")])
     assert evidence.verdict != "answered"
     assert "Listed:" not in str(evidence)
+
+
+def test_a_request_for_all_is_not_answered_without_a_list():
+    evidence = select("List all the supported knots", [page("The bowline is one of the supported knots.")])
+    assert "bowline" in str(evidence)
+    assert evidence.verdict == "uncertain"
+
+
+def changelog(note):
+    releases = [f"## 1.{minor}\n\n### Fixed\n\n- Leak number {minor}.\n- {note}" for minor in range(7, 0, -1)]
+    return Page(url="https://boat.example/changes", title="Changelog", markdown="\n\n".join(releases))
+
+
+def test_the_changes_between_two_versions_are_those_releases_whole():
+    evidence = select("What changed between 1.2 and 1.5?", [changelog("A rattle.")])
+    passage = evidence.sources[0].passages[0]
+    assert [minor for minor in range(1, 8) if f"- Leak number {minor}." in passage.text] == [3, 4, 5]
+    assert evidence.verdict == "answered"
+
+
+def test_releases_that_do_not_fit_are_not_answered():
+    evidence = select("What changed between 1.2 and 1.5?", [changelog(DETAIL * 5)])
+    assert evidence.verdict == "partial"
+    assert "Left out: details of the 3 sections" in str(evidence)

@@ -7,6 +7,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from citelode.core.markdown import blocks_of, headings
+from citelode.core.releases import releases_asked_about
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import LeadIn, Leaf
 from citelode.evidence.chunks.text import Span
@@ -59,6 +61,8 @@ class Listing(NamedTuple):
     entries: Sequence[Entry]
     having: str = ""
     """The word that chose them from a longer list, if one did."""
+    in_full: bool = False
+    """Whether all of each entry's text is asked for, and not only its name."""
 
     @property
     def introduction(self) -> list[Span]:
@@ -72,6 +76,17 @@ class Listing(NamedTuple):
             return [self.document.lead_in_span(LeadIn(leaf, "first")) for leaf in above[:1] if leaf.kind == "prose"]
         spans = [self.document.lead_in_span(lead_in) for lead_in in first.lead_ins[-_MAX_LEAD_INS:]]
         return [*spans, (first.block.start, first.start)] if first.kind == "table" else spans
+
+
+def releases_between(request: str, document: ChunkedPage) -> Listing | None:
+    """The notes of each release that a request such as "what changed from 1.2 to 1.5" spans."""
+    page_headings = headings(document.text, blocks_of(document.text, document.page.kind))
+    entries = [
+        Entry(release.path[-1], leaf, release.start, leaf.start, release.end)
+        for release in releases_asked_about(request, page_headings)
+        for leaf in document.leaves_in(release.start, release.end)[:1]
+    ]
+    return Listing(document, Place("heading", (), AcrossSections(0)), entries, in_full=True) if entries else None
 
 
 def lists_in(document: ChunkedPage, *, across_sections: bool) -> list[Listing]:

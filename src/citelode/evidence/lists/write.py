@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from citelode.core.budget import fair_shares
-from citelode.core.text import one_line
+from citelode.core.framing import quoted
+from citelode.core.text import inert, one_line
 from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.text import Span
+from citelode.evidence.chunks.text import Span, trimmed
 from citelode.evidence.lists.entries import Entry, Listing
 
 _USUAL_CHARS = 2600  # unless the caller sets a budget, only names may make a list longer
@@ -26,10 +27,17 @@ class WrittenList(NamedTuple):
     text: str
     spans: list[Span]
     """One for each entry that there was room for."""
+    is_in_full: bool = False
 
 
 def written(listing: Listing, room: int, *, fill: bool) -> WrittenList:
     document = listing.document
+    if listing.in_full:
+        whole = [trimmed(document.text, entry.start, entry.end) for entry in listing.entries]
+        text = "\n".join(line for span in whole for line in document.text[slice(*span)].split("\n") if line.strip())
+        if len(quoted(text)) <= room:
+            return WrittenList(listing, inert(text), whole, is_in_full=True)
+
     lines = [_unmarked(document, span, _MAX_OPENING_CHARS) for span in listing.introduction]
     room -= sum(len(line) + _LINE_MARKS for line in lines)
     names: list[str] = []

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ from citelode.core.text import one_line
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import total_length
 from citelode.evidence.findings import Assessment, Finding, overall, page_name
+from citelode.evidence.lists.choose import asks_for_all
 from citelode.evidence.pack.length import ceiling_for, min_rate
 from citelode.evidence.pack.notes import fitted_notes
 from citelode.evidence.pack.packer import Claim, Packed, PackLimits, content_of, packed
@@ -25,6 +27,8 @@ _MAX_NAMES_CHARS = 120
 _REPORT_CHARS = 50
 _REPACKING_STEP = 1 / 16  # the least that a further packing gives up, so that there are few
 # More text must be this many times as promising as for a single question.
+_ENOUGH_FOR_PART = 1200
+_ENOUGH_FOR_OPEN_PART = 600
 _PART_RATE_FACTOR = 2
 _SUPPLEMENT_RATE_FACTOR = 4  # beside a list, or beside the parts
 
@@ -119,11 +123,14 @@ def _claim(finding: Finding, max_chars: int | None) -> Claim:
     if not finding.is_required:
         is_wanted = judgement.verdict == "answered"
     rate = min_rate(judgement, max_chars)
+    enough = max_chars or sys.maxsize
     if finding.listing or not finding.is_required:
         rate *= _SUPPLEMENT_RATE_FACTOR
     elif finding.part.label:
         rate *= _PART_RATE_FACTOR
-    return Claim(finding.question.query, finding.answer.pieces if is_wanted else {}, rate, finding.listing, is_wanted)
+        enough = max_chars or (_ENOUGH_FOR_PART if judgement.verdict == "answered" else _ENOUGH_FOR_OPEN_PART)
+    pieces = finding.answer.pieces if is_wanted else {}
+    return Claim(finding.question.query, pieces, rate, enough, finding.listing, is_wanted)
 
 
 def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> Finding:
@@ -137,6 +144,9 @@ def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> 
     elif best and best.lacks_entries and judgement.verdict == "answered":
         advice = 'the list is cut. Raise max_chars, or follow its "Left out" line.'
         judgement = dataclasses.replace(judgement, verdict="partial", advice=advice)
+    elif judgement.verdict == "answered" and asks_for_all(finding.question.query) and not finding.listing:
+        advice = "no list of them was found, so these may not be all. Try read_page with outline and find."
+        judgement = dataclasses.replace(judgement, verdict="uncertain", advice=advice)
     return finding._replace(answer=dataclasses.replace(finding.answer, judgement=judgement), listing=None)
 
 

@@ -58,10 +58,13 @@ class Quoter:
 
     def listed(self, written: WrittenList) -> Passage:
         """A list as one passage."""
-        listing, text, spans = written
+        listing, text, spans, is_in_full = written
         total = len(listing.entries)
-        noun = "subsections" if listing.place.kind == "heading" and not listing.having else "entries"
+        noun = "sections" if listing.place.kind == "heading" else "entries"
         which = f'{total:,} {noun} with "{listing.having}"' if listing.having else f"{total:,} {noun}"
+        omitted = f"{total - len(spans):,} of {which}" if len(spans) < total else ""
+        if listing.in_full and not is_in_full:
+            omitted = omitted or f"details of the {which}"
         in_main = self._in_main(tuple(spans))
         return Passage(
             spans=in_main or tuple(spans),
@@ -71,8 +74,8 @@ class Quoter:
             pdf_page=listing.entries[0].leaf.section.pdf_page,
             score=1,
             link=self._address,
-            omitted=f"{total - len(spans):,} of {which}" if len(spans) < total else "",
-            lacks_entries=len(spans) < total,
+            omitted=omitted,
+            lacks_entries=bool(omitted),
             listed=which,
         )
 
