@@ -35,11 +35,9 @@ _RELEASE_TITLE = re.compile(
 _LATEST: Version = (sys.maxsize,)
 
 
-def releases_asked_about(question: str, headings: Sequence[Heading]) -> list[Heading]:
-    """The releases that a question about the changes between two versions, or since one, needs. Else none."""
-    if not _ASKS_FOR_CHANGES.search(question):
-        return []
-    return releases_in(question, headings)
+def asks_for_releases(question: str) -> bool:
+    """Whether a question is about the changes between two versions, or since one."""
+    return bool(_ASKS_FOR_CHANGES.search(question) and (_RANGE.search(question) or _SINCE.search(question)))
 
 
 def releases_in(text: str, headings: Sequence[Heading]) -> list[Heading]:

@@ -19,7 +19,8 @@ ABOUT = {
 # An entry as each kind of generator writes it.
 ENTRIES = {
     "badge before the signature": """<details open><summary><section id="method.{name}"><span class="rightside">
-        <span>{version}</span></span><h4 class="code-header">pub fn {name}&lt;F&gt;(&amp;self, f: F)<div class="where">
+        <span title="Stable since {version}">{version}</span></span>
+        <h4 class="code-header">pub fn {name}&lt;F&gt;(&amp;self, f: F)<div class="where">
         where F: Fn(u8)</div></h4></section></summary><div><p>{about}</p><h5>Examples</h5><pre>{example}</pre></div>
         </details>""",
     "badge in the entry's own box": """<div id="fn-{name}"><p><span>since {version}</span></p><h3>def {name}(depth)</h3>
@@ -38,6 +39,12 @@ ENTRIES = {
     "two signatures and a higher heading": """<article><div><h4 id="{name}-1">{name}(Boat) -&gt; ok</h4></div>
         <div><h4 id="{name}-2">{name}(Boat, Crew) -&gt; ok</h4></div><div><h3>Types</h3><p>{about} {version}</p>
         <pre>{example}</pre></div></article>""",
+    "RDoc": """<div id="method-i-{name}"><div class="method-heading"><span>{name}</span><span>(depth)</span></div>
+        <div><p>{about} {version}</p><pre>{example}</pre></div></div>""",
+    "a listing with an anchor": """<pre><span id="VAL{name}">val {name}</span> : boat -&gt; unit</pre>
+        <div><p>{about} {version}</p><pre>{example}</pre></div>""",
+    "a framed signature": """<blockquote><p>(<a name="(def._(boats._{name}))"></a>{name} boat) → void?</p></blockquote>
+        <p>{about} {version}</p><pre>{example}</pre>""",
     "a bold line": "<p><b>{name}</b> <i>delay</i></p><p>{about} Since {version}.</p><pre>{example}</pre>",
     "a list item": "<ul><li><code>{name}</code>: {about} Since {version}.<pre>{example}</pre></ul>",
 }
@@ -189,3 +196,26 @@ async def test_a_fragment_opens_its_entry_alone(web, site):
     url = site.add("/", reference(ENTRIES["Texinfo"]))
     text = (await web.read(f"{url}#index-cast_off")).excerpts[0].text
     assert [ABOUT[name] in text for name in NAMES] == [False, True, False]
+
+
+async def test_a_question_about_an_entry_s_version_gets_its_own(web, site):
+    url = site.add("/", reference(ENTRIES["badge before the signature"] + "<p>Nothing else is changed by it.</p>" * 40))
+    text = str(await web.read(url, query="Since which version is cast_off stable?"))
+    assert re.search(r"cast_off.*\n> Stable since 1\.5\.0", text)
+
+
+MAN_PAGE = """<b>NAME</b>\n       moor - tie a boat up\n\n<b>OPTIONS</b>\n       <b>--stern</b>
+              Ties it by the stern.\n\n       <b>--bow</b>\n              Ties it by the bow.\n
+<b>SEE ALSO</b>\n       sound(1)"""
+
+
+@pytest.mark.parametrize("page_break", ["", "</pre><pre>"])
+async def test_a_man_page_set_as_a_listing_has_sections_and_options(web, site, page_break):
+    url = site.add("/", f"<title>moor(1)</title><pre>{MAN_PAGE.replace('<b>SEE', page_break + '<b>SEE')}</pre>")
+    assert await opened(web, url, "--bow") == "--bow\n: Ties it by the bow."
+    assert "sound(1)" in await opened(web, url, "see also")
+
+
+async def test_a_man_page_that_an_article_shows_stays_a_listing(web, site):
+    url = site.add("/", article(f"<pre>{MAN_PAGE}</pre>"))
+    assert "```\nNAME\n" in str(await web.read(url))

@@ -10,18 +10,20 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from citelode.convert.html.blocks import CODE, Box, Layout, TextBlock
+from citelode.convert.html.blocks import CODE, QUOTATION, Box, Layout, TextBlock
+from citelode.convert.html.escape import collapsed
 
 _MIN_ENTRIES = 3
 """One or two such lines are a button or a caption, unless they are signatures. A reference has many."""
 _MAX_LINE_LENGTH = 300
 _MAX_ANCHOR_LENGTH = 120
 _DEEPEST_LEVEL = 6
-_SENTENCE_ENDS = (".", "!", "?", ":", "。")
-# Before the name, an anchor may have its kind ("v:", "index-", "2.1-"), and after it a count ("-2", "/2").
-_ANCHOR_PREFIX = re.compile(r"^[\w.]*?[-_:.]")
-_ANCHOR_SUFFIX = re.compile(r"[-/]\d{1,2}$")
-_WORD = re.compile(r"[^\W_]+")
+_SENTENCE_ENDS = (".", ":", "。")
+_MAX_LISTING_LINES = 3
+"""A listing of no more lines may be a signature."""
+_COUNT_AT_END = re.compile(r"[-/]\d{1,2}$")  # of parameters, or of entries with that name
+_NAME = re.compile(r"[^\W\d][\w-]*+")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 _MAX_WORDS_BEFORE_NAME = 3
 """As in "public static void"."""
 
@@ -50,7 +52,10 @@ def head_entries(layout: Layout) -> None:
         if block.level:
             level_above = block.level = min(max(block.level, highest), _DEEPEST_LEVEL)
         elif index in ends:
-            block.kind = "heading"
+            if block.kind == "code":
+                block.text = collapsed(block.text)
+                block.pieces = (CODE, block.text)
+            block.kind, block.container = "heading", None
             block.level = min(highest if scopes else level_above + 1, _DEEPEST_LEVEL)
         if index in ends:
             scopes.append(_Scope(ends[index], block.level, level_above))
@@ -75,24 +80,23 @@ def _openers(layout: Layout) -> list[int]:
 
 
 def _may_open(block: TextBlock) -> bool:
-    """Whether a block is a signature in a heading, or a line that is no sentence, item or link to another page."""
-    if block.container is not None or len(block.text) > _MAX_LINE_LENGTH:
+    """Whether a block is a signature, or a line that is no sentence, item of a list or link to another page."""
+    is_in_list = block.container is not None and block.container.marker != QUOTATION  # which only draws a frame
+    if is_in_list or len(block.text) > _MAX_LINE_LENGTH:
         return False
     if block.level:
         return block.is_signature
+    if block.kind == "code":
+        return block.text.count("\n") < _MAX_LISTING_LINES
     leads_away = block.link_characters == len(block.text) and "#" not in block.first_target
     return block.kind == "text" and not leads_away and not block.text.endswith(_SENTENCE_ENDS)
 
 
 def _is_named_by(block: TextBlock, anchor: str) -> bool:
-    whole = _ANCHOR_SUFFIX.sub("", anchor[:_MAX_ANCHOR_LENGTH])
-    words = _WORD.findall(block.text)
-    for name in (whole, _ANCHOR_PREFIX.sub("", whole)):
-        named = _WORD.findall(name)
-        is_shown = any(words[start : start + len(named)] == named for start in range(_MAX_WORDS_BEFORE_NAME + 1))
-        if is_shown and any(map(str.isalpha, name)):
-            return True
-    return False
+    """Whether an anchor ends in one of a line's first words. What comes before that is its kind or its owner."""
+    letters = _NOT_LETTERS.sub("", _COUNT_AT_END.sub("", anchor[-_MAX_ANCHOR_LENGTH:]))
+    names = [_NOT_LETTERS.sub("", name) for name in _NAME.findall(block.text)[: _MAX_WORDS_BEFORE_NAME + 1]]
+    return any(len(name) > 1 and letters.endswith(name) for name in names)
 
 
 def _without_other_forms(layout: Layout, openers: list[int]) -> list[int]:

@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from citelode.convert.html import inline, tables
@@ -34,6 +34,10 @@ class Writer:
         """Links get their targets if there is a `base` address."""
         self._base = base
         self._rendered: dict[TextBlock, str] = {}
+
+    def use(self, markdown: Mapping[TextBlock, str]) -> None:
+        """Write these blocks as given."""
+        self._rendered.update(markdown)
 
     def write(self, layout: Layout, chosen: Sequence[int], rules: Collection[int] = ()) -> Written:
         """The blocks with these indexes, with a horizontal rule above those in `rules`."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from citelode.convert.conversion import Conversion
 from citelode.convert.html import interstitial, metadata
-from citelode.convert.html.blocks import TextBlock
+from citelode.convert.html.blocks import Layout, TextBlock
 from citelode.convert.html.content.choose import main_content
 from citelode.convert.html.content.model import ContentModel
 from citelode.convert.html.links import frames_of, links_of, resolved
@@ -15,10 +15,14 @@ from citelode.convert.html.parsed import ParsedPage, parse_page
 from citelode.convert.html.published import publication_date
 from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.walker import MAX_BLOCKS, walk, with_menus
+from citelode.convert.text.document import page_with_sections
 from citelode.core.framing import address_field
 from citelode.core.page import ContentMap, Page
+from citelode.core.text import inert
 
 _CUT_NOTICE = f"only the first {MAX_BLOCKS:,} paragraphs and cells of this page were read"
+_PLAIN_DOCUMENT_SHARE = 0.8
+"""With less of its text in listings, a page is about them, and they stay as they are."""
 _MAX_NAMED_FRAMES = 3
 _MAX_FRAME_ADDRESS_LENGTH = 300
 
@@ -41,6 +45,7 @@ def convert(
     tree, layout = parsed.tree, parsed.layout
     main = main_content(parsed, model)
     writer = Writer(parsed.base_address() if links else None)
+    writer.use(_plain_document_in(layout, main.blocks))
     written = writer.write(layout, main.blocks, main.post_starts)
     is_cut = layout.is_cut
     frames = _frames_in_content(parsed, main.blocks)
@@ -79,6 +84,20 @@ def fragment_to_markdown(html: str, base: str | None = None) -> str:
     tree = parse(html)
     layout = walk(tree, Stylesheet(tree), link_targets=base is not None)
     return Writer(base).write(layout, range(len(layout.blocks))).text
+
+
+def _plain_document_in(layout: Layout, main: Sequence[int]) -> dict[TextBlock, str]:
+    """The Markdown of listings that are really the pages of a document in plain text, such as a man page or an RFC."""
+    blocks = [layout.blocks[index] for index in main]
+    listings = [block for block in blocks if block.kind == "code" and not block.language and not block.container]
+    in_listings = sum(len(block.text) for block in listings)
+    if in_listings <= _PLAIN_DOCUMENT_SHARE * sum(len(block.text) for block in blocks):
+        return {}
+    has_text_between = blocks.index(listings[-1]) - blocks.index(listings[0]) >= len(listings)
+    document = None if has_text_between else page_with_sections("\n\f".join(block.text for block in listings))
+    if document is None:
+        return {}
+    return dict.fromkeys(listings, "") | {listings[0]: inert(document.markdown)}
 
 
 def _frames_in_content(parsed: ParsedPage, main: Sequence[int]) -> list[str]:

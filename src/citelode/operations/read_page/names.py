@@ -14,11 +14,12 @@ _WORD = re.compile(r"\d++(?:\.\d++)*+|[^\W\d_]++")  # a number is whole, so that
 _JOINED_DIGITS = re.compile(r"(?<=\d) (?=\d)")
 _NUMBERED = re.compile(
     r"(?:(?P<label>chapter|section|part|appendix|annex|article|clause|§) ?)?"
-    r"(?P<number>\d++(?:\.\d++)*+|(?-i:[A-Z](?:\.\d++)++|[A-Z](?=[.:)]|$))|(?(label)[a-z]|(?!))|(?(label)[ivxlc]++|(?!)))"
+    r"(?P<number>\d++(?:(?:\.\d++)++(?:-\d++)?)?|(?-i:[A-Z](?:\.\d++)++|[A-Z](?=[.:)]|$))|(?(label)[a-z]|(?!))|(?(label)[ivxlc]++|(?!)))"
     r"(?:[.:)]?(?: [-–—])? (?P<rest>.+)|[.:)]?$)",
     re.IGNORECASE,
 )
 _VERSION = re.compile(r"(?<![\w.])(?:v|version |release )?(\d++(?:\.\d++)++[\w+-]*+(?:\.\d++)?)", re.IGNORECASE)
+_REMARK = re.compile(r"\((?!v?[\d.]++\)).*")  # "(since 1.2)", but not the version in "2023-05-16 (3.42.0)"
 _ZEROS_AT_END = re.compile(r"(?:\.0)+$")
 _OPTION = re.compile(r"(?:^|(?<=[,|/ ]))(?P<dashes>--?|\+)(?:\[(?P<negation>no-?)])?(?P<name>[\w?@#][\w.-]*+)")
 # The innermost brackets that follow something: parameters, placeholders and remarks.
@@ -27,7 +28,7 @@ _MAX_BRACKET_DEPTH = 6
 _CALL, _OTHER_BRACKETS = "\x01", "\x02"  # what stands for them. Titles hold no control characters.
 _RESULT = re.compile(r"->|→|=>| :: | where ")
 _CALLED = re.compile(rf"([^\s*&{_CALL}{_OTHER_BRACKETS}]++)(?:{_OTHER_BRACKETS})?( ?){_CALL}")
-_PHRASE_END = re.compile(r"[,;=|]|: | [-–—] ")
+_PHRASE_END = re.compile(rf"[,;|]|=(?!{_CALL})|: | [-–—] ")
 _PARAMETERS = re.compile(rf"[{_CALL}{_OTHER_BRACKETS}]| &\w")
 _DECLARATION = re.compile(
     r"(?:(?:pub|public|static|final|abstract|async|const|var|let|class|struct|enum|union|trait|interface|type|typedef"
@@ -172,7 +173,7 @@ def _names_defined(title: str) -> Iterator[str]:
             yield option["dashes"] + option["name"]
             yield option["dashes"] + (option["negation"] or "") + option["name"]
     head = _RESULT.split(_without_brackets(title), maxsplit=1)[0]
-    for number in (numbered and numbered["number"], *_VERSION.findall(title.partition("(")[0])[:1]):
+    for number in (numbered and numbered["number"], *_VERSION.findall(_REMARK.sub("", title))[:1]):
         if number and "." in number:
             yield _as_version(number)
     yield title.partition("(")[0].strip()  # operator<=

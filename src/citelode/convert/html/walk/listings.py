@@ -117,6 +117,9 @@ def _add_listing(builder: Builder, node: LexborNode, attributes: Attributes, kee
     language = _language_of(node)
     code = code_of(node, builder.visibility, keeps_space)
     if code and not (builder.tables and _is_column_of_numbers(code)):
+        for inner in first_nodes(node, _MAX_NODES_BEFORE_CODE):  # a signature may be linked to by its first word
+            if inner.tag in ("a", "span"):
+                builder.add_anchor(inner.id or inner.attributes.get("name"))
         builder.blocks.append(TextBlock("code", code, (), builder.box, builder.container, language=language))
     builder.close_box()
 

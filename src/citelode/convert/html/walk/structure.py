@@ -5,9 +5,10 @@ import itertools
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.blocks import Frame, TextBlock
+from citelode.convert.html.escape import collapsed
 from citelode.convert.html.walk import listings
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
-from citelode.convert.html.walk.nodes import Attributes, child_elements, number_in
+from citelode.convert.html.walk.nodes import Attributes, child_elements, first_nodes, number_in
 
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_BOXES = """
@@ -75,7 +76,18 @@ def _put_before_badges(builder: Builder, heading: LexborNode) -> None:
         return
     is_dated = bool(builder.layout.timestamps) and builder.layout.timestamps[-1].block >= box.start
     if not is_dated and all(map(_is_badge, badges)):
+        _spell_out_version(badges[0], heading.parent or heading)
         builder.replace_content([block, *badges])
+
+
+def _spell_out_version(badge: TextBlock, around: LexborNode) -> None:
+    """A bare "1.61.0" says nothing when it is quoted. Its tooltip does: "Stable since version 1.61.0"."""
+    number = badge.text.partition(" ")[0]
+    tooltips = (node.attributes.get("title") or "" for node in first_nodes(around) if node.is_element_node)
+    tooltip = next((text for text in tooltips if number in text and len(text) <= _MAX_BADGE_LENGTH), "")
+    if tooltip and number[0].isdigit():
+        badge.text = collapsed(tooltip)
+        badge.pieces = (badge.text,)
 
 
 def _is_badge(block: TextBlock) -> bool:
