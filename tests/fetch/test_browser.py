@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from citelode import ReadError, RefusedError
+from citelode.core.site_part import SiteFilter
 from citelode.fetch.browser import programs
 from support.documents import FACT, PROSE, article
 from support.programs import command_line, descendants, eventually
@@ -191,20 +192,19 @@ async def test_a_blocked_sandbox_is_named_and_the_next_browser_is_tried(connect,
 
 
 @pytest.mark.parametrize("reason", ["robots.txt", "sites"])
-async def test_scripts_cannot_lead_out_of_what_a_question_may_touch(web, site, chromium, reason):
+async def test_scripts_cannot_lead_out_of_what_a_read_may_touch(web, site, fetch, chromium, reason):
     site.add("/robots.txt", "User-agent: *\nDisallow: /v2/" if reason == "robots.txt" else "")
     site.add("*", article())
-    site.routes["/"] = site.routes["/v1/"] = article('<p><a href="/v1/moved">Moved</a>, <a href="/v1/app">app</a></p>')
     site.add("/v1/moved", shell("location = '/v2/page'"))
     site.add("/static/app.js", Reply(drawing(), type="text/javascript"))
     site.add("/v1/hop", redirect("/v2/data"))
     script = """document.body.insertAdjacentHTML('beforeend', '<iframe src="/v2/frame"></iframe>');
         Promise.allSettled([fetch('/v2/data'), fetch('hop')]).then(() => import('/static/app.js'))"""
     site.add("/v1/app", shell(script))
-    sites = [site.url] if reason == "robots.txt" else [f"{site.url}/v1/", f"-{site.url}/v2/"]
-    await web.deep_search("Which moved app measures the zinc in the frost?", sites=sites)
-    assert site.asked("/v1/moved")
-    assert site.asked("/static/app.js")
+    within = SiteFilter.of([f"{site.url}/v1/", f"-{site.url}/v2/"] if reason == "sites" else [])
+    assert FACT in (await fetch(web, f"{site.url}/v1/app", picked=True, within=within)).page.markdown
+    with pytest.raises(ReadError, match=r"robots\.txt forbids|redirects to"):
+        await fetch(web, f"{site.url}/v1/moved", picked=True, within=within)
     assert [request.path for request in site.requests if request.path.startswith("/v2/")] == []
 
 

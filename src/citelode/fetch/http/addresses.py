@@ -22,6 +22,7 @@ _POSSIBLE_CODE = re.compile(r"[0-9]{5}|[A-Z0-9]{4}-[A-Z0-9]{4}")
 _CODE_IN_PATH = re.compile(
     r"/(?:token|key|otp|verify|confirm|reset|invite|login|auth)[^/?]*+/[^/?]*[0-9]{4}", re.IGNORECASE
 )
+# Under these names a long number counts pages or posts.
 _NUMBERING_WORDS = {"id", "oldid", "curid", "p", "page", "t", "topic", "offset", "start", "date"}
 
 

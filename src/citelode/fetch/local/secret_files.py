@@ -20,6 +20,7 @@ _TEXT_SUFFIXES = {"txt", "text", ""}
 _SECRET_EXTENSIONS = {"env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate", "tfvars"}
 _SECRET_STEM = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|_?netrc|htpasswd|kubeconfig|pgpass")
 _SECRET_FOLDER = re.compile(r"(.*[-_.])?(secrets?|credentials?|creds|passwords|keys)", re.IGNORECASE)
+# These name a secret only after a qualifier, or before a value that looks like one.
 _AMBIGUOUS_WORDS = {"key", "keys", "pass", "pin", "auth"}
 _KEY_QUALIFIERS = {"api", "access", "private", "secret", "signing", "master", "license", "db", "smtp"}
 _SETTINGS_WORDS = {"config", "conf", "settings", "env"}
@@ -27,8 +28,8 @@ _SETTINGS_WORDS = {"config", "conf", "settings", "env"}
 _SEARCHED_BYTES = 16_384  # room for a chain of certificates before the key
 # A text with more words than this is about its subject, even under a name such as `passwords.txt`.
 _MIN_ARTICLE_WORDS = 100
-_MIN_SENTENCE_WORDS = 5
-_MIN_TOKEN_CHARS = 10
+_MIN_SENTENCE_WORDS = 5  # fewer could be a label and its value
+_MIN_TOKEN_CHARS = 10  # the made-up passwords of manuals are shorter
 _MAX_LABEL_WORDS = 3  # `prod_db_password` says what a file holds, and `how-to-reset-a-password` what it is about
 
 # Secrets that have a form of their own, and so need no name beside them.
