@@ -115,7 +115,7 @@ def test_the_entry_runs_without_a_path_and_imports_nothing_from_its_folder(home)
 def test_hosts_get_the_fields_that_they_require(install):
     options = ("--print", "--env", "SEARXNG_URL=http://localhost:8080")
     program = [sys.executable, "-P", "-m", "citelode", "serve"]
-    variables = {"SEARXNG_URL": "http://localhost:8080"}
+    variables = {"CITELODE_PROJECT": ".", "SEARXNG_URL": "http://localhost:8080"}
     assert json.loads(install("opencode", *options).stdout) == {
         "mcp": {"citelode": {"type": "local", "command": program, "environment": variables}}
     }
@@ -212,6 +212,21 @@ def test_a_block_for_codex_says_where_its_first_line_goes(install):
     block = install("codex", "--print").stdout
     assert tomllib.loads(block).keys() == {GRACE, "mcp_servers"}
     assert "top of the file" in block.splitlines()[0]
+
+
+def test_only_a_new_entry_in_a_host_that_works_in_a_project_may_read_its_libraries(install, home):
+    def project_after(host, content, *options):
+        file = written(home / "mcp.json", content)
+        said = install(host, "--file", file, *options).said
+        project = parsed(file)["mcpServers"]["citelode"].get("env", {}).get("CITELODE_PROJECT")
+        assert ("Set CITELODE_PROJECT=." in said) == (project == ".")
+        return project
+
+    assert project_after("gemini-cli", "{}") == "."
+    assert project_after("gemini-cli", "{}", "--env", "CITELODE_PROJECT=") == ""
+    assert project_after("gemini-cli", "{}", "--tools", "searxng") is None
+    assert project_after("gemini-cli", '{"mcpServers": {"citelode": {"command": "citelode"}}}') is None
+    assert project_after("claude-desktop", "{}") is None
 
 
 def test_a_moved_gemini_is_followed(install, home):
@@ -315,13 +330,13 @@ def test_root_leaves_the_files_to_their_owner(install, home):
 def test_claude_code_is_told_through_its_command(install, home):
     absent = install("claude-code")
     assert absent.exit_code == 1
-    assert absent.stdout.startswith("claude mcp add --scope user citelode -- ")
+    assert absent.stdout.startswith("claude mcp add --env CITELODE_PROJECT=. --scope user citelode -- ")
     script = """#!/bin/sh
         read -r entry < "$HOME/.claude.json"
-        case "$2 $3 ${entry:+present}" in
-            "add --env ") echo "Invalid: $4"; exit 1;;
+        case "$2 $5 ${entry:+present}" in
+            "add --env ") echo "Invalid: $6"; exit 1;;
             "add --scope ") echo "$@" > "$HOME/told"; echo '{"mcpServers": {"citelode": {}}}' > "$HOME/.claude.json";;
-            "remove --scope present") : > "$HOME/.claude.json";;
+            "remove citelode present") : > "$HOME/.claude.json";;
             *) echo "Words that change with each version" >&2; exit 1;;
         esac"""
     written(home / "bin" / "claude", script).chmod(0o755)

@@ -16,6 +16,7 @@ NAME = "citelode"
 # This Python by its full path: it needs no PATH, and no index is asked for our name. With -P it imports nothing from
 # the folder that the host happens to start it in.
 PROGRAM = (sys.executable, "-P", "-m", "citelode")
+PROJECT = "CITELODE_PROJECT"
 VARIABLES = [variable for name in Settings.model_fields for variable in Settings.variables(name)]
 
 _SECRET_SETTING = re.compile(r"_(KEY|TOKEN|PASSWORD|USERNAME|ID)$")
@@ -36,6 +37,12 @@ class Entry:
         environment = dict(map(_name_and_value, variables))
         Settings.from_environment(environment)  # a wrong value is told now, and not in the host's log
         return cls(tools, environment)
+
+    def as_new_in(self, host: Host) -> Self:
+        """With the variables that only a new entry gets, since they open more than an earlier one did."""
+        if host.starts_in_project and self.tools in (None, NAME):
+            return replace(self, environment={PROJECT: ".", **self.environment})
+        return self
 
     def command(self, earlier: Sequence[Any] = ()) -> list[str]:
         """The command line, with the options that an `earlier` one gave to `serve`."""

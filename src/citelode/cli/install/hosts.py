@@ -66,6 +66,8 @@ class Host:
     """Fields that the host wants in an entry. Values that the user has given them stay."""
     host_settings: Mapping[str, Any] = field(default_factory=dict)
     """Top-level settings that the entry needs. Each is set if it is absent, and goes with the entry if unchanged."""
+    starts_in_project: bool = False
+    """It starts its servers in the folder of a project, whose files its model can read anyway."""
     command_holds_args: bool = False
     environment_key: str = "env"
     newer_subtable: str = ""
@@ -110,14 +112,18 @@ def _cline() -> list[ConfigFile]:
 
 HOSTS = {
     "claude-desktop": Host("Claude Desktop", _claude_desktop),
-    "claude-code": Host("Claude Code", list),
+    "claude-code": Host("Claude Code", list, starts_in_project=True),
     "cursor": Host("Cursor", lambda: [ConfigFile("~/.cursor/mcp.json")]),
     "windsurf": Host(
         "Windsurf (Devin Desktop)",
         lambda: [ConfigFile("CONFIG/devin/mcp_config.json"), ConfigFile("~/.codeium/windsurf/mcp_config.json")],
     ),
     "vscode": Host(
-        "VS Code", lambda: [ConfigFile("APP/Code/User/mcp.json")], table="servers", defaults={"type": "stdio"}
+        "VS Code",
+        lambda: [ConfigFile("APP/Code/User/mcp.json")],
+        table="servers",
+        defaults={"type": "stdio"},
+        starts_in_project=True,
     ),
     "codex": Host(
         "Codex",
@@ -125,8 +131,11 @@ HOSTS = {
         table="mcp_servers",
         defaults={"tools": dict.fromkeys(("deep_search", "search_web", "read_page"), _WHOLE_RESULTS)},
         host_settings={"mcp_optional_startup_grace_ms": _CODEX_GRACE_MS},
+        starts_in_project=True,
     ),
-    "gemini-cli": Host("Gemini CLI", lambda: [ConfigFile("$GEMINI_CLI_HOME/.gemini/settings.json")]),
+    "gemini-cli": Host(
+        "Gemini CLI", lambda: [ConfigFile("$GEMINI_CLI_HOME/.gemini/settings.json")], starts_in_project=True
+    ),
     "antigravity": Host(
         "Antigravity",
         lambda: [ConfigFile("~/.gemini/config/mcp_config.json", "~/.gemini/antigravity", "~/.gemini/antigravity-cli")],
@@ -137,12 +146,16 @@ HOSTS = {
         _opencode,
         table="mcp",
         defaults={"type": "local"},
+        starts_in_project=True,
         command_holds_args=True,
         environment_key="environment",
         newer_subtable="servers",
     ),
     "copilot-cli": Host(
-        "Copilot CLI", lambda: [ConfigFile("$COPILOT_HOME/mcp-config.json")], defaults={"type": "stdio", "tools": ["*"]}
+        "Copilot CLI",
+        lambda: [ConfigFile("$COPILOT_HOME/mcp-config.json")],
+        defaults={"type": "stdio", "tools": ["*"]},
+        starts_in_project=True,
     ),
     "cline": Host("Cline", _cline),
     "kiro": Host("Kiro", lambda: [ConfigFile("~/.kiro/settings/mcp.json", "~/.kiro")]),

@@ -1,5 +1,6 @@
 """Add Citelode to a host, remove it, or list the hosts on this machine."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import click
 
 from citelode.cli.install import claude_code, files
 from citelode.cli.install.config import Config, KeyPath, Table
-from citelode.cli.install.entry import NAME, VARIABLES, Entry
+from citelode.cli.install.entry import NAME, PROJECT, VARIABLES, Entry
 from citelode.cli.install.hosts import HOSTS, Host
 from citelode.errors import CitelodeError
 
@@ -16,21 +17,29 @@ _FILE_ERRORS = (ValueError, OSError, RecursionError)
 
 
 def print_entry(host: Host, entry: Entry, file: Path | None) -> None:
-    if path := file or _usual_path(host):
+    path = file or _usual_path(host)
+    entry = _completed(entry, host, path)
+    if path:
         click.echo(f"Add this to {path}:", err=True)
         click.echo(_block_to_paste(host, entry, path))
     else:
         claude_code.print_command(entry)
 
 
-def add(host: Host, entry: Entry, file: Path | None) -> None:
+def add(host: Host, asked: Entry, file: Path | None) -> None:
     path = file or _usual_path(host)
     if path and not file and not _state(host):
         advice = "Start it once and try again, or name its file with --file."
         raise CitelodeError(
             f"{host.title} was not found: there is no folder {path.parent}", advice=advice, kind="no_host"
         )
+    entry = _completed(asked, host, path)
     changed = _add_to_file(host, entry, path) if path else claude_code.add(entry)
+    if changed and entry != asked:
+        click.echo(
+            f"Set {PROJECT}=. there, so that Citelode may read the libraries installed in the folder that "
+            f"{host.title} works in. An entry made with --env {PROJECT}= may not."
+        )
     if changed:
         click.echo(f"Restart {host.title}, then ask it to search the web. `citelode doctor` checks the setup.")
     unpassed = " ".join(f"--env {name}" for name in VARIABLES if os.environ.get(name) and name not in entry.environment)
@@ -69,11 +78,23 @@ def _state(host: Host) -> str:
     if not file.host_is_present:
         return ""
     try:
-        config = _read(file.path)
-        added = NAME in config.table(_servers_path(host, config))
+        added = _has_entry(host, file.path)
     except _FILE_ERRORS:
         return f"{file.path} (cannot be read)"
     return f"{file.path} (has Citelode)" if added else str(file.path)
+
+
+def _completed(entry: Entry, host: Host, path: Path | None) -> Entry:
+    """A file that cannot be read counts as having an entry."""
+    with contextlib.suppress(*_FILE_ERRORS):
+        if not (path and _has_entry(host, path)):
+            return entry.as_new_in(host)
+    return entry
+
+
+def _has_entry(host: Host, path: Path) -> bool:
+    config = _read(path)
+    return NAME in config.table(_servers_path(host, config))
 
 
 def _usual_path(host: Host) -> Path | None:
