@@ -9,6 +9,7 @@ import pytest
 
 from support.documents import FACT, QUESTION, article
 from support.listing import listing
+from support.projects import with_millstone
 from support.site import Reply
 
 CUT = re.compile(r"truncated")  # Codex's mark, where it takes out the middle of a result
@@ -93,12 +94,17 @@ def test_the_first_turn_of_a_cold_start_has_the_tools_and_long_results_arrive_wh
     )
     user.install("codex", **variables, PYTHONPATH=user.home / "slow")
     site.routes |= listing([site.add("/ridge", article())])
+    with_millstone(user.project)
 
-    evidence, longest = model.session(
-        ("deep_search", {"query": QUESTION}),
+    from_library, evidence, longest = model.session(
+        ("deep_search", {"query": "What is the default mesh of a sieve?", "library": "millstone"}),
+        ("deep_search", {"query": QUESTION, "expect": "The coldest night measured N degrees."}),
         ("read_page", {"url": site.add("/ja", JAPANESE), "max_chars": 40_000}),
     )
     assert model.first_tools.keys() == {"deep_search", "search_web", "read_page", "search_status"}
+    assert "expect" in model.first_tools["deep_search"]["properties"]
+    assert "expect" in model.first_tools["read_page"]["properties"]
+    assert "The default mesh is 60" in from_library  # so the server was started in the project's folder
     assert FACT in evidence
     assert len(longest) > 39_000
     assert_unbroken(longest, r"第(\d+)日")

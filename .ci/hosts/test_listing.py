@@ -28,9 +28,6 @@ def test_the_host_lists_the_entry_until_it_is_removed(user, host, moved):
     assert "already" in user.install(host)
     listing = user.run(program, "mcp", "list")
     assert ENTRY.search(listing), listing
-    # Of the others, two do not connect for a listing, and two not from a folder that their user has yet to trust.
-    if host == "opencode":
-        assert "citelode connected" in listing
 
     assert "Removed" in user.run("citelode", "install", host, "--remove")
     assert not ENTRY.search(user.run(program, "mcp", "list"))

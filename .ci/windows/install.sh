@@ -18,6 +18,6 @@ ld -m i386pep --shared --entry 0 -o "$installed/python/bcryptprimitives.dll" "$i
 
 uv build --quiet --wheel --out-dir "$installed"
 uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.11 --only-binary :all: \
-    --no-compile-bytecode --target "$installed/packages" --requirements pyproject.toml --all-extras pytest
+    --no-compile-bytecode --target "$installed/packages" --requirements pyproject.toml --all-extras pytest trustme
 
 HF_HUB_DISABLE_PROGRESS_BARS=1 HF_HUB_VERBOSITY=error .venv/bin/python .ci/windows/fetch_models.py "$installed/hub"

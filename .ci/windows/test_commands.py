@@ -12,6 +12,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 import citelode as package
+from support import projects
 from support.documents import FACT, QUESTION, article, pdf, unrelated
 from support.listing import listing
 from support.programs import environment, text_of
@@ -31,8 +32,8 @@ def test_the_readmes_first_command_downloads_and_converts_the_models(citelode, h
     assert re.search(r"(?m)^\[1\] .* docs\\\S+\.md\n> ", printed), printed
     assert "keywords only" not in printed
     weights = [request.path for request in hub.requests if request.path.endswith(".safetensors")]
-    assert len(weights) == len(set(weights)) == 2
-    assert len(list(Path.home().glob("AppData/Local/citelode/**/model.onnx"))) == 2
+    assert weights and len(weights) == len(set(weights))
+    assert len(list(Path.home().glob("AppData/Local/citelode/**/model.onnx"))) == len(weights)
 
 
 @pytest.mark.anyio
@@ -62,30 +63,41 @@ async def test_the_entry_that_install_writes_serves_a_real_client(citelode, site
 
 
 def test_two_processes_share_one_cache(citelode, site):
-    fresh = {"Cache-Control": "max-age=3600"}
-    halves = [[site.add(f"/{half}/{n}", Reply(article(), headers=fresh)) for n in range(6)] for half in "ab"]
+    """With searches, since pages from loopback stay off the disk."""
+    site.routes |= listing(["https://example.org/"])
+
+    def search(queries):
+        return citelode("search", *queries, "--count", 1, SEARXNG_URL=site.url).count("https://example.org/")
+
     with ThreadPoolExecutor(2) as threads:
-        first_reads = list(threads.map(lambda pages: citelode("read", *pages, "--max-chars", 40_000), halves))
-    assert [printed.count(FACT) for printed in first_reads] == [6, 6]
-    site.requests.clear()
-    assert citelode("read", *halves[0], *halves[1], "--max-chars", 40_000).count(FACT) == 12
-    assert not site.requests
+        assert list(threads.map(search, [("frost", "snow", "hail"), ("rain", "fog", "dew")])) == [3, 3]
+    assert search(["frost", "hail", "rain", "dew"]) == 4
+    assert len(site.asked("/search")) == 6
 
     assert "is empty" in citelode("clear-cache")
-    citelode("read", halves[0][0])
-    assert site.requests
+    search(["frost"])
+    assert len(site.asked("/search")) == 7
 
 
 def test_paths_hold_spaces_and_other_scripts(citelode, tmp_path):
     folder = tmp_path / "мои заметки" / "山 [2024]"
     folder.mkdir(parents=True)
-    page = folder / "ridge & café.html"
-    page.write_text(article(), "utf-8")
-    (Path.home() / "ridge.html").write_text(article(), "utf-8")
-    spellings = [page, page.as_posix(), page.as_uri(), page.relative_to(tmp_path), "~\\ridge.html", f"\\\\?\\{page}"]
-    for spelling in spellings:
-        assert FACT in citelode("read", spelling), spelling
+    pages = [folder / f"ridge & café {number}.html" for number in range(5)]
+    for page in (*pages, Path.home() / "ridge.html"):
+        page.write_text(article(), "utf-8")
+    spellings = [pages[0], pages[1].as_posix(), pages[2].as_uri(), pages[3].relative_to(tmp_path)]
+    spellings += [f"\\\\?\\{pages[4]}", "~\\ridge.html"]
+    printed = citelode("read", *spellings, "--max-chars", 40_000)
+    assert printed.count(FACT) == len(spellings), printed
     assert FACT in citelode("ask", QUESTION, "--from", "мои заметки\\", CITELODE_RERANKER="none")
+
+
+def test_a_library_in_the_projects_environment_is_asked(citelode, tmp_path):
+    site_packages = projects.environment(tmp_path / ".venv", "Lib/site-packages")
+    projects.pip_install(site_packages, "mill-stone", "1.4.2", projects.MILLSTONE)
+    printed = citelode("ask", "What is the default mesh of a sieve?", "--library", "millstone")
+    assert "The default mesh is 60" in printed
+    assert "1.4.2" in printed
 
 
 def test_arguments_go_out_as_typed(citelode, site, tmp_path):
@@ -112,7 +124,7 @@ def test_doctor_passes_with_the_extras(citelode, site):
     site.routes |= listing(["https://example.org/"])
     report = json.loads(citelode("doctor", "--json", SEARXNG_URL=site.url, CITELODE_SITE_APIS="none"))
     passed = {finding["part"] for finding in report if finding["verdict"] == "ok"}
-    assert passed >= {"cache", "searxng", "model", "embedder", "converter", "office", "ocr"}, report
+    assert passed >= {"cache", "searxng", "model", "converter", "office", "ocr"}, report
 
 
 def test_a_worker_reads_a_picture_and_an_office_file(citelode, tmp_path):

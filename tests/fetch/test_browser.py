@@ -118,6 +118,12 @@ async def test_a_browser_that_does_not_start_is_named(connect, site, program, ca
         await connect(browser=program).read(site.add("/", shell(drawing())))
 
 
+async def test_a_driver_that_dies_at_its_start_is_named(web, site, monkeypatch):
+    monkeypatch.setenv("PLAYWRIGHT_NODEJS_PATH", sys.executable)  # which cannot run the driver's JavaScript
+    with pytest.raises(ReadError, match="Playwright did not start"):
+        await web.read(site.add("/", shell(drawing())))
+
+
 async def test_the_same_origin_policy_holds(web, serve, chromium):
     closed, shared = Reply("SECRET", type="text/plain"), {"Access-Control-Allow-Origin": "*"}
     consent = shared | {"Access-Control-Allow-Methods": "PUT", "Access-Control-Allow-Headers": "x-app"}

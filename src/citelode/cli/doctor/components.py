@@ -4,7 +4,7 @@ import asyncio
 import importlib.util
 import io
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -70,21 +70,25 @@ async def check_browser(client: Client) -> Finding:
 
 
 def check_office() -> Finding:
-    if importlib.util.find_spec("anydoc"):
-        return Finding("office", "ok", "installed")
-    return Finding("office", "skip", "For office files, add the `office` extra.")
+    if not importlib.util.find_spec("anydoc"):
+        return Finding("office", "skip", "For office files, add the `office` extra.")
+    return _check_extra("office", "reads office files", rf"{{\rtf1 {_SAMPLE_TEXT}}}".encode)
 
 
 def check_ocr() -> Finding:
     if not ocr_engine.is_installed():
         return Finding("ocr", "skip", "For scans and images, add the `ocr` extra.")
+    return _check_extra("ocr", "reads scans and images", _sample_picture)
+
+
+def _check_extra(extra: str, ability: str, make_sample: Callable[[], bytes]) -> Finding:
     try:
-        text = extract(_sample_picture()).markdown
+        text = extract(make_sample()).markdown
     except Exception as error:  # such as a system library that OpenCV needs and a server lacks
-        return Finding("ocr", "FAIL", f"It is installed, but does not run: {sentence(error)}")
+        return Finding(extra, "FAIL", f"It is installed, but does not run: {sentence(error)}")
     if _SAMPLE_TEXT not in text:
-        return Finding("ocr", "FAIL", "It misread a sample. Install the `ocr` extra again.")
-    return Finding("ocr", "ok", "reads scans and images")
+        return Finding(extra, "FAIL", f"It misread a sample. Install the `{extra}` extra again.")
+    return Finding(extra, "ok", ability)
 
 
 def _load(part: str, variable: str, loader: ModelLoader) -> Finding:

@@ -10,9 +10,11 @@ from citelode.cli.doctor.finding import Finding, sentence
 from citelode.cli.install.entry import VARIABLES
 from citelode.client import Client
 from citelode.errors import SettingsError
+from citelode.net.proxies import Proxies
 from citelode.settings import Settings
 
 _PROXY_SETTINGS = ("http_proxy", "https_proxy", "all_proxy", "search_http_proxy", "search_https_proxy")
+_ANY_SITE = httpx2.URL("https://example.org")  # never asked
 _WEB_PORTS = {"http": 80, "https": 443}
 _SOCKS_PORT = 1080
 _CONNECT_SECONDS = 5
@@ -32,6 +34,8 @@ async def check_proxies(settings: Settings) -> list[Finding]:
         proxy = getattr(settings, name)
         if proxy:
             findings.append(await _check_proxy(name.upper(), proxy.get_secret_value()))
+    if not findings and (proxy := Proxies(settings).for_url(_ANY_SITE)):
+        findings.append(await _check_proxy("the system's proxy setting", proxy))
     return findings
 
 
@@ -52,12 +56,12 @@ async def check_cache(client: Client) -> Finding:
     return Finding("cache", "ok", client.storage.kind)
 
 
-async def _check_proxy(variable: str, address: str) -> Finding:
+async def _check_proxy(setting: str, address: str) -> Finding:
     try:
         url = httpx2.URL(address)
         async with asyncio.timeout(_CONNECT_SECONDS):
             _, writer = await asyncio.open_connection(url.host, url.port or _WEB_PORTS.get(url.scheme, _SOCKS_PORT))
     except (OSError, httpx2.InvalidURL):
-        return Finding("proxy", "FAIL", f"Nothing answers at {variable}. Start the proxy, or correct or unset it.")
+        return Finding("proxy", "FAIL", f"Nothing answers at {setting}. Start the proxy, or correct or unset it.")
     writer.close()
-    return Finding("proxy", "ok", f"{variable} takes connections at {url.netloc.decode()}")
+    return Finding("proxy", "ok", f"{setting} takes connections at {url.netloc.decode()}")

@@ -91,7 +91,10 @@ class Browser:
 
         async with self._starting_or_closing:
             if self._driver is None:
-                self._driver = await async_playwright().start()
+                try:
+                    self._driver = await async_playwright().start()
+                except Exception as error:  # Playwright has no class for its driver's death
+                    raise ReadError(f"Playwright did not start ({one_line(str(error), 100)})", kind="browser") from None
             if self._chromium is None:
                 self._chromium = await launch(self._driver, self._settings.browser)
             return self._chromium
