@@ -40,6 +40,11 @@ def asks_for_releases(question: str) -> bool:
     return bool(_ASKS_FOR_CHANGES.search(question) and (_RANGE.search(question) or _SINCE.search(question)))
 
 
+def releases_asked_about(question: str, headings: Sequence[Heading]) -> list[Heading]:
+    """The releases that a question about changes needs. For any other question, none."""
+    return releases_in(question, headings) if asks_for_releases(question) else []
+
+
 def releases_in(text: str, headings: Sequence[Heading]) -> list[Heading]:
     """The releases in the range that `text` names, in the page's order.
 
