@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from citelode.cli.shell import shell_line
 
@@ -30,3 +31,7 @@ def test_claude_codes_script_gets_an_address_whole(citelode, tmp_path):
     told = json.loads((tmp_path / "told.json").read_text())
     assert f"SEARXNG_URL={ADDRESS}" in told
     assert told[-5:] == [sys.executable, "-P", "-m", "citelode", "serve"]
+
+
+def test_the_skills_command_has_no_backslash_for_git_bash_to_drop(citelode):
+    assert f'`"{Path(sys.executable).as_posix()}" -P -m citelode`' in citelode("install", "skill", "--print")
