@@ -118,11 +118,12 @@ def _rests() -> str:
 
 
 def _commands() -> str:
-    root = click.Context(citelode, info_name="citelode", terminal_width=110, help_option_names=[])
-    helps = (
-        (name, command.get_help(click.Context(command, root, name))) for name, command in citelode.commands.items()
-    )
-    return "\n\n".join(f"### {name}\n\n```text\n{text}\n```" for name, text in helps)
+    rows = ["| Command | Does | Options |", "| --- | --- | --- |"]
+    for name, command in citelode.commands.items():
+        usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))[1:]]).replace("|", "\\|")
+        options = [each.opts[0] for each in command.params if isinstance(each, click.Option) and not each.hidden]
+        rows.append(f"| `{usage}` | {command.help} | {', '.join(f'`{option}`' for option in options)} |")
+    return "\n".join(rows)
 
 
 if __name__ == "__main__":
