@@ -31,6 +31,9 @@ ACTIONS = {
     "a toolbar": "".join(f'<a href="/tools/{verb}">{verb}</a>' for verb in ("purge", "nuke", "zap", "bounce", "drain")),
     "named like an index": '<a href="/reindex">Rebuild index</a>',
     "a form": '<form action="/battery"><button formaction="/charges">Battery</button></form>',
+    "a long name": '<a href="/battery/mark-all-as-read">Mark all batteries read</a>'
+    '<a href="/unsubscribe/0f8fad5b-d9cb-469f-a165-70867728950e">Battery mail</a>'
+    '<a href="/remove/the-long-title-of-a-post">Trash</a>',
     "a static name": '<a href="/logout.html">Log out</a>',
 }
 
@@ -66,6 +69,8 @@ async def test_a_redirect_to_an_action_is_not_followed(web, site, target):
         ("/cli/login", "login"),
         ("/docs/12/delete", "delete"),
         ("/sql-delete.html", "DELETE"),
+        ("/team/how-to-delete", "Deleting"),
+        ("/dotnet/gauge.dispose?view=net-8.0", "Dispose"),
         ("/wiki/Restart", "Restart"),
         ("/api/search.html", "search"),
         ("/builtins/print.html", "print"),
@@ -76,13 +81,20 @@ async def test_a_redirect_to_an_action_is_not_followed(web, site, target):
 async def test_a_manuals_page_is_read_whatever_its_subject(web, site, path, name):
     fact = f"{name} waits for ninety seconds before it gives up."
     site.add("/", page(PROSE[0], f'<a href="{path}">{name}</a>'))
-    site.add(path, page(fact))
+    site.add(path.partition("?")[0], page(fact))
     assert fact in str(await web.deep_search(f"How long does {name} wait before it gives up?", sites=[site.url]))
 
 
 @pytest.mark.parametrize(
     "path",
-    ["/pages/12", "/wiki/Power", "/doku.php?id=gauge:power", "/index.php?title=Power", "/docs/power", "/gauge/power"],
+    [
+        "/pages/12",
+        "/wiki/Power",
+        "/doku.php?id=gauge:power",
+        "/index.php?title=Power",
+        "/docs/power",
+        "/gauge/power",
+    ],
 )
 async def test_a_wikis_page_is_read_although_its_link_has_no_word_of_the_question(web, site, path):
     others = "".join(f'<a href="/gauge/{name}">{name}</a>' for name in ("float", "lens", "mount", "tides"))

@@ -21,7 +21,8 @@ from citelode.core.site_part import SiteFilter
 from citelode.core.urls import route_of
 
 _MIN_LIST = 5  # links into one folder, with different texts. A toolbar seldom has so many without a known verb.
-_MAX_COMMAND_WORDS = 3  # "Delete this page" is a command, and "How to delete a page" is a title
+_MAX_COMMAND_WORDS = 4  # as in "Mark all as read". A longer name is a title.
+_TITLE_WORDS = frozenset(["how", "what", "why", "about", "guide"])  # "How to delete" is no command
 
 _COMMAND = re.compile(
     r"\b(?:(?:log|sign) ?(?:in|on|out|off|up)|admin|del|delete|destroy|remove|erase|trash|drop|purge|flush|clear|reset"
@@ -36,19 +37,22 @@ _COMMAND = re.compile(
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 # Any other field may be an order or a token, as in `?do=delete` and `?sesskey=…`, or a listing's endless filters.
 _PAGE_FIELD = re.compile(
-    r"(?:page|article|topic|post|doc|cur)?_?id|page|title|topic|article|name|path|spacekey|[ptf]|lang|hl|version"
+    r"(?:page|article|topic|post|doc|cur)?_?id|page|title|topic|article|name|path|spacekey|[ptf]"
+    r"|lang|locale|hl|version|view|tabs?|highlight"
 )
 _ID = r"(?:\d+|[\da-f-]{16,})"
 _MANUAL_FOLDERS = (
-    "docs?|documentation|manual|man|guides?|handbook|reference|help|kb|learn|tutorials?|howto|book"
+    "docs?|documentation|manual|man|guides?|handbook|reference|help|support|faq|kb|learn|tutorials?|howto|book"
     "|cli|commands?|functions|methods|builtins|sql|#!?"
 )
 _IN_MANUAL = re.compile(rf"^docs?\.|/(?:{_MANUAL_FOLDERS})/", re.IGNORECASE)
 _VERSION = re.compile(rf"(/(?:{_MANUAL_FOLDERS}))/\d+(?=/)")
 _DOCUMENT = re.compile(
-    r"\.(?i:x?html?|mdx?|rst|txt|pdf|docx|odt|ipynb)(?:\.[a-z-]{2,5})?$|/(?:wiki|display/\w+)/[A-Z][^/:]*$"
+    r"\.(?i:x?html?|mdx?|rst|txt|pdf|docx|odt|ipynb)(?:\.[a-z-]{2,5})?$"
+    r"|/(?:wiki|display/\w+)/[A-Z][^/:]*$"  # MediaWiki, Confluence and their like
 )
 _RECORD = re.compile(rf"/{_ID}(?:[/.]|$)")
+_ROUTE_AND_RECORD = re.compile(rf"/(?P<route>.*)/{_ID}$")
 _PAGE_RECORD = re.compile(rf"/(?:pages?|wiki|node|articles?|posts?|topics?|threads?|issues|questions|view|show)/{_ID}$")
 _VIEWER = re.compile(r"/(?:(?:index|doku|wiki|page|article|view\w*|show\w*)(?:\.\w+)?)?$")
 _VERB_AFTER_ID = re.compile(rf"/{_ID}/[a-z_]+(?:-[a-z]+)?(?:\.\w+)?$")  # a title there has more words, or a capital
@@ -56,6 +60,7 @@ _VERB_AFTER_ID = re.compile(rf"/{_ID}/[a-z_]+(?:-[a-z]+)?(?:\.\w+)?$")  # a titl
 _SELDOM_A_PAGE = re.compile(r"/(?:print|search|404)\.html$|\.(?:m?js|css|map|asc|sig|inv|bin|atom)$")
 
 _Standing = Literal["acts", "only_if_asked", "needs_company", "page"]
+"""What a link is by itself. One that needs company is followed if it is asked about, or stands among pages."""
 
 
 @dataclass(slots=True)
@@ -101,7 +106,7 @@ def followable(links: Sequence[SeenLink]) -> set[str]:
 
 
 def is_document(url: str) -> bool:
-    """Whether an address has the form of a file, or of a wiki's article, and not that of a program's route."""
+    """Whether an address has the form of a file or of an article, and not that of a program's route."""
     path, fields = _path_and_fields(url)
     return bool(_DOCUMENT.search(path)) and not fields
 
@@ -123,8 +128,8 @@ def _standing(link: SeenLink) -> _Standing:
     if names_an_action(link.url, texts):
         return "acts"
     # The link to a record is named after the record. One that is named after its route does something to it.
-    route = path if fields else path.rpartition("/")[0] if re.search(rf"/{_ID}$", path) else ""
-    if any(text.lower() in route.partition("/")[2].lower() for text in texts):
+    record = _ROUTE_AND_RECORD.search("/".join([path, *(value for _, value in fields)]))
+    if record and any(text.lower() in record["route"].lower() for text in texts):
         return "acts"
     if _SELDOM_A_PAGE.search(path) or _is_command(link.url, texts):
         return "only_if_asked"
@@ -137,15 +142,17 @@ def _standing(link: SeenLink) -> _Standing:
 
 def _is_command(url: str, texts: Sequence[str]) -> bool:
     path, fields = _path_and_fields(url)
-    # The folders above a document only file it.
-    steps = path.split("/")[-1 if is_document(url) else 1 :]
+    steps = path.split("/")[1:]
+    if is_document(url):  # the folders above it only file it
+        steps = steps[-1:]
     names = [*(step.rpartition(".")[0] or step for step in steps), *(part for pair in fields for part in pair)]
     return any(map(_reads_as_command, names)) or (bool(texts) and all(map(_reads_as_command, texts)))
 
 
 def _reads_as_command(name: str) -> bool:
-    words = _WORD.findall(name)
-    return len(words) <= _MAX_COMMAND_WORDS and bool(_COMMAND.search(" ".join(words).lower()))
+    words = [word.lower() for word in _WORD.findall(name)]
+    is_title = len(words) > _MAX_COMMAND_WORDS or not _TITLE_WORDS.isdisjoint(words)
+    return not is_title and bool(_COMMAND.search(" ".join(words)))
 
 
 @functools.lru_cache(maxsize=1)  # each link is looked at several times in a row

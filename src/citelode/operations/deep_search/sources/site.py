@@ -50,7 +50,7 @@ class SiteSource(Source):
 
         for candidate in progress.read:
             survey.frontier.mark_taken(str(candidate.location))
-        emphases = self._terms.emphases(progress.open_parts)
+        emphases = self._terms.emphases(progress.open_parts or self._call.parts)
         count = min(max(_BATCH_PAGES, len(emphases)), self._pages_left)
         picked = await asyncio.to_thread(survey.frontier.take, count, emphases)
         self._pages_left -= len(picked)
