@@ -49,13 +49,14 @@ async def test_outline_with_find_lists_and_counts_the_entries_of_that_name(web, 
     reading = await web.read(url, outline=True, find="timeout")
     listed = re.findall(r"(?m)^ *[#-]+ (.*) \(offset (\d+)\)$", reading.excerpts[0].text)
     assert [name for name, _ in listed] == ["Timeouts", "read_timeout", "connect_timeout", "idle timeout delay"]
-    assert "in their name: 4; in their text only: 1 (not listed)" in str(reading)
+    assert "in their name: 4" in str(reading)
     assert (await web.read(url, offset=listed[1][1])).excerpts[0].text.startswith("read_timeout")
 
 
-async def test_entries_that_only_mention_the_words_are_listed_if_none_is_named_so(web, site):
-    text = (await web.read(markdown(site, SETTINGS), outline=True, find="deprecated")).excerpts[0].text
-    assert re.findall(r"- (.*) \(", text) == ["retries", "idle timeout delay"]
+async def test_if_no_entry_is_named_so_the_matches_in_the_text_are_shown(web, site):
+    text = str(await web.read(markdown(site, SETTINGS), outline=True, find="deprecated"))
+    assert "in their name: 0" in text
+    assert text.count("Deprecated.") == 2
 
 
 async def test_a_list_of_entries_that_is_cut_says_how_many_remain(web, site):

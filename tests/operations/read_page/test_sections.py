@@ -1,10 +1,13 @@
 """`section` opens what was named, alone and whole, or says why it cannot."""
 
+import random
 import re
 
 import pytest
 
 from citelode import ReadError
+from citelode.core.page import Page
+from citelode.operations.read_page.locate import Navigator, PagePart
 from support.documents import article
 from support.site import Reply
 
@@ -219,3 +222,49 @@ async def test_a_man_page_set_as_a_listing_has_sections_and_options(web, site, p
 async def test_a_man_page_that_an_article_shows_stays_a_listing(web, site):
     url = site.add("/", article(f"<pre>{MAN_PAGE}</pre>"))
     assert "```\nNAME\n" in str(await web.read(url))
+
+
+def changelog(notes_each):
+    notes = "".join(f"- Mended the {word} of boat {n}.\n" for n, word in enumerate(["oar", "sail"] * notes_each))
+    return "".join(f"## 3.{minor}.0\n\n### Fixed\n\n{notes}- Last of 3.{minor}.\n\n" for minor in range(40, 0, -1))
+
+
+async def test_a_question_about_two_versions_gets_every_release_between_them(web, site):
+    url = markdown(site, changelog(3))
+    for evidence in [
+        (await web.read(url, query="What changed between 3.8 and 3.12?")).evidence,
+        await web.deep_search("What changed between 3.8 and 3.12?", urls=[url]),
+    ]:
+        assert evidence.verdict == "answered"
+        assert re.findall(r"Last of 3\.(\d+)", str(evidence))[:4] == ["12", "11", "10", "9"]
+
+
+async def test_releases_that_do_not_fit_are_all_named_and_the_answer_is_partial(web, site):
+    reading = await web.read(markdown(site, changelog(30)), query="What is new since version 3.30?")
+    assert reading.evidence.verdict == "partial"
+    assert re.findall(r"(?m)^> [-#]+ 3\.(\d+)", str(reading)) == [str(minor) for minor in range(40, 30, -1)]
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_any_name_opens_a_part_of_the_page_or_is_refused(web, site, seed):
+    dice = random.Random(seed)
+    signs = ["moor", "Tide", "1.2", "2", "v", "--", " > ", "潮", "chapter ", "::", "`", "**", *" .()<>[]=,#…\\"]
+
+    def name():
+        return "".join(dice.choices(signs, k=dice.randint(1, 5)))
+
+    forms = ["## {}", "{}\n: So.", "**{}**\n\nSo.", "- `{}`: So."]
+    url = markdown(site, "\n\n".join(dice.choice(forms).format(name()) for _ in range(40)))
+    for _ in range(60):
+        try:
+            reading = await web.read(url, section=name())
+        except ReadError as error:
+            assert error.kind == "no_section"
+        else:
+            assert reading.excerpts[0].text in reading.page.markdown
+
+
+def test_a_route_s_own_anchor_opens_its_heading():
+    page = Page(markdown="## Install\n\nOne.\n\n## Use\n\nTwo.")
+    assert Navigator(page).locate(fragment="/guide?id=use").start == page.markdown.index("## Use")
+    assert Navigator(page).locate(fragment="/guide") == PagePart(0, len(page.markdown))

@@ -1,7 +1,7 @@
 """The views of a page that are lists: its outline, the entries of a name, and the matches of a phrase."""
 
 import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -90,38 +90,17 @@ def outline_view(blank: Excerpt, navigator: Navigator, span: PagePart, offsets: 
 
 
 def entries_view(blank: Excerpt, navigator: Navigator, span: PagePart, phrase: str, offsets: Offsets) -> ListView:
-    """Every entry that has the phrase in its name. If none has, those that have it in their own text."""
-    entries = _entries_in(navigator, span)
-    named = [entry for entry in entries if PhraseFinder(entry.title, phrase).find()]
-    starts = [start for start, _ in PhraseFinder(navigator.page.markdown, phrase).find_all()]
-    mentioning = [entry for entry in _innermost_at(entries, starts) if not PhraseFinder(entry.title, phrase).find()]
-    if not named and not mentioning:
+    """Every entry that has the phrase in its name. If none has, the phrase's matches in the text."""
+    named = [entry for entry in _entries_in(navigator, span) if PhraseFinder(entry.title, phrase).find()]
+    blank = blank.with_note(f'entries with "{one_line(phrase, _MAX_PHRASE_CHARS)}" in their name: {len(named):,}')
+    if not named:
         return matches_view(blank, navigator, span, phrase, offsets)
-    note = f'entries with "{one_line(phrase, _MAX_PHRASE_CHARS)}" in their name: {len(named):,}'
-    if mentioning:
-        note += f"; in their text only: {len(mentioning):,}" + (" (not listed)" if named else "")
-    lines = [_line_of(entry, offsets)._replace(level=0) for entry in named or mentioning]  # none may be left out
-    return ListView(blank.with_note(note), lines, "entries")
+    lines = [_line_of(entry, offsets)._replace(level=0) for entry in named]  # one level, so none is left out
+    return ListView(blank, lines, "entries")
 
 
 def _entries_in(navigator: Navigator, span: PagePart) -> list[Entry]:
     return [entry for entry in navigator.entries if span.start <= entry.start < span.end]
-
-
-def _innermost_at(entries: Sequence[Entry], positions: Sequence[int]) -> list[Entry]:
-    """The smallest entry around each position, once. Both are in reading order."""
-    found: dict[int, Entry] = {}
-    open_entries: list[Entry] = []
-    reached = 0
-    for position in positions:
-        after = bisect.bisect_right(entries, position, key=lambda entry: entry.start)
-        open_entries += entries[reached:after]
-        reached = after
-        while open_entries and open_entries[-1].end <= position:
-            open_entries.pop()
-        if open_entries:
-            found[open_entries[-1].start] = open_entries[-1]
-    return [found[start] for start in sorted(found)]
 
 
 def _line_of(entry: Entry, offsets: Offsets) -> Line:

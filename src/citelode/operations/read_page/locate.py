@@ -24,10 +24,14 @@ _MAX_OTHERS_NOTED = 3
 _LINE_RANGE = re.compile(r"L([0-9]{1,9})(?:-L([0-9]{1,9}))?")  # as GitHub writes it
 _PDF_PAGE = re.compile(r" page ([0-9]{1,9}) ")
 _HASHES = re.compile(r"^#++ ?(?=.)")
+_CITED = Doubts(nesting=-1)
+"""Less than any other entry can have."""
 
 
 @dataclass(frozen=True, slots=True)
 class PagePart:
+    """A span of a page's Markdown, and what the reader should know about how it was chosen."""
+
     start: int
     end: int
     note: str = ""
@@ -73,12 +77,13 @@ class Navigator:
         matches = matches_of(_HASHES.sub("", name), self.entries, self._ids, self.page.title)
         # Passages cite a heading by a name that no other has, and that must open it whatever else fits.
         cited = next((heading for heading in self.headings if heading.name.casefold() == name.casefold()), None)
-        has_own_case = matches and matches[0].fit == Fit.NAMED and matches[0].doubts[:2] == (False, False)
-        if cited is None or (cited.name != name and has_own_case):
+        named = [match for match in matches if match.fit == Fit.NAMED]
+        has_own_case = any(not match.doubts.is_minor and not match.doubts.has_other_case for match in named)
+        if cited is None or (cited.name != name and has_own_case):  # `history` is the command, and not HISTORY
             return matches
         entry = next(entry for entry in self.entries if entry.start == cited.start)
-        others = [match for match in matches if match.entry is not entry and match.fit == Fit.NAMED]
-        return [Match(Fit.NAMED, Doubts(nesting=-1), entry), *others]
+        others = [match for match in named if match.entry is not entry]
+        return [Match(Fit.NAMED, _CITED, entry), *others]
 
     def _section(self, name: str) -> PagePart:
         matches = self.matches(name)
@@ -87,7 +92,7 @@ class Navigator:
         # The main heading is the title, and not in the text. A placeholder is what a model writes for "no section".
         if name.lower() in PLACEHOLDERS or words_of(name) == words_of(self.page.title):
             return self.whole
-        part = self._pdf_page(name) or self._releases(name) or self._at_anchor(name.lstrip("#"))
+        part = self._pdf_page(name) or self._releases(name)
         if part:
             return part
         if matches:
@@ -115,13 +120,6 @@ class Navigator:
     def _releases(self, name: str) -> PagePart | None:
         releases = releases_in(name, self.headings)
         return PagePart(releases[0].start, releases[-1].end) if releases else None
-
-    def _at_anchor(self, anchor: str) -> PagePart | None:
-        """From where an id that is no entry's points, to the next entry."""
-        start = self.page.anchors.get(anchor)
-        if start is None:
-            return None
-        return PagePart(start, next((entry.start for entry in self.entries if entry.start > start), self.whole.end))
 
     def _pdf_page(self, name: str) -> PagePart | None:
         mark = _PDF_PAGE.fullmatch(words_of(name))
@@ -205,7 +203,6 @@ def _listed(entries: list[Entry], most: int) -> str:
     names = []
     for entry in entries[:most]:
         path = [_name_of(entry)] if entry.heading else [*entry.parents[-1:], entry.titles[0]]
-        names.append(
-            f"{PATH_SEPARATOR.join(title_field(title, _MAX_SHOWN_CHARS) for title in path)} (offset {entry.start})"
-        )
+        shown = PATH_SEPARATOR.join(title_field(title, _MAX_SHOWN_CHARS) for title in path)
+        names.append(f"{shown} (offset {entry.start})")
     return "; ".join(names) + (f"; and {len(entries) - most} more" if len(entries) > most else "")

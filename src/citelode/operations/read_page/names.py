@@ -7,35 +7,12 @@ from typing import NamedTuple
 
 from citelode.core.entries import Entry
 from citelode.core.markdown import plain_title
+from citelode.operations.read_page.titles import NUMBERED, VERSION, as_version, names_in, with_fewer_owners
 
 _PATH_SEPARATOR = re.compile(" [>›] ")
 _QUALIFIED = re.compile(r"(?:.*(?:\.|::))?(?P<owner>[^\W\d]\w*+)(?:\.|::|#|->)(?P<member>[^\W\d][\w!?]*+)")
 _WORD = re.compile(r"\d++(?:\.\d++)*+|[^\W\d_]++")  # a number is whole, so that 1.4.0 is not 1.40
 _JOINED_DIGITS = re.compile(r"(?<=\d) (?=\d)")
-_NUMBERED = re.compile(
-    r"(?:(?P<label>chapter|section|part|appendix|annex|article|clause|§) ?)?"
-    r"(?P<number>\d++(?:(?:\.\d++)++(?:-\d++)?)?|(?-i:[A-Z](?:\.\d++)++|[A-Z](?=[.:)]|$))|(?(label)[a-z]|(?!))|(?(label)[ivxlc]++|(?!)))"
-    r"(?:[.:)]?(?: [-–—])? (?P<rest>.+)|[.:)]?$)",
-    re.IGNORECASE,
-)
-_VERSION = re.compile(r"(?<![\w.])(?:v|version |release )?(\d++(?:\.\d++)++[\w+-]*+(?:\.\d++)?)", re.IGNORECASE)
-_REMARK = re.compile(r"\((?!v?[\d.]++\)).*")  # "(since 1.2)", but not the version in "2023-05-16 (3.42.0)"
-_ZEROS_AT_END = re.compile(r"(?:\.0)+$")
-_OPTION = re.compile(r"(?:^|(?<=[,|/ ]))(?P<dashes>--?|\+)(?:\[(?P<negation>no-?)])?(?P<name>[\w?@#][\w.-]*+)")
-# The innermost brackets that follow something: parameters, placeholders and remarks.
-_BRACKETED = re.compile(r"(?<=.)(?:\([^()]*+\)|<[^<>]*+>|\[[^][]*+]|\{[^{}]*+})")
-_MAX_BRACKET_DEPTH = 6
-_CALL, _OTHER_BRACKETS = "\x01", "\x02"  # what stands for them. Titles hold no control characters.
-_RESULT = re.compile(r"->|→|=>| :: | where ")
-_CALLED = re.compile(rf"([^\s*&{_CALL}{_OTHER_BRACKETS}]++)(?:{_OTHER_BRACKETS})?( ?){_CALL}")
-_PHRASE_END = re.compile(rf"[,;|]|=(?!{_CALL})|: | [-–—] ")
-_PARAMETERS = re.compile(rf"[{_CALL}{_OTHER_BRACKETS}]| &\w")
-_DECLARATION = re.compile(
-    r"(?:(?:pub|public|static|final|abstract|async|const|var|let|class|struct|enum|union|trait|interface|type|typedef"
-    r"|newtype|data|exception|property|macro|module|#define|fn|def|func|function)\W? )++",
-    re.IGNORECASE,
-)
-_OWNER = re.compile(r"\.|::|[#:]")
 _PLAIN_NAME = re.compile(r"[^<>=+*|!~^%]++")
 """In another, such as `operator+=`, punctuation tells it from its neighbours."""
 
@@ -84,12 +61,12 @@ def matches_of(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]]
     matches = list(_matches(name, entries, ids))
     *parents, own = _PATH_SEPARATOR.split(name)
     member = _QUALIFIED.fullmatch(name)
-    is_open = all(match.fit > Fit.NAMED for match in matches)
-    if is_open and parents:
+    is_unsettled = all(match.fit > Fit.NAMED for match in matches)
+    if is_unsettled and parents:
         inside = [entry for entry in entries if _lies_under(entry.parents, parents)]
         inside = inside or [entry for entry in entries if _lies_under((page_title, *entry.parents), parents)]
         matches = list(_matches(own.rstrip("…") or own, inside, ids)) or matches
-    elif is_open and member:
+    elif is_unsettled and member:
         inside = [entry for entry in entries if _belongs_to(entry, member["owner"], page_title)]
         matches = [match for match in _matches(member["member"], inside, ids) if match.fit == Fit.NAMED] or matches
     matches.sort(key=lambda match: (match.fit, match.doubts))
@@ -109,17 +86,19 @@ def _matches(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]]) 
         own_ids = ids.get(entry.start, [])
         if clue not in " ".join([*entry.titles, *own_ids]).casefold():
             continue
-        names = {defined for title in entry.titles for defined in _names_defined(title)}
-        id_tails = {tail for anchor in own_ids for tail in _tails(anchor)}
-        names |= id_tails
+        names = {defined for title in entry.titles for defined in names_in(title)}
+        names_in_ids = {each for anchor in own_ids for each in with_fewer_owners(anchor)}
+        names |= names_in_ids
         fit = _fit(name, forms, entry, names)
         is_minor = entry.kind in ("label", "item")
         if fit in (Fit.NAMED, Fit.LOOSELY_NAMED):
             level = entry.heading.level if entry.heading else len(entry.parents) + 1
-            has_other_case = name not in names and names.isdisjoint(forms)
-            lacks_id = "." in name and name not in id_tails
             doubts = Doubts(
-                is_minor, has_other_case, lacks_id, entry.nesting + (not entry.heading), level * forms[-1].isdigit()
+                is_minor,
+                has_other_case=names.isdisjoint([name, *forms]),
+                lacks_id="." in name and name not in names_in_ids,
+                nesting=0 if entry.heading else entry.nesting + 1,
+                level=level if forms[-1].isdigit() else 0,
             )
             yield Match(fit, doubts, entry)
         elif fit:
@@ -133,14 +112,14 @@ def _fit(name: str, forms: list[str], entry: Entry, names: set[str]) -> Fit | No
         return Fit.NAMED
     if name.startswith("-") or not _letters(name):  # --prune is not the heading "Prune", nor --prune-late
         return None
-    numbered = _NUMBERED.match(entry.titles[0])
+    numbered = NUMBERED.match(entry.titles[0])
     has_other_label = numbered and numbered["label"]
     is_respelled = _PLAIN_NAME.fullmatch(name) and _letters(name) in map(_letters, names)
     is_first_word = not entry.heading and any(title.partition(" ")[0] == name for title in entry.titles)
     if is_respelled or is_first_word or (forms[-1].casefold() in folded and not has_other_label):
         return Fit.LOOSELY_NAMED
     title = entry.title.casefold()
-    if re.search(rf"(?<![\w.-]){re.escape(name.casefold())}(?![\w-]|\.\w)", title) and not _NUMBERED.fullmatch(name):
+    if re.search(rf"(?<![\w.-]){re.escape(name.casefold())}(?![\w-]|\.\w)", title) and not NUMBERED.fullmatch(name):
         return Fit.HELD
     if entry.heading and not any(map(str.isdigit, name)):
         # Chinese and Japanese have no spaces between words.
@@ -150,66 +129,13 @@ def _fit(name: str, forms: list[str], entry: Entry, names: set[str]) -> Fit | No
 
 
 def _forms_of(name: str) -> list[str]:
-    """The name as `_names_defined` would give it, and then, for "chapter 6", without its label."""
-    version, numbered = _VERSION.fullmatch(name), _NUMBERED.fullmatch(name)
+    """The name as `names_in` would give it, and then, for "chapter 6", without its label."""
+    version, numbered = VERSION.fullmatch(name), NUMBERED.fullmatch(name)
     if numbered and not numbered["rest"] and numbered["label"]:
         return [f"{numbered['label']} {numbered['number']}", numbered["number"]]
     if version:
-        return [_as_version(version[1])]
+        return [as_version(version[1])]
     return [numbered["number"] if numbered and not numbered["rest"] else name]
-
-
-def _names_defined(title: str) -> Iterator[str]:
-    """What a title may be asked for by: `-f` and `--force` for "-f, --force=<how>"; `open` for "os.open(path)"."""
-    yield title
-    numbered = _NUMBERED.match(title)
-    if numbered:
-        yield numbered["number"]
-        yield f"{numbered['label']} {numbered['number']}"
-        title = numbered["rest"] or ""
-        yield title
-    if title.startswith(("-", "+")):
-        for option in _OPTION.finditer(title):
-            yield option["dashes"] + option["name"]
-            yield option["dashes"] + (option["negation"] or "") + option["name"]
-    head = _RESULT.split(_without_brackets(title), maxsplit=1)[0]
-    for number in (numbered and numbered["number"], *_VERSION.findall(_REMARK.sub("", title))[:1]):
-        if number and "." in number:
-            yield _as_version(number)
-    yield title.partition("(")[0].strip()  # operator<=
-    yield title.partition(" :: ")[0]  # (<?>)
-    for phrase in _PHRASE_END.split(head.partition(" = ")[0]):
-        declared = _PARAMETERS.split(phrase.lstrip(f" {_CALL}{_OTHER_BRACKETS}"))[0].strip()
-        keywords = _DECLARATION.match(declared)
-        yield from _tails(declared[keywords.end() :] if keywords else declared)
-    for called, space in _CALLED.findall(head):
-        if not space or not _is_prose(head):
-            yield from _tails(called)
-
-
-def _is_prose(head: str) -> bool:
-    """Whether brackets after a space hold a remark, as in "Getting started (optional)", and no parameters."""
-    return head[:1].isupper() and " " in head.partition(_CALL)[0].strip() and ":" not in head and "_" not in head
-
-
-def _without_brackets(title: str) -> str:
-    head = title.replace("->", "→")  # which would close an angle bracket
-    for _ in range(_MAX_BRACKET_DEPTH):
-        head = _BRACKETED.sub(lambda group: _CALL if group[0][0] == "(" else _OTHER_BRACKETS, head)
-    return head
-
-
-def _tails(name: str) -> Iterator[str]:
-    """A qualified name, and then without each of its owners in turn. A number has none."""
-    yield name
-    if " " not in name:
-        yield from (name[owner.end() :] for owner in _OWNER.finditer(name) if not name[owner.end() :][:1].isdigit())
-
-
-def _as_version(number: str) -> str:
-    """1.4 is 1.4.0, but neither is chapter 1."""
-    short = _ZEROS_AT_END.sub("", number)
-    return short if "." in short else f"{short}.0"
 
 
 def _letters(name: str) -> str:
