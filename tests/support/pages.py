@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pytest
 
 from citelode.convert.html.page import convert
 
@@ -40,3 +41,17 @@ class StatedOpinion:
 def chosen(html, url=""):
     """The main content, as the rules make it of a `StatedOpinion`."""
     return convert(html + TEMPLATE, url=url, model=StatedOpinion()).page.markdown
+
+
+def either_side(holds, fails):
+    """Run a test on a `size` for which its claim holds, and on one just across the border."""
+    return pytest.mark.parametrize(("size", "holds"), [(holds, True), (fails, False)])
+
+
+def words(length, word="tide"):
+    """Running text of exactly this length."""
+    return (f"{word} " * length)[: length - 1] + "s"
+
+
+def links(count, wrapper="<li>{}</li>", text="Pier"):
+    return "".join(wrapper.format(f'<a href="/{n}">{text} {n}</a>') for n in range(count))

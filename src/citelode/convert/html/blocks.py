@@ -11,6 +11,15 @@ TextBlockKind = Literal["text", "heading", "term", "code", "table", "image"]
 MarkStyle = Literal[
     "strong", "emphasis", "strike", "code", "link", "sup", "sub", "note", "end", "break", "image", "maths"
 ]
+
+MAX_NAMES_LENGTH = 200
+"""Only so much of an element's class names or id is searched. The same names are looked at for each thing inside it."""
+MAX_LABEL_LENGTH = 60
+"""The name of a tab, a column, an icon or a badge. A longer text is a statement."""
+MAX_ADDRESS_LENGTH = 2000
+"""A longer address holds data, and servers refuse it."""
+NEARBY_PIECES = 3
+"""How far to look for the text beside a piece. Marks, which have none, may stand between."""
 _SIGNATURE = re.compile(r"[\w>]\((?!s\))| :: ")  # but not "item(s)"
 
 

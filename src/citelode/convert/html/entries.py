@@ -10,13 +10,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from citelode.convert.html.blocks import CODE, QUOTATION, Box, Layout, TextBlock
+from citelode.convert.html.blocks import CODE, MAX_NAMES_LENGTH, QUOTATION, Box, Layout, TextBlock
 from citelode.convert.html.escape import collapsed
 
 _MIN_ENTRIES = 3
 """One or two such lines are a button or a caption, unless they are signatures. A reference has many."""
 _MAX_LINE_LENGTH = 300
-_MAX_ANCHOR_LENGTH = 120
 _DEEPEST_LEVEL = 6
 _SENTENCE_ENDS = (".", ":", "。")
 _MAX_LISTING_LINES = 3
@@ -94,7 +93,7 @@ def _may_open(block: TextBlock) -> bool:
 
 def _is_named_by(block: TextBlock, anchor: str) -> bool:
     """Whether an anchor ends in one of a line's first words. What comes before that is its kind or its owner."""
-    letters = _NOT_LETTERS.sub("", _COUNT_AT_END.sub("", anchor[-_MAX_ANCHOR_LENGTH:]))
+    letters = _NOT_LETTERS.sub("", _COUNT_AT_END.sub("", anchor[-MAX_NAMES_LENGTH:]))
     names = [_NOT_LETTERS.sub("", name) for name in _NAME.findall(block.text)[: _MAX_WORDS_BEFORE_NAME + 1]]
     return any(len(name) > 1 and letters.endswith(name) for name in names)
 

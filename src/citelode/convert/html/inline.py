@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from urllib.parse import quote, urljoin
 
 from citelode.convert import notation
-from citelode.convert.html.blocks import BREAK, CODE, END, LINK, Mark, MarkStyle
+from citelode.convert.html.blocks import BREAK, CODE, END, LINK, MAX_ADDRESS_LENGTH, NEARBY_PIECES, Mark, MarkStyle
 from citelode.convert.html.escape import code_span, collapsed, escape, may_need_escapes
 from citelode.core.text import inert, one_line
 
@@ -15,9 +15,6 @@ _DELIMITERS = {"strong": "**", "emphasis": "*"}
 _MAX_EMPHASIS_LENGTH = 160
 """A longer stretch in bold or italics is a matter of style, and stresses nothing."""
 _MAX_DESCRIPTION_LENGTH = 300
-_MAX_ADDRESS_LENGTH = 2000
-_NEARBY_RUNS = 3
-"""How far to look for the character beside a span. Marks, which have no text, may stand between."""
 _MAX_EXPONENT_LENGTH = 24
 _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|[^:/?#]*+(?:[/?#]|$)", re.IGNORECASE)
 _BALANCED_BRACKETS = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
@@ -46,8 +43,8 @@ def render(pieces: Sequence[str], base: str | None, without: Collection[MarkStyl
                 spans.pop()
                 outputs[-1].append(code_span(text))
                 continue
-            before = "".join(outputs[-1][-_NEARBY_RUNS:])[-1:]
-            after = "".join(runs[index + 1 : index + 1 + _NEARBY_RUNS])[:1]
+            before = "".join(outputs[-1][-NEARBY_PIECES:])[-1:]
+            after = "".join(runs[index + 1 : index + 1 + NEARBY_PIECES])[:1]
             outputs[-1].append(_render_span(spans.pop(), text, before, after, base))
         elif run.style in _SPAN_STYLES:
             spans.append(run)
@@ -172,7 +169,7 @@ def _can_emphasise(text: str, before: str, after: str) -> bool:
 
 def _address(target: str, base: str | None) -> str:
     """The absolute form of a target, or "" if it is not wanted or is no address (`javascript:`, `data:`)."""
-    if base is None or len(target) > _MAX_ADDRESS_LENGTH:
+    if base is None or len(target) > MAX_ADDRESS_LENGTH:
         return ""
     target = inert(target).replace("\t", "").replace("\n", "").strip()
     if target in ("", "#"):
@@ -181,7 +178,7 @@ def _address(target: str, base: str | None) -> str:
         address = inert(urljoin(base, target))
     except ValueError:
         return ""
-    if len(address) > _MAX_ADDRESS_LENGTH or not _SAFE_SCHEME.match(address):
+    if len(address) > MAX_ADDRESS_LENGTH or not _SAFE_SCHEME.match(address):
         return ""
     if not _BALANCED_BRACKETS.fullmatch(address):
         address = address.replace("(", "%28").replace(")", "%29")

@@ -31,7 +31,6 @@ _MOUNT_POINTS = (
 )
 _MAX_MOUNT_POINTS = 20
 _MAX_SHELL_LABELS_LENGTH = 100
-_MAX_NOTICE_LENGTH = 500
 _ASKS_FOR_SCRIPTS = re.compile(
     r"(?:enable|activ|aktivier|habilit|abilit|turn on|requires?|needs?|without|включ|启用)[^.]{0,40}javascript"
     r"|javascript[^.]{0,40}(?:enabled|disabled|required|activ|aktivier|有効)|^(?:loading|please wait)\b",
@@ -159,7 +158,7 @@ def is_shell(tree: LexborHTMLParser, layout: Layout) -> bool:
     if any(map(_ASKS_FOR_SCRIPTS.search, texts)):
         return True
     has_only_labels = sum(map(len, texts)) < _MAX_SHELL_LABELS_LENGTH and not any(text.endswith(".") for text in texts)
-    notices = (node.text()[:_MAX_NOTICE_LENGTH] for node in layout.hidden if node.tag == "noscript")
+    notices = (node.text()[:_LITTLE_PROSE] for node in layout.hidden if node.tag == "noscript")
     if has_only_labels and any(map(_ASKS_FOR_SCRIPTS.search, notices)):
         return True
     return any(not node.text().strip() for node in tree.css(_MOUNT_POINTS)[:_MAX_MOUNT_POINTS])

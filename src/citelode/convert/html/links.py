@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from citelode.convert.html.blocks import MAX_ADDRESS_LENGTH
 from citelode.convert.html.link_context import context_of
 from citelode.core.page import Link
 from citelode.core.text import inert, one_line
@@ -24,7 +25,6 @@ _CONTROL = re.compile(
 )
 _MAX_LINKS = 100_000
 _MAX_FRAMES = 4
-_MAX_ADDRESS_LENGTH = 2000
 _MAX_TEXT_LENGTH = 200
 _MAX_TEXT_NODES = 60
 """A link's text is taken from this many nodes, since one may be wrapped around a whole page."""
@@ -38,7 +38,7 @@ def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
     for node in tree.css(_LINKING_ELEMENTS)[:_MAX_LINKS]:
         attributes = node.attributes
         target = inert(attributes.get("href") or attributes.get("src") or "").strip()
-        if target in ("", "#") or len(target) > _MAX_ADDRESS_LENGTH:
+        if target in ("", "#") or len(target) > MAX_ADDRESS_LENGTH:
             continue
         reference, _, fragment = target.partition("#")
         address = resolve(reference)
@@ -56,7 +56,7 @@ def links_of(tree: LexborHTMLParser, base: str) -> tuple[Link, ...]:
 def frames_of(tree: LexborHTMLParser, base: str) -> tuple[str, ...]:
     """The addresses of the first few frames."""
     sources = [node.attributes.get("src") or "" for node in tree.css("frame[src], iframe[src]")[:_MAX_FRAMES]]
-    addresses = [resolved(base, source.strip()) for source in sources if 0 < len(source) <= _MAX_ADDRESS_LENGTH]
+    addresses = [resolved(base, source.strip()) for source in sources if 0 < len(source) <= MAX_ADDRESS_LENGTH]
     return tuple(filter(None, addresses))
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.convert.html.structured_data import StructuredData
+from citelode.convert.html.structured_data import MAX_DECLARED_LENGTH, StructuredData
 from citelode.core.language_tags import parse_language_tag
 from citelode.core.text import one_line
 
@@ -17,7 +17,6 @@ _BY = re.compile(
 _MAX_AUTHORS = 10
 _MAX_AUTHOR_LENGTH = 120
 """Anything longer is a biography."""
-_MAX_EXAMINED_LENGTH = 1000
 
 
 def author_of(data: StructuredData, byline: LexborNode | None) -> str:
@@ -52,7 +51,7 @@ def _author_in_byline(byline: LexborNode) -> str:
 
 def _tidy_author(text: str) -> str:
     """The name alone, or "" if the text is an address, a user's number or a biography."""
-    line = one_line(html.unescape(text[:_MAX_EXAMINED_LENGTH]))
+    line = one_line(html.unescape(text[:MAX_DECLARED_LENGTH]))
     name = _BY.sub("", line).strip(" ,|")
     if "://" in name or name.isdigit() or len(name) > _MAX_AUTHOR_LENGTH:
         return ""

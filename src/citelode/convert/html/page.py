@@ -24,7 +24,6 @@ _CUT_NOTICE = f"only the first {MAX_BLOCKS:,} paragraphs and cells of this page 
 _PLAIN_DOCUMENT_SHARE = 0.8
 """With less of its text in listings, a page is about them, and they stay as they are."""
 _MAX_NAMED_FRAMES = 3
-_MAX_FRAME_ADDRESS_LENGTH = 300
 
 
 def convert(
@@ -114,7 +113,7 @@ def _frames_in_content(parsed: ParsedPage, main: Sequence[int]) -> list[str]:
 def _note_on_frames(addresses: list[str]) -> str:
     if not addresses:
         return ""
-    named = [address_field(address, _MAX_FRAME_ADDRESS_LENGTH) for address in addresses[:_MAX_NAMED_FRAMES]]
+    named = [address_field(address) for address in addresses[:_MAX_NAMED_FRAMES]]
     others = len(addresses) - len(named)
     return f"embedded and not read: {' '.join(named)}" + (f" and {others} more" if others else "")
 

@@ -19,6 +19,9 @@ _SECONDARY_TYPES = frozenset(
 )
 _NAMING_ATTRIBUTES = ("property", "name", "itemprop", "http-equiv")
 _MAX_OBJECTS = 200
+"""A catalogue may declare thousands of products. What describes the page comes first."""
+MAX_DECLARED_LENGTH = 1000
+"""Only so much of a declared title or author is cleaned and compared, since a page can make it megabytes long."""
 
 _THREAD_ADDRESS = re.compile(
     r"forum|foro\b|thread|viewtopic|discuss|communit|/talk/|[/.](?:t|topic|questions?|comments|boards?|issues|item\?)\b"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from citelode.convert.html.blocks import Cell, Mark
+from citelode.convert.html.blocks import MAX_LABEL_LENGTH, Cell, Mark
 
 Rows = list[list[Cell]]
 
@@ -20,7 +20,6 @@ _LIMIT_WITH_HEADER = _CellLimit(MAX_CELL_BLOCKS, 4000)  # layout tables rarely h
 _LIMIT_WITHOUT_HEADER = _CellLimit(6, 800)
 _HEADER_ROWS = 3
 """A header is looked for in this many rows: a title may stand above it."""
-_MAX_NAME_LENGTH = 60
 _MAX_SPAN = 50
 _MAX_REPEATED_LENGTH = 80
 """A cell that spans rows is repeated in each, so that a row can be quoted alone, if it is no longer than this."""
@@ -56,7 +55,7 @@ def is_list_of_records(rows: Rows) -> bool:
         return False
     header, *body = rows
     for cell in header:
-        is_name = len(cell.blocks) <= 1 and all(len(block.text) <= _MAX_NAME_LENGTH for block in cell.blocks)
+        is_name = len(cell.blocks) <= 1 and all(len(block.text) <= MAX_LABEL_LENGTH for block in cell.blocks)
         if not cell.is_header or not is_name or not _fits_on_a_line(cell, _LIMIT_WITH_HEADER):
             return False
     for row in body:

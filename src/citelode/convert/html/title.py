@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from selectolax.lexbor import LexborHTMLParser
 
 from citelode.convert.html.blocks import Layout, TextBlock
-from citelode.convert.html.structured_data import Genre, StructuredData
+from citelode.convert.html.structured_data import MAX_DECLARED_LENGTH, Genre, StructuredData
 from citelode.core.text import one_line
 
 _MAX_TITLE_LENGTH = 300
-_MAX_EXAMINED_LENGTH = 1000
 
 # A block's score is its agreement with a declared title (Dice's coefficient over words, from 0 to 1) plus one of these.
 _MAIN_HEADING_BONUS = 0.6
@@ -75,7 +74,7 @@ def _declared_titles(tree: LexborHTMLParser, data: StructuredData) -> list[str]:
     element = tree.css_first("title:not(svg title)")
     titles = [data.first_meta("og:title", "twitter:title"), element.text() if element else ""]
     titles += data.values("headline")[:1]
-    lines = (one_line(html.unescape(title[:_MAX_EXAMINED_LENGTH]), _MAX_TITLE_LENGTH) for title in titles)
+    lines = (one_line(html.unescape(title[:MAX_DECLARED_LENGTH]), _MAX_TITLE_LENGTH) for title in titles)
     return list(filter(None, lines))
 
 

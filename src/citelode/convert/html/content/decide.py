@@ -66,7 +66,7 @@ def blocks_to_keep(stats: PageStats, page: ParsedPage, probability: Array) -> Ar
         return _with_labels(stats, navigation.without_pagers(stats, manuals.whole_text(stats, page, probability, keep)))
     if not genre.thread:
         keep |= facts.quotations(stats, keep)
-        if not is_article and not genre.catalogue:
+        if not is_article and not genre.catalogue:  # whose filters look like labelled values
             keep |= facts.labelled_values(stats, keep)
         if not is_article or genre.product:
             keep |= facts.prices(stats, page)

@@ -18,17 +18,20 @@ _CAPTION = mask_of("in_figcaption", "named_caption", "named_promotion")
 _MAX_POST_BLOCKS = 8
 """A post has a few lines, its author and its date. A longer box is a section or a widget."""
 _MAX_POST_LINK_DENSITY = 0.7
+"""Sites also set "Read more" links as quotations."""
 _NOT_A_RECORD = mask_of("named_navigation", "named_byline", "named_taxonomy", "named_sharing", "named_side")
 
 _CURRENCY = r"(?:[$€£¥₹₩₽₺]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|kr|zł|Kč|Rs)\b\.?|円|元)"
 _PRICE = re.compile(rf"{_CURRENCY} ?(\d[\d.,]*+)|(?<![\d.,])(\d[\d.,]*+)(?:-|–)? ?{_CURRENCY}")
 _NOT_THE_PRICE = re.compile(r"shipping|delivery|orders? over|versand|livraison", re.IGNORECASE)
 _MAX_PRICE_SIZE = 100
+"""A longer block is a sentence that names a sum."""
 _PRICE_REACH = 12
 """A product's price is among so many blocks after its name. Further on stand the prices of other products."""
 
 _MAX_VALUE_SIZE = 120
 _MIN_VALUES = 3
+"""One or two are a credit or a control: "Photo: …", "Sort by: …"."""
 _LABEL_NAME = re.compile(r"label|key|name|term|caption")
 _VALUE_NAME = re.compile(r"val(?:ue)?\b|data\b")
 _LABEL_AND_VALUE = re.compile(r"[^\W\d][^:.]{1,30}: \S")
@@ -50,8 +53,8 @@ def prices(stats: PageStats, page: ParsedPage) -> Array:
     confirmed = [position for position, shown in amounts.items() if shown & declared]
     near = [position for position, shown in amounts.items() if shown and position < stats.headline + _PRICE_REACH]
     for first in (confirmed or near)[:1]:
-        for position in (first - 1, first, first + 1):  # the former price stands beside the present one
-            found[position % stats.count] |= bool(amounts.get(position))
+        beside = (first - 1, first, first + 1)  # the former price stands beside the present one
+        found[[position for position in beside if amounts.get(position)]] = True
     return found
 
 
@@ -64,12 +67,10 @@ def _amounts_in(text: str) -> set[str]:
 
 def labelled_values(stats: PageStats, keep: Array) -> Array:
     """Rows of a name and its value, when several stand together within the content."""
-    bounds = keep.copy()
-    bounds[stats.headline or 0] |= stats.headline is not None
-    is_within = stats.is_between(bounds) | bounds
-    # A record may also be the last thing in the content's own box.
-    last = stats.count - 1 - int(np.argmax(keep[::-1]))
-    is_within[last : stats.end[stats.enclosure[last]]] = True
+    # The content reaches from the headline to the end of the box that its last block is in.
+    first, last = np.flatnonzero(keep)[[0, -1]]
+    start = first if stats.headline is None else min(first, stats.headline)
+    is_within = (stats.position >= start) & (stats.position < stats.end[stats.enclosure[last]])
     is_short = (stats.size <= _MAX_VALUE_SIZE) & (stats.link_density < 1) & ~stats.is_heading
     is_candidate = is_within & is_short & ~stats.in_boilerplate & ~stats.is_within(_NOT_A_RECORD)
     rows_by_record: dict[int, list[slice]] = {}

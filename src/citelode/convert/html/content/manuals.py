@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from citelode.convert.html.blocks import DEFINITION
+from citelode.convert.html.blocks import DEFINITION, MAX_LABEL_LENGTH
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats
@@ -23,7 +23,6 @@ _LINK_DENSITY = 0.7
 """With more of its text in links, a block only leads elsewhere."""
 _MAX_CONTENTS_SHARE = 0.5
 """A page with more of its text in tables of contents is one."""
-_MAX_TITLE_SIZE = 40
 _FRINGE_PROBABILITY = 0.15
 """What a block needs after all that the model keeps, when the text has no box of its own."""
 _MAX_LINK_COPIES = 2
@@ -134,7 +133,7 @@ def _is_table_of_contents(stats: PageStats, is_links: Array, anchors: Collection
         is_entry[position] = is_entry[following] or not _defines(stats, following)
     is_entry &= is_entry[stats.previous] | is_entry[stats.next] | stats.has_tag("li")
     is_entry &= ~stats.has_tag("p")
-    for position in np.flatnonzero(stats.size <= _MAX_TITLE_SIZE):
+    for position in np.flatnonzero(stats.size <= MAX_LABEL_LENGTH):
         if _CONTENTS_TITLE.fullmatch(stats.blocks[position].text):
             is_entry[position] = is_entry[stats.next[position]] or not is_links[stats.next[position]]
     contents: Array = is_entry

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from citelode.convert.html.blocks import MAX_NAMES_LENGTH
 from citelode.convert.html.content import names
 from citelode.convert.html.content.bags import BOUNDARY, Array, BagsOfWords
 from citelode.convert.html.content.characters import CharacterClass, count_characters
@@ -28,7 +29,6 @@ _TAG_NUMBERS = {"p": 1, "div": 2, "li": 3, "td": 4, "dd": 5}
 # A run of letters, or a telling sign. The first branch is only a quicker way to match the usual word.
 _OPENING_WORD = re.compile(r" ?([a-z]++[^\W\d_]*+|[©»›→|@$€£%\0]|[^\W\d_]++)")
 _OPENING_LENGTH = 40
-_MAX_NAMES_LENGTH = 200
 
 # A box with these shares of the text and of the blocks is a wrapper, and no particular part of the page.
 _WRAPPER_TEXT_SHARE = 0.9
@@ -156,8 +156,8 @@ class PageStats:
 
     def _read_names(self) -> None:
         # The classes of the body tell the kind of page, and not what any block is.
-        of_boxes = ["" if box.tag == "body" else box.names[:_MAX_NAMES_LENGTH] for box in self.boxes]
-        of_blocks = [block.inline_names[:_MAX_NAMES_LENGTH] for block in self.blocks]
+        of_boxes = ["" if box.tag == "body" else box.names[:MAX_NAMES_LENGTH] for box in self.boxes]
+        of_blocks = [block.inline_names[:MAX_NAMES_LENGTH] for block in self.blocks]
         self.names = BagsOfWords(of_boxes + of_blocks, names.words_of)
         """The words in the names of each box, and then in those of each block's inline elements."""
         flags = self.names.reduce(np.bitwise_or, self.names.looked_up(names.flags_of))

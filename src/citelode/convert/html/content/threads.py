@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from citelode.convert.html.blocks import TextBlock
+from citelode.convert.html.blocks import MAX_NAMES_LENGTH, TextBlock
 from citelode.convert.html.content.bags import Array
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, Sum
@@ -33,7 +33,6 @@ _PROFILE_ADDRESS = re.compile(r"(?:^|/)(?:u|users?|members?|profile|people|autho
 _RELATIVE_TIME = re.compile(r"\bago\b|\b(?:yesterday|today)\b|\bvor \d|\bil y a\b|\bhace \d|назад|前$", re.IGNORECASE)
 _NOT_THE_POST_S_DATE = re.compile(r"join|regist|member since|last (?:seen|active|edit)|edited|\bseit\b", re.IGNORECASE)
 _NO_NAME = re.compile(r"(?:edited|asked|answered) |[\d.,]{1,9}[KM]? (?:views|replies|posts)", re.IGNORECASE)
-_MAX_NAMES_LENGTH = 300
 _CLOCK_TIME = re.compile(r"\d:\d\d")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -159,7 +158,7 @@ def _authors(stats: PageStats) -> Array:
     for position in np.flatnonzero(is_short & ~stats.is_within(_IN_QUOTE)).tolist():
         block = stats.blocks[position]
         box = stats.boxes[block.box]
-        is_named = _AUTHOR_NAME.search(f"{block.inline_names} {box.names}"[:_MAX_NAMES_LENGTH].lower())
+        is_named = _AUTHOR_NAME.search(f"{block.inline_names} {box.names}"[:MAX_NAMES_LENGTH].lower())
         is_mention = box.tag == "p" and (stats.is_sentence[position] or "@" in block.text)
         links_to_profile = not is_mention and _PROFILE_ADDRESS.search(block.first_target)
         if (is_named or links_to_profile) and not _NO_NAME.match(block.text):

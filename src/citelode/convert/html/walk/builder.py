@@ -7,7 +7,19 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from citelode.convert.html.blocks import BREAK, END, Box, Cell, Container, Layout, Mark, Menu, TextBlock, TextBlockKind
+from citelode.convert.html.blocks import (
+    BREAK,
+    END,
+    MAX_NAMES_LENGTH,
+    Box,
+    Cell,
+    Container,
+    Layout,
+    Mark,
+    Menu,
+    TextBlock,
+    TextBlockKind,
+)
 from citelode.convert.html.escape import collapsed
 from citelode.convert.html.walk.nodes import Attributes
 from citelode.convert.html.walk.visibility import Visibility
@@ -23,7 +35,6 @@ MAX_NESTING = 10
 _NAMING_ATTRIBUTES = ("role", "itemprop", "data-testid")
 _OTHER_NAMING_ATTRIBUTES = frozenset({*_NAMING_ATTRIBUTES, "aria-hidden", "id"})
 _MANY_SLUGS = 3
-_MAX_SLUG_LENGTH = 200
 _BLANKS = "\u200b\u200c\u200d\u2060\ufeff "
 
 
@@ -294,4 +305,4 @@ class Builder:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalpha, text[:_MAX_SLUG_LENGTH].lower()))
+    return "".join(filter(str.isalpha, text[:MAX_NAMES_LENGTH].lower()))

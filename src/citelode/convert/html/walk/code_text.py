@@ -21,7 +21,6 @@ _GUTTER_CLASS = re.compile(
     r"line-?(?:numbers?|nos?|num)(?:-rows)?(?:\s|$)|gutter|(?:^|\s)lnt?(?:\s|$)|copy-?(?:button|btn)|toolbar",
     re.IGNORECASE,
 )
-_MAX_GUTTER_NODES = 50
 
 
 class _Token(NamedTuple):
@@ -142,7 +141,7 @@ def _is_gutter(node: LexborNode, classes: str) -> bool:
         return False
     if "copy" in classes or "toolbar" in classes:
         return True
-    text = first_text(node, _MAX_GUTTER_NODES)
+    text = first_text(node)
     if not text:  # the numbers are drawn by a style
         return "line-numbers" not in classes.split()
     return text.replace(" ", "").isdigit()

@@ -4,13 +4,12 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.blocks import BULLET, CODE, END
+from citelode.convert.html.blocks import BULLET, CODE, END, MAX_NAMES_LENGTH
 from citelode.convert.html.walk import listings
 from citelode.convert.html.walk.builder import Builder, Handler
 from citelode.convert.html.walk.nodes import Attributes, first_text
 
 _TEXT_TYPES = (None, "", "text", "url", "email", "number", "tel", "search", "date")
-_MAX_NAMES_LENGTH = 300
 _TASK_NAME = re.compile(r"task|todo|check-?list", re.IGNORECASE)
 
 
@@ -25,7 +24,7 @@ def _enter_input(builder: Builder, node: LexborNode, tag: str, attributes: Attri
         is_control = ("id" in attributes or "name" in attributes) and not _is_read_only(attributes)
         box = builder.boxes[builder.box]
         names = f"{attributes.get('class')} {box.names} {builder.boxes[box.parent].names}"
-        if not is_control or _TASK_NAME.search(names[:_MAX_NAMES_LENGTH]):
+        if not is_control or _TASK_NAME.search(names[:MAX_NAMES_LENGTH]):
             _add_tick(builder, "checked" in attributes)
         return
     value = (attributes.get("value") or "").strip()

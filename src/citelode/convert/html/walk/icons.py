@@ -5,14 +5,13 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from citelode.convert.html.blocks import MAX_LABEL_LENGTH, MAX_NAMES_LENGTH
 from citelode.convert.html.walk.nodes import classes_of, first_nodes, first_text
 from citelode.core.text import one_line
 
 _LABEL_ATTRIBUTES = ("aria-label", "alt", "title", "data-tooltip")
 _NAME_ATTRIBUTES = ("class", "data-icon", "data-testid", "name", "icon", "src", "href", "xlink:href")
 _NO_ICONS = frozenset({"button", "script", "style", "noscript", "template", "select"})
-_MAX_LABEL_LENGTH = 60
-_MAX_NAME_LENGTH = 200
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[a-z]+")
 # From Font Awesome, Bootstrap, Material, Lucide and Octicons. Negations come first: "not-included" holds both.
@@ -39,12 +38,12 @@ def label_of(cell: LexborNode) -> str:
     if hidden_text and not is_ligature and any(map(_is_icon, elements[1:])):
         labels.insert(0, hidden_text)
     for label in labels:
-        if label and label.strip() and len(label) <= _MAX_LABEL_LENGTH:
+        if label and label.strip() and len(label) <= MAX_LABEL_LENGTH:
             return one_line(label)
     if is_ligature:
-        return _sign_for(hidden_text[:_MAX_NAME_LENGTH])
+        return _sign_for(hidden_text[:MAX_NAMES_LENGTH])
     names = [attributes[key] or "" for attributes in attribute_sets for key in _NAME_ATTRIBUTES if key in attributes]
-    return _sign_for(" ".join(name.rpartition("/")[2][:_MAX_NAME_LENGTH] for name in names))
+    return _sign_for(" ".join(name.rpartition("/")[2][:MAX_NAMES_LENGTH] for name in names))
 
 
 def _is_icon(element: LexborNode) -> bool:

@@ -4,6 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from citelode.convert.html.blocks import MAX_NAMES_LENGTH
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
 from citelode.convert.html.walk.lists import enter_list
 from citelode.convert.html.walk.nodes import Attributes, tag_id_of
@@ -11,7 +12,6 @@ from citelode.convert.html.walk.nodes import Attributes, tag_id_of
 _MIN_LINKS = {"nav": 6, "ul": 6, "header": 20, "footer": 20}
 """With this many links, such an element may be a menu. The header and footer of an article have fewer."""
 _MENU_NAME = re.compile("menu|nav(?!y)|footer")
-_MAX_NAMES_LENGTH = 200
 _MAX_DEPTH = 30
 """Each look reads a whole element, so looking at every depth would take quadratic time."""
 _MIN_LINKS_PER_ITEM = 0.7
@@ -24,7 +24,7 @@ _CONTENT_TAG_IDS = frozenset(map(tag_id_of, ("h1", "main", "article", "pre", "ta
 
 def _enter_unless_menu(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     outer = builder.boxes[builder.box]
-    is_candidate = tag != "ul" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names[:_MAX_NAMES_LENGTH]}")
+    is_candidate = tag != "ul" or _MENU_NAME.search(f"{attributes.get('class')} {outer.names[:MAX_NAMES_LENGTH]}")
     if is_candidate and outer.depth < _MAX_DEPTH and _is_long_menu(node, _MIN_LINKS[tag]):
         builder.pass_menu(node)
         return None

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html import blocks
-from citelode.convert.html.blocks import BREAK, END, LINK, NOTE, Mark, Timestamp
+from citelode.convert.html.blocks import BREAK, END, LINK, MAX_NAMES_LENGTH, NEARBY_PIECES, NOTE, Mark, Timestamp
 from citelode.convert.html.walk import listings, spacing
 from citelode.convert.html.walk.builder import Builder, Handler, Leave, do_nothing
 from citelode.convert.html.walk.images import enter_image
@@ -24,9 +24,6 @@ _NOTE_NAME = re.compile(r"note|(?<![a-z])(?:fn|ref|cite|citation)(?![a-z])")
 _NOTE_NUMBER = re.compile(r"\d{1,3}")
 _PAGER_RELATIONS = frozenset({"next", "prev", "previous", "up"})
 _PAGER_KEYS = frozenset("npuNPU")
-_MAX_NAMES_LENGTH = 200
-_NEARBY_PIECES = 3
-"""How far back to look for text. Marks, which have none, may stand between."""
 _MAX_HEADING_PIECES = 20
 
 
@@ -36,7 +33,7 @@ def enter_inline(builder: Builder, node: LexborNode, tag: str, attributes: Attri
         return builder.open_box(node, tag, attributes)  # a custom element that is not part of a sentence
     if attributes:
         classes = attributes.get("class")
-        if classes and len(builder.inline_names) < _MAX_NAMES_LENGTH:
+        if classes and len(builder.inline_names) < MAX_NAMES_LENGTH:
             builder.inline_names += " " + classes
         if "id" in attributes:
             builder.add_anchor(attributes["id"])
@@ -118,7 +115,7 @@ def _enter_link(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 
 
 def _touches_text(builder: Builder) -> bool:
-    last = "".join(builder.pieces[-_NEARBY_PIECES:])[-1:]
+    last = "".join(builder.pieces[-NEARBY_PIECES:])[-1:]
     return last.isalnum() or (last != "" and last in ".,;%”")
 
 
@@ -170,7 +167,7 @@ def _enter_break(builder: Builder, node: LexborNode, tag: str, attributes: Attri
 
 
 def _ends_with_break(pieces: list[str]) -> bool:
-    for piece in reversed(pieces[-_NEARBY_PIECES:]):
+    for piece in reversed(pieces[-NEARBY_PIECES:]):
         if piece is BREAK or piece.strip():
             return piece is BREAK
     return False

@@ -4,12 +4,11 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from citelode.convert.html.blocks import NEARBY_PIECES
 from citelode.convert.html.walk.builder import Builder
 from citelode.convert.html.walk.nodes import classes_of
 
 _LABEL_TAGS = frozenset({"span", "a", "time", "label", "small", "strong", "b", "button", "em", "i", "data"})
-_NEARBY_PIECES = 3
-"""How far back to look for text. Marks, which have none, may stand between."""
 _CURRENCIES = "$€£¥"
 # Tailwind's and Bootstrap's class names, and declarations.
 _SPACES_CHILDREN = re.compile(
@@ -28,7 +27,7 @@ _MAX_CLASSES = 3
 
 def stands_apart(builder: Builder, node: LexborNode) -> bool:
     """Whether a space belongs before an element: `<span>Price</span><span>Free</span>`."""
-    ending = "".join(builder.pieces[-_NEARBY_PIECES:])[-2:]
+    ending = "".join(builder.pieces[-NEARBY_PIECES:])[-2:]
     if not ending or not (ending[-1].isalnum() or ending[-1] in ":!?)%."):
         return False
     sibling = node.prev

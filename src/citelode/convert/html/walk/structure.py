@@ -4,7 +4,7 @@ import itertools
 
 from selectolax.lexbor import LexborNode
 
-from citelode.convert.html.blocks import Frame, TextBlock
+from citelode.convert.html.blocks import MAX_LABEL_LENGTH, Frame, TextBlock
 from citelode.convert.html.escape import collapsed
 from citelode.convert.html.walk import listings
 from citelode.convert.html.walk.builder import Builder, Handler, Leave
@@ -21,7 +21,7 @@ _MAX_HEADING_BLOCKS = 3
 _MAX_SIGNATURE_LENGTH = 3000
 """A function may have dozens of parameters."""
 _MAX_BADGES = 2
-_MAX_BADGE_LENGTH = 60
+"""A version and a status. More lines above a heading are a text of their own."""
 _MAX_SIBLINGS = 200
 
 
@@ -84,14 +84,14 @@ def _spell_out_version(badge: TextBlock, around: LexborNode) -> None:
     """A bare "1.61.0" says nothing when it is quoted. Its tooltip does: "Stable since version 1.61.0"."""
     number = badge.text.partition(" ")[0]
     tooltips = (node.attributes.get("title") or "" for node in first_nodes(around) if node.is_element_node)
-    tooltip = next((text for text in tooltips if number in text and len(text) <= _MAX_BADGE_LENGTH), "")
+    tooltip = next((text for text in tooltips if number in text and len(text) <= MAX_LABEL_LENGTH), "")
     if tooltip and number[0].isdigit():
         badge.text = collapsed(tooltip)
         badge.pieces = (badge.text,)
 
 
 def _is_badge(block: TextBlock) -> bool:
-    return block.kind == "text" and len(block.text) <= _MAX_BADGE_LENGTH and not block.text.endswith(".")
+    return block.kind == "text" and len(block.text) <= MAX_LABEL_LENGTH and not block.text.endswith(".")
 
 
 def _has_like_sibling(heading: LexborNode) -> bool:
@@ -119,7 +119,7 @@ def _enter_rule(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 def _enter_frame(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> None:
     """Another document, which is not read. Counters and trackers have no size."""
     address = attributes.get("data-src") or attributes.get("src") or attributes.get("data")
-    if address and min(number_in(attributes, "width", 100), number_in(attributes, "height", 100)) > 1:
+    if address and not any(attributes.get(side) in ("0", "1", "0px", "1px") for side in ("width", "height")):
         builder.layout.frames.append(Frame(len(builder.blocks), address))
 
 

@@ -6,6 +6,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from citelode.convert.html.blocks import MAX_LABEL_LENGTH
 from citelode.convert.html.walk.builder import Builder, Leave, leave_both
 from citelode.convert.html.walk.nodes import Attributes, child_elements, classes_of, first_nodes, first_text
 
@@ -20,9 +21,7 @@ _PANEL_NAME = re.compile(
     r"tab-?(?:pane|content|item|bed-block|s?[-_]++(?:panel|pane|content))|panel|language-", re.IGNORECASE
 )
 _SLIDE_NUMBER = re.compile(r"(?:.*slide )?\d{1,2}(?: (?:of|/) \d{1,2})?", re.IGNORECASE)  # carousels use the same roles
-_MAX_TABS = 20
 _MAX_LIST_NODES = 300
-_MAX_LABEL_LENGTH = 60
 _MAX_LEVELS_UP = 3
 """The panels follow the list of tabs, or a wrapper of it."""
 _MAX_LEVELS_DOWN = 2
@@ -72,7 +71,7 @@ def _enter_labelled(builder: Builder, node: LexborNode, tag: str, attributes: At
 
 
 def _is_label(text: str) -> bool:
-    return 0 < len(text) <= _MAX_LABEL_LENGTH and not _SLIDE_NUMBER.fullmatch(text)
+    return 0 < len(text) <= MAX_LABEL_LENGTH and not _SLIDE_NUMBER.fullmatch(text)
 
 
 def _has_heading(panel: LexborNode, label: str) -> bool:
@@ -89,7 +88,7 @@ def _tabs_in(tab_list: LexborNode) -> list[LexborNode]:
     tabs = [element for element in elements if element.attributes.get("role") == "tab"]
     for tag in ("button", "label", "a", "li"):
         tabs = tabs or [element for element in elements if element.tag == tag]
-    text_of_tabs = "".join(tab.text() for tab in tabs[:_MAX_TABS])
+    text_of_tabs = "".join(tab.text() for tab in tabs)
     return tabs if "".join(text_of_tabs.split()) == "".join(tab_list.text().split()) else []
 
 

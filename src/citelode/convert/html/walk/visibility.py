@@ -7,6 +7,7 @@ from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from citelode.convert.html.blocks import MAX_NAMES_LENGTH
 from citelode.convert.html.walk.nodes import Attributes, first_nodes, first_text
 from citelode.convert.html.walk.stylesheet import Stylesheet
 
@@ -47,7 +48,6 @@ POPUP_NAME = re.compile(
 )
 _OPENER_ATTRIBUTES = frozenset({"aria-haspopup", "aria-expanded", "data-toggle", "data-bs-toggle", "onclick"})
 _INLINE_WRAPPERS = frozenset({"span", "a", "b", "strong", "em", "abbr", "dfn", "code", "label", "pre", "p"})
-_MAX_NAMES_LENGTH = 200
 
 
 class Visibility:
@@ -90,7 +90,7 @@ class Visibility:
             return True
         names = f"{attributes.get('class')} {element_id}"
         if node.parent is not None and node.tag not in ("p", "span"):  # a panel's own hidden paragraph is no panel
-            names += " " + (node.parent.attributes.get("class") or "")[:_MAX_NAMES_LENGTH]
+            names += " " + (node.parent.attributes.get("class") or "")[:MAX_NAMES_LENGTH]
         if _OPENABLE.search(names.lower()) or _follows_question(node):
             return True
         return bool(element_id) and element_id in self._controlled_ids  # last, as it takes a search of the whole tree
