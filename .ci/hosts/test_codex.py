@@ -137,7 +137,7 @@ def test_each_default_result_fits_codexs_own_limit(user, site, model, variables)
     assert_unbroken(english, r"On day (\d+)")
     assert_unbroken(japanese, r"第(\d+)日")
     assert all("散歩" in result for result in others), others
-    assert [len(result.encode()) for result in others if CUT.search(result)] == []
+    assert [result[:200] for result in others if CUT.search(result)] == []
 
 
 def test_codex_still_works_when_citelode_is_gone(user, model):
