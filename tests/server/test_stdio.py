@@ -124,6 +124,15 @@ async def test_failures_are_results_that_say_what_to_try(tmp_path):
             assert "CITELODE_FOLDERS" in await text_of(client, "deep_search", {"query": "a", "urls": path}, error=True)
 
 
+@pytest.mark.parametrize("format", ["text", "json"])
+def test_search_results_in_a_wide_script_fit_a_hosts_limit(site, format):
+    page = site.add("/page", "<h1>天気</h1>" + "<p>天気が良いので、公園へ散歩に行きました。</p>" * 900)
+    site.add("/search", {"results": [{"url": page, "title": "天気"}]})
+    with wire(SEARXNG_URL=site.url) as server:
+        text = server.call("search_web", query="天気", read_top=1, format=format)
+    assert 8000 < len(text.encode()) < 12_000
+
+
 def test_the_listing_is_short_even_with_every_provider():
     with wire(**EVERY_KEY) as server:
         assert len(json.dumps(server.ask("tools/list"), separators=(",", ":"))) < 6500

@@ -1,10 +1,12 @@
 """Citelode's own tools."""
 
+import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest
 from citelode.client import Client
+from citelode.core.budget import DEFAULT_MAX_BYTES
 from citelode.core.output import printed
 from citelode.core.provider_names import SITE
 from citelode.search.offer import offered
@@ -44,7 +46,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
             "List search results: title, address, date and snippet. Use it to find links, news, images, videos or "
             "places. provider=site lists the pages of `sites` from their own index. To get an answer, use deep_search.",
             SearchRequest,
-            _in_requested_format,
+            _search,
             without=unusable,
             choices={"type": offer.types, "provider": (*offer.providers, SITE)},
         ),
@@ -76,6 +78,17 @@ def _local_sources(settings: Settings) -> str:
 
 async def _in_requested_format(client: Client, request: Any) -> str:
     return printed(await client.run(request), request.format)
+
+
+async def _search(client: Client, request: SearchRequest) -> str:
+    """The tool does not offer `max_chars`, so by default its output keeps to what every host passes on whole."""
+    results = await client.run(request)
+    while True:
+        text = printed(results, request.format)
+        size = len(text.encode())
+        if size <= DEFAULT_MAX_BYTES or request.max_chars != SearchRequest.max_chars:
+            return text
+        results = dataclasses.replace(results, max_chars=len(text) * DEFAULT_MAX_BYTES // size)
 
 
 async def _as_text(client: Client, request: StatusRequest) -> str:
