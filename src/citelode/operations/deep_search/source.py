@@ -16,7 +16,7 @@ from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
 from citelode.fetch.results import PageCopy
-from citelode.operations.explore.addresses import scope_for
+from citelode.operations.explore.addresses import page_key, scope_for
 from citelode.operations.explore.terms import Terms
 from citelode.operations.ranking import Ranking
 from citelode.settings import Settings
@@ -105,6 +105,11 @@ class Progress(NamedTuple):
     answered: bool
     open_parts: Sequence[str]
     """Those of the call's `parts` that are not answered yet, weakest first."""
+
+    def has_tried(self, url: str) -> bool:
+        """Whether a page, under any of its spellings, was read or has failed."""
+        tried = [*self.read, *(failure.candidate for failure in self.failures)]
+        return any(page_key(str(candidate.location)) == page_key(url) for candidate in tried)
 
 
 class Account(NamedTuple):

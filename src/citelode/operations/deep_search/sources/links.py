@@ -8,7 +8,6 @@ from citelode.core.urls import host_of
 from citelode.errors import ReadError
 from citelode.evidence.terms import terms_of
 from citelode.operations.deep_search.source import Batch, Call, Candidate, Progress, Source
-from citelode.operations.explore.addresses import page_key
 from citelode.operations.explore.links import WithoutActions
 from citelode.operations.explore.matching import KnownPage, search_links
 from citelode.operations.explore.terms import Terms, subject_of
@@ -42,9 +41,7 @@ class LinkSource(Source):
             findings = await call.reader.workers.run(search_links, links, terms, self._sites, size=size)
         except ReadError:
             return None
-        tried = [*progress.read, *(failure.candidate for failure in progress.failures)]
-        tried_keys = {page_key(str(candidate.location)) for candidate in tried}
-        linked = [page for key, page in findings.pages.items() if key not in tried_keys]
+        linked = [page for page in findings.pages.values() if page.labels and not progress.has_tried(page.url)]
         urls = dict.fromkeys(filter(None, (self._link_for(part, linked, terms) for part in progress.open_parts)))
         hosts = {host_of(page.url) for page in progress.read.values()}
         candidates = [self._candidate(url, hosts) for url in list(urls)[:_MAX_PARTS]]

@@ -4,7 +4,7 @@ import asyncio
 import dataclasses
 import itertools
 import time
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from citelode.core.page import Page
 from citelode.core.site_part import SiteFilter
@@ -65,16 +65,16 @@ class SearchSource(Source):
         return self._batch([*hits[:count], *self._answers_of(search)], spares=hits[count:])
 
     async def go_back(self, progress: Progress) -> Batch | None:
-        """Unread pages for the open parts. The weakest of those that have had no search of their own now get one."""
-        if not self._hits_by_query or time.monotonic() >= self._call.deadline - _READING_SECONDS:
+        """Search for each of the weakest open parts alone, unless it has had a search of its own.
+
+        Reading further down the results of one that has was tried, and answered no more.
+        """
+        if not self._provider or time.monotonic() >= self._call.deadline - _READING_SECONDS:
             return None
-        unsearched = [part for part in progress.open_parts if part not in self._hits_by_query]
-        await asyncio.gather(*map(self._search_again, unsearched[:_MAX_FURTHER_SEARCHES]))
-        tried = [*progress.read, *(failure.candidate for failure in progress.failures)]
-        parts = [part for part in progress.open_parts if part in self._hits_by_query]
-        hits = self._hits_for(parts, but={canonical(str(candidate.location)) for candidate in tried})
-        count = min(_FURTHER_PAGES * len(parts), _PAGES[self._call.request.depth])
-        return self._batch(self._candidates_of(hits)[:count]) if hits else None
+        parts = [part for part in progress.open_parts if part not in self._hits_by_query][:_MAX_FURTHER_SEARCHES]
+        await asyncio.gather(*map(self._search_again, parts))
+        unread = [hit for hit in self._hits_for(parts) if not progress.has_tried(hit.url)]
+        return self._batch(self._candidates_of(unread)[: _FURTHER_PAGES * len(parts)]) if unread else None
 
     def account(self, progress: Progress) -> Account:
         if self._error and self._error.kind == "private_name":  # as it should be, if a site is being asked too
@@ -93,12 +93,12 @@ class SearchSource(Source):
         if not results.pages:
             self._notes.append(f'The search for "{part}" failed.')
 
-    def _hits_for(self, parts: Sequence[str], but: Container[str] = ()) -> list[Hit]:
+    def _hits_for(self, parts: Sequence[str]) -> list[Hit]:
         """The hits of each part's search in turn. First come those that are named after its subject."""
         lists = []
         for part in parts:
             subject = " ".join(subject_of(part, self._call.parts))
-            hits = [hit for hit in self._hits_by_query[part] if canonical(hit.url) not in but]
+            hits = self._hits_by_query[part]
             lists.append(sorted(hits, key=lambda hit: not highlights(subject, f"{hit.title} {hit.url}")))
         return [hit for turn in itertools.zip_longest(*lists) for hit in turn if hit]
 
