@@ -228,3 +228,14 @@ async def test_a_doxygen_manuals_contents_are_found_without_its_script(web, site
     site.add("/api/power.html", page("Battery", ANSWER))
     start = site.add("/api/", redirect("/api/d1/d2/start.html"))
     assert ANSWER in str(await web.deep_search(QUESTION, sites=[start]))
+
+
+async def test_a_slow_page_that_was_left_behind_is_waited_for_if_nothing_else_answers(web, site, monkeypatch):
+    monkeypatch.setattr("citelode.operations.deep_search.waiting._UNANSWERED_SECONDS", 0)
+    moved_on = threading.Event()
+    site.add("/", page("Home", links=[("power.html", "Battery"), *chapters(site, "", 6)]))
+    site.add("/chapter5.html", lambda asked: moved_on.set() or page("The second batch"))
+    site.add("/power.html", lambda asked: moved_on.wait(30) and page("Power", ANSWER))
+    evidence = await web.deep_search(QUESTION, sites=[site.url])
+    assert ANSWER in str(evidence)
+    assert "too slow" not in str(evidence)

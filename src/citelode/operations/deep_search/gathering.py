@@ -26,8 +26,11 @@ class Gathering:
     @property
     def progress(self) -> Progress:
         read = {candidate: page for batch in self._batches for candidate, page in batch.read.items()}
-        failures = [failure for batch in self._batches for failure in batch.failures]
-        return Progress(read, failures, self._answered, self._open_parts)
+        # A page may be tried again, and then its last try counts.
+        failures = {failure.candidate.location: failure for batch in self._batches for failure in batch.failures}
+        for candidate in read:
+            failures.pop(candidate.location, None)
+        return Progress(read, list(failures.values()), self._answered, self._open_parts)
 
     @property
     def notes(self) -> list[str]:

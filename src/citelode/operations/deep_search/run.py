@@ -74,9 +74,10 @@ async def deep_search(call: Call, plan: Plan) -> Evidence:
 
     progress = gathering.progress
     accounts = [source.account(progress) for source in used]
-    for account in accounts[: len(plan[0])]:
-        if account.error and not progress.read:
-            raise account.error
+    if not progress.read and any(account.error for account in accounts[: len(plan[0])]):
+        # That a private site was not searched for is as it should be. Why it could not be read says more.
+        errors = [account.error for account in accounts if account.error]
+        raise min(errors, key=lambda error: error.kind == "private_name")
 
     await gathering.report("Ranking passages", steps_left=1)
     request = call.request
