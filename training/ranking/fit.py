@@ -53,7 +53,7 @@ CONFIDENCE: dict[Mode, list[str]] = {
     "reranker": [*_LACKS, "long_query", "best_coverage", "wants_fact", "score", "high_score"],
     "embedder": ["best_coverage", "best_score"],
 }
-_GUIDED_SIGNALS = [*_LACKS, "long_query", "coverage", "page_coverage", "guess_coverage", "guess_page_coverage"]
+_GUIDED_SIGNALS = [*_LACKS, "long_query", "coverage", "guess_coverage"]
 GUIDED_CONFIDENCE: dict[Mode, list[str]] = {
     "keywords": _GUIDED_SIGNALS,
     "reranker": [*_GUIDED_SIGNALS, "score", "high_score"],
@@ -63,6 +63,7 @@ FOLDS = 3
 LISTED_CHUNKS = 300  # of a question's, by either hypothesis; the others have next to no probability
 SHOWN_PROBABILITY = 0.02  # about the least for which a piece is quoted, when no budget is given
 UNSURE_MISS_WEIGHT = 0.7  # where the listed answer was missed, what was found is often another valid one
+NEAR_GUESS_WEIGHT = 0.5  # few real guesses are the exact answer to another question
 UNANSWERABLE_WEIGHT = 1.5  # they are rarer in the sets than in use
 
 
@@ -138,7 +139,8 @@ def fit_model(mode: Mode, examples: Sequence[Example], scorers: Scorers, weights
         if example.guess == "none":
             alone.append(outcome)
         else:
-            guided.append(outcome._replace(weight=outcome.weight * ranked.trust))
+            rarity = NEAR_GUESS_WEIGHT if example.guess == "near" else 1
+            guided.append(outcome._replace(weight=outcome.weight * ranked.trust * rarity))
     confidence = fit_decision(f"{mode}'s verdict", alone, CONFIDENCE[mode])
     if mode in GUIDED_CONFIDENCE:
         guided_confidence = fit_decision(f"guided {mode}'s verdict", guided, GUIDED_CONFIDENCE[mode])

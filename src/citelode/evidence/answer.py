@@ -16,9 +16,7 @@ from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.rank.weights import WEIGHTS, Mode, Weights
 from citelode.evidence.verdict import Judgement, judge
 
-PART_POOL_SIZE = 12
-"""Enough for one of several parts or wordings, since each of them reads other chunks."""
-
+_WORDING_POOL_SIZE = 12
 _WORDINGS_SHARE = 0.5  # what the other wordings' passages weigh together, where the question's weigh 1
 
 
@@ -50,31 +48,29 @@ def answer(
         question = question.corrected(typos)
         pages = [PageTerms(page.document, question.terms, page.search_rank) for page in pages]
 
-    def ranking(query: RankingQuery, guess: RankingQuery | None, size: int) -> RankedPieces | None:
-        return Candidates(pages, query, guess, question.subject).ranked(size, scorers, cache, weights)
+    def ranking(query: RankingQuery, guess: RankingQuery | None, size: int) -> list[RankedPieces]:
+        """One ranking, or none if no chunk is worth a look."""
+        ranked = Candidates(pages, query, guess, question.subject).ranked(size, scorers, cache, weights)
+        return [ranked] if ranked else []
 
-    # Any other wording can guide the ranking as a guess does. Only that lets it raise the question's confidence.
-    hints = question.queries[1:]
-    guess = next((hint for hint in hints if hint.language == question.language), None)
+    # The guess, or else another wording, guides the question's own ranking. Only so can it raise the confidence.
+    guide = next((hint for hint in question.queries[1:] if hint.language == question.language), None)
     translation = _translation(question, pages, scorers, cache, weights)
-    main = [ranking(translation, None, pool_size)] if translation else []
+    judged = ranking(translation, None, pool_size) if translation else []
     if not translation or any(page.document.language == question.language for page in pages):
-        main.append(ranking(question.query, guess, pool_size))
-    # Without an embedder to vouch for it, a guess in another language can still find passages.
-    others = [hint for hint in hints if hint is not translation and (hint is not question.guess or hint is not guess)]
+        judged += ranking(question.query, guide, pool_size)
 
-    pieces = Counter[tuple[ChunkedPage, Piece]]()
-    judged = list(filter(None, main))
-    for ranked in judged:
-        pieces.update(_relevant_pieces(ranked, 1 / len(judged)))
-    other_rankings = list(filter(None, (ranking(other, None, min(PART_POOL_SIZE, pool_size)) for other in others)))
-    for ranked in other_rankings:
-        pieces.update(_relevant_pieces(ranked, _WORDINGS_SHARE / len(others)))
+    # Wordings may ask for more than the question does, so they also add passages of their own. So does a guess in
+    # another language that no embedder vouches for.
+    others = [*question.wordings, *([question.guess] if question.guess and question.guess is not guide else [])]
+    size = min(_WORDING_POOL_SIZE, pool_size)
+    added = [ranked for other in others if other is not translation for ranked in ranking(other, None, size)]
+    pieces = _relevant_pieces(judged, 1) + _relevant_pieces(added, _WORDINGS_SHARE)
 
     missing = missing_terms(question.query, pages, scorers.is_english_word)
     judgement = judge(question, judged, pages, missing, has_passages=bool(pieces))
     notes = [f"read `{typed}` as `{meant}`" for typed, meant in typos.items()]
-    mode: Mode = next((ranked.weights.mode for ranked in (*judged, *other_rankings)), "keywords")
+    mode: Mode = next((ranked.weights.mode for ranked in judged + added), "keywords")
     return Answer(dataclasses.replace(judgement, notes=tuple(notes)), dict(pieces), mode)
 
 
@@ -91,6 +87,10 @@ def _translation(
     return hints[cosines.argmax()] if is_alike else None
 
 
-def _relevant_pieces(ranked: RankedPieces, share: float) -> dict[tuple[ChunkedPage, Piece], float]:
-    probabilities = (share * ranked.probabilities * relevant(ranked)).tolist()
-    return {piece: each for piece, each in zip(ranked.pieces, probabilities, strict=True) if each}
+def _relevant_pieces(rankings: Sequence[RankedPieces], total: float) -> Counter[tuple[ChunkedPage, Piece]]:
+    """The pieces that bear on any of some rankings, which share `total` of probability evenly."""
+    pieces = Counter[tuple[ChunkedPage, Piece]]()
+    for ranked in rankings:
+        probabilities = ranked.probabilities * relevant(ranked) * total / len(rankings)
+        pieces.update(dict(zip(ranked.pieces, probabilities.tolist(), strict=True)))
+    return +pieces  # without those at zero

@@ -18,7 +18,7 @@ _COMMON = {
     "your s t",
     "de": "als am auch auf aus bei das dass dem den der des die ein eine einem einen einer für hat ich im in ist kann "
     "man mit nach nicht sich sie sind und von wann war warum was welche welcher welches wer werden wie wird wo wurde "
-    "zu zum zur",
+    "zu zum zur ab diese dieser noch nur oder vor über",
     "es": "a al como con cuál cuándo cuánto cuántos cómo de del dónde el en era es fue la las lo los más para por que "
     "quién qué se son su un una y",
     "fr": "au aux avec ce comment d dans de des du elle en est et il je l la le les où par pas pour pourquoi qu quand "

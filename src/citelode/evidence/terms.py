@@ -34,7 +34,7 @@ _COMPOUND_OR_FLAG = re.compile(
 _SHORT_FLAG = re.compile(r"(?<!\S)-[a-zA-Z]+\b(?![_.-]\w)")
 _TOKEN = re.compile(r"(?<![\w-])-{0,2}+[^\W_]++(?:(?:[_.-]|::)[^\W_]++)*+")
 _IDENTIFIER = re.compile(r"^-+[a-zA-Z]|_|::|[a-zA-Z]{2}\.[a-zA-Z]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[a-zA-Z](?:\d{3}|v\d)")
-_NAME = re.compile(r"[A-Z]|[a-z]-?\d|\d{4}")
+_NAME = re.compile(r"[A-Z].|.[A-Z]|[a-z]-?\d|\d{4}")  # a lone capital, as in "N+1", is no name
 _SENTENCE_START = re.compile(r"(?:^|[.?!:] )[A-Z](?=[a-z]*\b)")
 _PERIOD = re.compile(r"[a-zA-Z]{1,3}\d?(?:19|20)\d\d")  # such as FY2022, which documents spell in many ways
 _ACCENTED = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")

@@ -8,7 +8,7 @@ from citelode.core.text import one_line
 from citelode.evidence.languages import name_of
 from citelode.evidence.question import Question, RankingQuery
 from citelode.evidence.rank.cascade import RankedPieces
-from citelode.evidence.rank.confidence import confidence, relevant
+from citelode.evidence.rank.confidence import confidence, fits_guess, relevant
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.missing import MissingTerm
 from citelode.evidence.result import Verdict, count_of
@@ -55,7 +55,8 @@ def judge(
         return Judgement("answered", best, terms)
 
     is_hopeless = lacks_identifier and best < _HOPELESS_CONFIDENCE and set(terms) >= set(query.identifiers)
-    verdict: Verdict = "uncertain" if has_passages and not is_hopeless else "not_found"
+    is_worth_showing = has_passages and (not is_hopeless or any(map(fits_guess, rankings)))
+    verdict: Verdict = "uncertain" if is_worth_showing else "not_found"
     at_most = _NOT_FOUND_CONFIDENCE if lacks_identifier else ANSWERED_CONFIDENCE
     advice = _advice(verdict, question, pages, missing)
     return Judgement(verdict, min(best, at_most), terms, advice, _has_name(missing) and _is_short(query))

@@ -30,3 +30,17 @@ def test_a_changelog_comes_after_the_manual_unless_the_question_is_about_changes
 def test_a_question_about_a_default_gets_the_text_that_states_it(statement):
     pages = [MANUAL, Page(url="https://boat.example/settings", title="Horn settings", markdown=statement)]
     assert "30" in select("horn delay out of the box", pages, settings=KEYWORDS).sources[0].passages[0].text
+
+
+@pytest.mark.parametrize("heading", ["Timeouts · accepted", "Answer by kim · 2024-05-06 · maintainer"])
+def test_only_a_sites_api_can_mark_a_post_as_accepted(heading):
+    marked = Page(
+        url="https://a.example/", title="Marked", markdown=f"## {heading}\n\nThe horn delay is a matter of taste."
+    )
+    assert select("How is the horn delay set?", [MANUAL, marked], settings=KEYWORDS).sources[0].title == "Horn"
+
+
+def test_a_post_that_the_api_marks_comes_first():
+    markdown = "## One\n\nThe horn delay is set with a lever.\n\n## Two\n\nThe horn delay is set with a screw."
+    thread = Page(markdown=markdown, post_roles=((0, "other"), (markdown.index("## Two"), "endorsed")))
+    assert "screw" in select("How is the horn delay set?", [thread], settings=KEYWORDS).sources[0].passages[0].text

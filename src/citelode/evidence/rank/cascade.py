@@ -25,6 +25,8 @@ from citelode.inference.scorers import Embedder, Reranker
 POOL_SIZE = 36
 _MAX_EMBEDDED = 20  # the embedder takes three times as long as the reranker for each chunk
 _POOL_SAVED_BY_TRUST = 1 / 3  # a good guess has the answer among the best 24 chunks 99 times in 100
+# Trust takes good and wrong guesses to be equally common, as the verdict should. Ranking can afford to hope.
+_GOOD_GUESSES_PER_WRONG = 4
 _MAX_GUESS_SHARE = 0.85  # a guess on the right subject can still be stale, and the question's own best is then quoted
 
 _MIN_COPY_CHARS = 200  # a shorter text is a copy only under the same title and headings
@@ -132,7 +134,8 @@ def _mixed(features: Features, alone: FeatureWeights, guided: FeatureWeights, tr
     """Each row's probability, over both hypotheses about the guess."""
     if not trust:
         return softmax(features, alone)
-    share = min(trust, _MAX_GUESS_SHARE)
+    odds = _GOOD_GUESSES_PER_WRONG * trust
+    share = min(odds / (odds + 1 - trust), _MAX_GUESS_SHARE)
     return (1 - share) * softmax(features, alone) + share * softmax(features, guided)
 
 

@@ -1,7 +1,7 @@
 """How probable it is that the best passages answer a query at all. Ranking only says which are the best."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,18 @@ def confidence(ranked: RankedPieces, missing: Sequence[MissingTerm]) -> float:
     inputs = signals(ranked, missing)
     probability = logistic(inputs, ranked.weights.confidence)
     if ranked.trust:
-        # Text that fits only the guess proves nothing, so the guess counts as far as the text has the question's terms.
-        share = ranked.trust * min(inputs["coverage"] / _FAINT_COVERAGE, 1)
+        share = ranked.trust * _bearing(inputs, ranked.weights.thresholds)
         probability += share * (logistic(inputs, ranked.weights.guided_confidence) - probability)
     # What only mentions the subject of a part may well be about something else.
     return probability * math.sqrt(min(inputs["subject"] / ON_SUBJECT, 1))
+
+
+def _bearing(inputs: Mapping[str, float], thresholds: Mapping[str, float]) -> float:
+    """From 0 to 1, how far the text bears on the question as it was asked. What fits only the guess proves nothing."""
+    if "best_score" not in inputs:
+        return float(np.interp(inputs["coverage"], [_FAINT_COVERAGE, _SURE_COVERAGE], [0, 1]))
+    by_model = np.interp(inputs["best_score"], [thresholds["faint"], thresholds["sure"]], [0, 1])
+    return min(float(by_model), inputs["coverage"] / _FAINT_COVERAGE)
 
 
 def signals(ranked: RankedPieces, missing: Sequence[MissingTerm]) -> dict[str, float]:
@@ -59,11 +66,16 @@ def relevant(ranked: RankedPieces) -> NDArray[np.bool_]:
     """Which pieces are in a chunk that bears on the query, or that might, given that another surely does."""
     features = ranked.features
     thresholds = ranked.weights.thresholds
-    coverage = np.maximum(features["coverage"], ranked.trust * features.get("guess_coverage", 0))
+    coverage = np.maximum(features["coverage"], features.get("guess_coverage", 0))
     if ranked.weights.mode == "keywords":
         return np.full(len(coverage), coverage.max() >= _FAINT_COVERAGE)
     sure = (features["score"] >= thresholds["sure"]) | (coverage >= _SURE_COVERAGE) | (features["unique_name"] > 0)
     return np.asarray(sure | (sure.any() & (features["score"] >= thresholds["faint"])))
+
+
+def fits_guess(ranked: RankedPieces) -> bool:
+    """Whether some chunk has much of the guess, and so is worth showing whatever the verdict."""
+    return bool(np.max(ranked.features.get("guess_coverage", 0)) >= _SURE_COVERAGE)
 
 
 def _could_answer(ranked: RankedPieces) -> NDArray[np.bool_]:

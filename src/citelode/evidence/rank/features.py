@@ -133,7 +133,6 @@ class QueryFeatures:
         of_page = {
             "title": matched_weight(in_name, weights),
             "page_about": matched_weight(page.pervasive[columns] + in_name, self._shares),
-            "page_coverage": matched_weight(counts.sum(axis=0) + in_name, self._shares),
             "page_lacks_name": not all(map(page.holds, self.query.names)),
         }
         return {
