@@ -15,7 +15,8 @@ Location = str | Path
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 # One letter before the colon is a drive, and digits after it are a port.
 _ANY_SCHEME = re.compile(r"[a-z][a-z\d+.-]++:(?!\d+([/?#]|$))", re.IGNORECASE)
-_HOST = re.compile(r"([\w-]++(\.[\w-]++)++\.?|localhost|\[[\da-f:]++\])(:\d++)?([/?#]|$)", re.IGNORECASE)
+# A name of one word is a host's only before a port.
+_HOST = re.compile(r"([\w-]++((\.[\w-]++)++\.?|(?=:))|localhost|\[[\da-f:]++\])(:\d++)?([/?#]|$)", re.IGNORECASE)
 _HOST_WITHOUT_TLS = re.compile(r"localhost|[\d.]++(:|/|$)|\[")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*+\]\((\S+)\)")
 _WRAPPERS = ("<>", '""', "''")
@@ -30,10 +31,12 @@ def location_of(text: str, access: Access) -> Location:
         access.check_path(path)
         return path
     bare = bare.removeprefix("//")
-    if not _HOST.match(bare):
-        return bare  # the download refuses it, with the reason
-    scheme = "http" if _HOST_WITHOUT_TLS.match(bare) else "https"
-    return f"{scheme}://{bare}"
+    return with_scheme(bare) if _HOST.match(bare) else bare  # the download refuses the latter, with the reason
+
+
+def with_scheme(address: str) -> str:
+    """An address that was written without its scheme, with the likely one."""
+    return ("http://" if _HOST_WITHOUT_TLS.match(address) else "https://") + address
 
 
 def could_be_host(text: str) -> bool:

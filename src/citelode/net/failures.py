@@ -49,7 +49,8 @@ def transport_error(error: BaseException, proxy: str) -> TransportError:
         if proxy:
             cause = f"could not connect through the proxy {proxy_name(proxy)} ({detail})"
             return TransportError(cause, advice=BYPASS_ADVICE, kind="proxy")
-        return TransportError(f"could not connect ({detail})")
+        advice = "The server may speak only http: write http:// in front" if "WRONG_VERSION_NUMBER" in detail else ""
+        return TransportError(f"could not connect ({detail})", advice=advice)
     if isinstance(error, httpx2.DecodingError):
         return TransportError("the reply's compressed body is damaged or incomplete", kind="protocol")
     if isinstance(error, httpcore2.LocalProtocolError):  # its own text quotes the header at fault

@@ -113,7 +113,8 @@ async def test_only_the_version_asked_for_is_requested_or_quoted(web, site, serv
     text = str(await web.deep_search(QUESTION, sites=[f"{site.url}/3.1/index.html", f"-{site.url}/3.1/old"]))
     assert ANSWER in text
     assert "ten days" not in text
-    assert [path for path in paths(site) if not re.match("/3.1/(?!old|private)", path)] == ["/robots.txt", "/llms.txt"]
+    outside = {path for path in paths(site) if not re.match("/3.1/(?!old|private)", path)}
+    assert outside == {"/robots.txt", "/llms.txt", "/sitemap.xml"}
     assert not elsewhere.requests
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from citelode import ReadError
 from support.documents import PROSE
 from support.site import Reply, redirect
 
@@ -25,6 +26,9 @@ ACTIONS = {
     "unknown languages": '<a href="/sivut/12/poista">Poista battery</a> <a href="/poista/12">Poista</a>'
     '<a href="/hallinta/kaynnista">Käynnistä</a> <a href="/torles.php?id=3">Kuka</a> <a href="/kirjaudu-ulos">Ulos</a>',
     "an unknown verb beside its record": '<p>Battery charges: <a href="/battery/recondition">Recondition</a></p>',
+    "an unknown verb and its object": '<a href="/batteries/condition">Condition batteries</a>'
+    '<a href="/battery/swapout">Swap out the battery</a> <a href="/doCalibrate.action?id=3">Calibrate battery</a>'
+    '<a href="/cells/discharge/3">Discharge battery</a>',
     "icons": '<a href="/x/12"><i class="fa fa-x"></i></a> <a href="/y/12">🗑</a>'
     '<a href="/pages/12" title="Delete"><svg></svg></a>',
     "a button on each row": "".join(f'<a href="/havita/{row}">Roskiin</a>' for row in range(9)),
@@ -76,6 +80,10 @@ async def test_a_redirect_to_an_action_is_not_followed(web, site, target):
         ("/builtins/print.html", "print"),
         ("/frameworks/next.js", "Next.js"),
         ("/api/Array.map", "Array.map"),
+        ("/pmwiki.php?n=Main.Gauge", "Gauge"),
+        ("/faq.php?action=show&id=4", "Gauge"),
+        ("/gear/gauge", "Gauge alarm"),
+        ("/chapter/3", "Chapter 3, Gauge"),
     ],
 )
 async def test_a_manuals_page_is_read_whatever_its_subject(web, site, path, name):
@@ -108,3 +116,21 @@ async def test_the_sites_own_map_vouches_for_a_page(web, site):
     site.add("/", page(PROSE[0], '<a rel="nofollow" href="/battery/reset">Reset</a>'))
     site.add("/sitemap.xml", Reply(site.add("/battery/reset", page(ANSWER)), type="text/plain"))
     assert ANSWER in str(await web.deep_search("How long does the battery last between charges?", sites=[site.url]))
+
+
+async def test_a_folder_is_looked_up_in_the_sitemap_at_the_root(web, site):
+    site.add("/docs/", page(PROSE[0]))
+    site.add("/sitemap.xml", Reply(site.add("/docs/battery", page(ANSWER)), type="text/plain"))
+    assert ANSWER in str(await web.deep_search("How long does the battery last?", sites=[site.url + "/docs/"]))
+
+
+@pytest.mark.parametrize("path", ["", "/hr/"])
+async def test_an_intranet_with_a_name_of_one_word_is_explored(connect, site, path):
+    async def resolver(host):
+        return ["127.0.0.1"]
+
+    site.add("*", page(ANSWER))
+    web = connect(allow_private="wiki", resolver=resolver, files=False)
+    assert ANSWER in str(await web.deep_search("How long does the battery last?", sites=[f"wiki:{site.port}{path}"]))
+    with pytest.raises(ReadError, match="write http://"):
+        await web.read(f"wiki:{site.port}/other")

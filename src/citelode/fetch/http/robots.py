@@ -55,7 +55,8 @@ class Robots:
 
     async def sitemaps(self, url: httpx2.URL, access: Access) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
-        return await self._consult(sitemaps_in, (await self._record(url, access))[1:])
+        named = await self._consult(sitemaps_in, (await self._record(url, access))[1:])
+        return tuple(origin_of(url) + each if each.startswith("/") else each for each in named)
 
     async def _consult(self, function: Callable[..., T], rules: bytes, *arguments: object) -> T:
         if len(rules) <= _MAX_INLINE_BYTES:

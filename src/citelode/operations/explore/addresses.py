@@ -21,7 +21,7 @@ _PAGE_SUFFIX = re.compile(r"(?:/index)?(?:\.html?)?(?:\.md)?$")
 _NUMBER = re.compile(r"\d+")
 _QUERY_VALUE = re.compile(r"=[^&]*")
 # In a `page_key`: `/pt-br/`, `/a.de`, `/a.html.de` or `?hl=de`; and `//de.example.org`.
-_LANGUAGE_TAG = re.compile(r"(?:/|(?:\.html)?\.|[?&](?:hl|lang)=)([a-z]{2})(?:[-_]\w{2,4})?(?=[/?&#]|$)")
+_LANGUAGE_TAG = re.compile(r"(?:/|(?:\.html)?\.|[?&](?:hl|lang|locale)=)([a-z]{2})(?:[-_]\w{2,4})?(?=[/?&#]|$)")
 _LANGUAGE_HOST = re.compile(r"//([a-z]{2})\.(?=[^/]+\.)")
 
 

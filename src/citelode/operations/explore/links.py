@@ -17,6 +17,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from citelode.core.secret_text import words_of
 from citelode.core.site_part import SiteFilter
 from citelode.core.urls import route_of
 
@@ -28,7 +29,8 @@ _COMMAND = re.compile(
     r"\b(?:(?:log|sign) ?(?:in|on|out|off|up)|admin|del|delete|destroy|remove|erase|trash|drop|purge|flush|clear|reset"
     r"|re(?:start|boot|load|index|build|vert|store|voke|name|try|send|ject)|rollback|stop|shutdown|kill|cancel|run|send"
     r"|edit|create|add|move|archive|approve|accept|confirm|toggle|(?:en|dis)able|(?:de)?activate|(?:up|down)?vote|like"
-    r"|wipe|regenerate|refresh|close|submit|power ?off"
+    r"|wipe|regenerate|refresh|close|submit|power ?off|prune|rotate|evict|truncate|expire|invalidate|unlink|dismiss"
+    r"|pause|suspend|terminate|abort|execute|generate|re(?:run|queue|new|open)|(?:pro|de)mote|(?:un)?assign"
     r"|(?:un)?(?:subscribe|watch|follow|lock|block|publish|install)|ban|mark|deploy|trigger|sync|buy|checkout"
     r"|l(?:ö|oe?)schen|entfernen|abmelden|bearbeiten|neu ?start\w*|supprimer|d[ée]connexion|red[ée]marrer|modifier"
     r"|eliminar?|borrar|salir|reiniciar|editar|excluir|apagar|sair|verwijder\w*|uitloggen|usu[nń]|wyloguj"
@@ -37,9 +39,10 @@ _COMMAND = re.compile(
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 # Any other field may be an order or a token, as in `?do=delete` and `?sesskey=…`, or a listing's endless filters.
 _PAGE_FIELD = re.compile(
-    r"(?:page|article|topic|post|doc|cur)?_?id|page|title|topic|article|name|path|spacekey|[ptf]"
+    r"(?:page|article|topic|post|doc|cur)?_?id|page|title|topic|article|name|path|spacekey|[nptf]"
     r"|lang|locale|hl|version|view|tabs?|highlight"
 )
+_ORDERS_TO_SHOW = ("show", "view", "read", "display")
 _ID = r"(?:\d+|[\da-f-]{16,})"
 _MANUAL_FOLDERS = (
     "docs?|documentation|manual|man|guides?|handbook|reference|help|support|faq|kb|learn|tutorials?|howto|book"
@@ -59,7 +62,7 @@ _VERB_AFTER_ID = re.compile(rf"/{_ID}/[a-z_]+(?:-[a-z]+)?(?:\.\w+)?$")  # a titl
 # The whole book for printing, a page that only a script fills, or no text; unless it is a manual's page of that name.
 _SELDOM_A_PAGE = re.compile(r"/(?:print|search|404)\.html$|\.(?:m?js|css|map|asc|sig|inv|bin|atom)$")
 
-_Standing = Literal["acts", "only_if_asked", "needs_company", "page"]
+_Standing = Literal["acts", "only_if_asked", "only_in_company", "needs_company", "page"]
 """What a link is by itself. One that needs company is followed if it is asked about, or stands among pages."""
 
 
@@ -100,8 +103,8 @@ def followable(links: Sequence[SeenLink]) -> set[str]:
         link.url
         for link, standing in zip(links, standings, strict=True)
         if standing == "page"
-        or (standing != "acts" and link.is_asked)
-        or (standing == "needs_company" and is_in_good_company(link.url))
+        or (standing in ("only_if_asked", "needs_company") and link.is_asked)
+        or (standing in ("only_in_company", "needs_company") and is_in_good_company(link.url))
     }
 
 
@@ -137,7 +140,25 @@ def _standing(link: SeenLink) -> _Standing:
         return "page"
     if not texts:
         return "only_if_asked"
-    return "page" if (_VIEWER if fields else _PAGE_RECORD).search(path) else "needs_company"
+    if (_VIEWER if fields else _PAGE_RECORD).search(path):
+        return "page"
+    # The question may share a word with what an order acts on, so that is no reason.
+    is_order = any(_reads_as_order(text, path, has_record=bool(record)) for text in texts)
+    return "only_in_company" if is_order else "needs_company"
+
+
+def _reads_as_order(text: str, path: str, *, has_record: bool) -> bool:
+    """Whether a text has the form of a verb and its object, whatever the verb.
+
+    It opens with the path's last word, and the address also names the object: "Thaw backup" at `/backups/thaw` or
+    `/thaw.php?id=3`. A page can look the same, as "Pasta recipes" at `/recipes/pasta` does, but seldom stands alone.
+    """
+    verb, *others = words_of(text) or [""]
+    *_, folder, step = ["", *re.sub(rf"/{_ID}$", "", path).split("/")]
+    if not others or "-" in step or re.match(r"\w+ \d", text):  # a title's own words, or "Chapter 3: Tides"
+        return False
+    names_object = has_record or folder.lower().removesuffix("s") in (word.removesuffix("s") for word in others)
+    return names_object and not {verb, verb + others[0]}.isdisjoint(words_of(step))
 
 
 def _is_command(url: str, texts: Sequence[str]) -> bool:
@@ -162,6 +183,7 @@ def _path_and_fields(url: str) -> tuple[str, list[tuple[str, str]]]:
     route, _, route_query = route_of(url).partition("?")
     path = unquote(f"{parts.netloc}{parts.path.rstrip('/')}/{route}").rstrip("/")
     fields = parse_qsl(f"{parts.query}&{route_query}", keep_blank_values=True)
+    fields = [(name, value) for name, value in fields if value not in _ORDERS_TO_SHOW]
     return _VERSION.sub(r"\1", path if "/" in path else path + "/"), fields
 
 

@@ -9,8 +9,8 @@ from citelode.core.framing import address_field
 from citelode.core.page import Page
 from citelode.core.site_part import SitePart
 from citelode.errors import ReadError
-from citelode.fetch.access import Access, OutsideError
-from citelode.fetch.locations import location_of
+from citelode.fetch.access import OutsideError
+from citelode.fetch.locations import with_scheme
 from citelode.fetch.reader import Reader
 
 _MAX_SHOWN_CHARS = 150
@@ -21,10 +21,7 @@ ReadPage = Callable[[str], Awaitable[Page]]
 
 def start_url_of(part: SitePart) -> str:
     """An entry without a scheme gets the one that `read_page` would give it."""
-    if part.scheme:
-        return part.start_url
-    located = str(location_of(part.start_url.removeprefix("https://"), Access()))
-    return located if "://" in located else part.start_url
+    return part.start_url if part.scheme else with_scheme(part.start_url.removeprefix("https://"))
 
 
 async def read_start_page(part: SitePart, url: str, read: ReadPage, reader: Reader) -> Page:

@@ -177,8 +177,8 @@ class Survey:
             return
         if not all_findings[0].pages:
             self._waiting.append(MapAddress("llms_txt", folder_url(url, "") + "llms.txt"))
-        declared = [MapAddress("sitemap", sitemap) for sitemap in await self._declared_sitemaps(url)]
-        self._queue([MapAddress("sitemap", folder + "sitemap.xml"), *declared])
+        of_whole_site = await self._declared_sitemaps(url) or [folder_url(url, "") + "sitemap.xml"]
+        self._queue(MapAddress("sitemap", sitemap) for sitemap in (folder + "sitemap.xml", *of_whole_site))
 
     def _is_leaf(self, part: SitePart, page: Page) -> bool:
         """Whether an entry has turned out to be a page, with nothing under it. It then stands for its folder."""
