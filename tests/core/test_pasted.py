@@ -35,6 +35,17 @@ SERVER = """2027/01/03 10:00:00 [notice] 31#31: reloading tides
 SYSLOG = """Jan  3 11:02:10 harbour-2 sshd[22]: error: connect to kim@tides.example port 22 failed from 10.1.2.3
 why does it fail?"""
 
+NOTEBOOK = """KeyError                                  Traceback (most recent call last)
+Cell In[3], line 1
+----> 1 harbour['depth']
+File ~/tides/.venv/lib/python3.11/site-packages/pandas/core/frame.py:40, in DataFrame.__getitem__(self, key)
+KeyError: 'depth'"""
+DOTNET = r"""System.InvalidOperationException: Sequence contains no elements
+   at Tides.Harbour.Run() in D:\Kim Lee\Run.cs:line 22"""
+RUBY = """/srv/tides/app.rb:4:in `harbour': undefined method `sum' for nil (NoMethodError)
+\tfrom /srv/tides/run.rb:3:in `harbours'"""
+WSL = "EACCES: permission denied, open '/mnt/c/Users/kim/My Tides/harbour.json'"
+
 
 @pytest.mark.parametrize("lines_kept", [True, False])
 @pytest.mark.parametrize(
@@ -45,6 +56,11 @@ why does it fail?"""
         (NODE, "express TypeError: Router.use() requires a middleware function"),
         (JAVA, "java.sql.SQLException: Connection is not available"),
         (RUST, "called `Option::unwrap()` on a `None` value"),
+        (NOTEBOOK, "KeyError: 'depth'"),
+        (DOTNET, "InvalidOperationException: Sequence contains no elements"),
+        (RUBY, "undefined method `sum' for nil"),
+        (WSL, "EACCES: permission denied"),
+        ("why does postgres://app:kim@tides@db/app time out", "postgres://app@db/app"),
         (GO, "panic: assignment to entry in nil map"),
         (SHELL, "git merge fatal: refusing to merge unrelated histories"),
         (SERVER, "upstream sent too big header"),
@@ -64,6 +80,7 @@ def test_only_the_error_is_left(pasted, kept, lines_kept):
         "is 2024-01-01 10:00:00 valid ISO 8601?",
         "what listens on example.com:8080",
         "TypeError: 'NoneType' object is not subscriptable",
+        "why does https://example.com/home/start redirect",
         "How much is $5 in euros?",
     ],
 )

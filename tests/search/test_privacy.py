@@ -12,7 +12,7 @@ from support.vendors import VENDORS, Brave, Kagi, Keenable, Searxng, settings_fo
 
 pytestmark = pytest.mark.anyio
 
-OPENED = "wiki.acme.example,*.eng.acme.example,10.20.0.0/16,hr,www.intra.example"
+OPENED = "wiki.acme.example,*.eng.acme.example,10.20.0.0/16,hr,www.intra.example,büro.example"
 TRACEBACK = """Traceback (most recent call last):
   File "/home/ann/payroll/run.py", line 7, in <module>
     frame = load(salaries)
@@ -47,6 +47,8 @@ def by_default(connect):
         {"sites": "wiki.acme.example/hr/plans"},
         {"sites": ["WIKI.ACME.EXAMPLE.", "-example.org"]},
         {"sites": "a.b.eng.acme.example"},
+        {"sites": "büro.example/hr"},
+        {"sites": "xn--bro-hoa.example"},
         {"sites": "docs.office.acme.example"},  # which a listed range opens
         {"sites": "192.168.7.7/plans"},
         {"sites": "hr"},

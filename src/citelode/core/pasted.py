@@ -13,7 +13,9 @@ _MIN_PASTED_LINES = 3
 
 _FRAME = re.compile(
     r"""
-      Traceback\ \(most\ recent\ call\ last\): | File\ "[^"\n]{1,300}",\ line\ \d+(?:,\ in\ \S+)?  # Python
+      Traceback\ \(most\ recent\ call\ last\):? | File\ "[^"\n]{1,300}",\ line\ \d+(?:,\ in\ \S+)?  # Python
+    | (?<!\S)at\ [\w.<>`+]{1,200}+\([^()\n]{0,300}\)\ in\ [^\n]{1,300}?:line\ \d+                    # .NET
+    | (?:from\ )?(?<!\S)\S{1,300}?\.rb:\d+:in\ [`'][^'\n]{0,200}':?                                # Ruby
     | (?<!\S)at\ (?:async\ |new\ )?[\w$.<>/]{1,200}+\ ?\([^()\n]{0,300}(?::\d+|Source|Method)\)    # Java, Node
     | goroutine\ \d+\ \[ | stack\ backtrace:                                                       # Go, Rust
     | (?:(?<!\S)at|-->)\ \S{1,300}?:\d+:\d+:?                                                      # Node, Rust
@@ -49,7 +51,12 @@ _COMPLAINT = re.compile(
 )
 _QUESTION = re.compile(r"\(?(?:how|what|why|which|is there|can i|i|i'm|we|my)\b[^=|]*$|[^=|]*\w\?\)?$", re.IGNORECASE)
 _ABSOLUTE_PATH = re.compile(r"(?<![^\s'\"`(])(?:/[\w.-]+/|[A-Z]:\\)")
-_HOME_PATH = re.compile(r"(?<![^\s'\"`(=])(?:file://)?(?:/home|/Users|[A-Za-z]:[\\/]+Users)[\\/][^\s'\"`)]+")
+# It may be mounted further down, as in `/mnt/c/Users` and `\\wsl$\Ubuntu\home`. In quotes, it may have spaces.
+_HOME_PATH = re.compile(
+    r"""(?<![^\s'"`(=])(?:file://|[A-Za-z]:)?(?=[\\/])(?:[\\/]++[\w$.-]++){0,2}?[\\/]++(?:home|Users)[\\/]"""
+    r"""(?:[^'"`\n]{1,300}+(?<=\S)(?=['"`](?!\w))|[^\s'"`)]+)"""
+)
+_PASSWORD_IN_ADDRESS = re.compile(r"(://[^\s:/@]{0,100}+):\S{1,200}@")
 _PRIVATE = re.compile(
     r"""
       \[(?:pid|client|remote)\b[^\]]{0,80}\] | \[\d+\] | \b(?:client|server|host|request|upstream|referrer):\ .*
@@ -82,9 +89,9 @@ def is_pasted(text: str) -> bool:
 def searchable(query: str) -> str:
     """`query` on one line. Of pasted output, only the program or library, the error and the user's question are left.
 
-    Any other query loses only the paths in a user's home folder.
+    Any other query loses only the paths in a user's home folder, and the passwords of its addresses.
     """
-    text = inert(query)
+    text = _PASSWORD_IN_ADDRESS.sub(r"\1@", inert(query))
     if not is_pasted(text):
         return one_line(_HOME_PATH.sub("", text)) or one_line(text).replace("\\", "/").rpartition("/")[2]
     origin = [name for pattern in (_COMMAND, _DAEMON, _LIBRARY) for name in pattern.findall(text)[-1:]]

@@ -12,6 +12,7 @@ _SECRET_WORD = re.compile(
 _RUN = re.compile(r"[A-Za-z0-9]{6,}+")  # anything shorter could be guessed
 # Words with a short number at either end, as `python311` and `2ndEdition` are, or a number such as an article's.
 _WORDS_OR_NUMBER = re.compile(r"[0-9]{0,4}+[A-Za-z]++[0-9]{0,4}+|[0-9]{1,12}+")
+_UUID = re.compile(r"-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-", re.IGNORECASE)  # whose pieces can each pass for a number
 _UNPRONOUNCEABLE = re.compile(r"[b-df-hj-np-tv-xz]{6}|[a-z]{26}")
 _MIN_VOWEL_SHARE = 0.27  # English has 0.4, and random letters 0.23
 _MIN_COUNTED_LETTERS = 12  # the share says little of fewer
@@ -29,7 +30,7 @@ def is_secret_word(word: str) -> bool:
 
 def may_hold_token(text: str) -> bool:
     """Whether some run of its letters and digits is neither words nor a number of everyday length."""
-    return not all(map(_is_readable, _RUN.findall(text)))
+    return bool(_UUID.search(text)) or not all(map(_is_readable, _RUN.findall(text)))
 
 
 def _is_readable(run: str) -> bool:

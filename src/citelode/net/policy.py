@@ -62,10 +62,10 @@ class HostList:
                 self._networks.append((ip_network(host.strip("[]"), strict=False), port))
             except ValueError:
                 names = self._domains if subdomains or host.startswith(("*.", ".")) else self._names
-                names.append((host.lstrip("*.").rstrip("."), port))
+                names.append((_in_ascii(host.lstrip("*.")), port))
 
     def has_name(self, host: str, port: int = 0) -> bool:
-        host = host.rstrip(".")
+        host = _in_ascii(host)
         is_named = host in _open_at(self._names, port)
         return is_named or any(in_domain(host, domain) for domain in _open_at(self._domains, port))
 
@@ -75,6 +75,13 @@ class HostList:
 
     def has_address(self, address: IPAddress, port: int = 0) -> bool:
         return any(address in network for network in _open_at(self._networks, port))
+
+
+def _in_ascii(host: str) -> str:
+    """The one spelling of a name such as `büro.example.`, which DNS knows as `xn--bro-hoa.example`."""
+    with contextlib.suppress(UnicodeError):
+        host = host.encode("idna").decode()
+    return host.rstrip(".")
 
 
 def _open_at(entries: list[tuple[T, int]], port: int) -> list[T]:

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import httpx2
 
-from citelode.core.secret_text import is_secret_word, may_hold_token, words_of
+from citelode.core.secret_text import may_hold_token, words_of
 from citelode.core.text import one_line
 from citelode.errors import ReadError
 from citelode.net.policy import literal
@@ -15,8 +15,12 @@ _GITHUB_FILE = re.compile(r"https?://(?:www\.)?github\.com/([^/?#]++/[^/?#]++)/(
 _HOST_PART = re.compile(r"(?:\w{1,20}://)?([^:/]*+)")
 # A parameter stands in the query or a route, or in the path as Java's `;jsessionid=` does.
 _PARAMETER = re.compile(r"[?&;]([^?&;=]++)=([^&;]*+)")
-# In an address, these name a secret too, though in a file they would not.
-_SECRET_PARAMETER_WORDS = {"authorization", "code", "hmac", "session", "sid", "sig", "signature", "ticket"}
+# The words of the names that choose a page or a view of it. Under any other name, even a plain word may be a password.
+_PAGE_PARAMETER_WORD = re.compile(
+    "(?:old|cur|page|article|post|topic)?id|page|per|title|article|post|topic|item|name|path|doc|section|tab|tag|[fnpqtv]"
+    "|query|search|highlight|category|sort|order|limit|offset|start|date|year|view|action|type|format|version|plain"
+    "|lang|language|locale|hl|utm|source|medium|campaign|ref"
+)
 # A number or a code that is too short to look random, where a one-time password may stand: `?c=482913`, `/verify/4829`.
 _POSSIBLE_CODE = re.compile(r"[0-9]{5}|[A-Z0-9]{4}-[A-Z0-9]{4}")
 _CODE_IN_PATH = re.compile(
@@ -56,7 +60,7 @@ def download_address(url: str) -> str:
 def may_hold_secret(address: str) -> bool:
     """Whether the page at an address may not be for everyone: it has a login, or anything that could be a token.
 
-    Names cannot settle that, since every site has its own. So only words and everyday numbers pass.
+    Every site has its own names for secrets. So only words and everyday numbers pass, and only under the usual names.
     """
     authority, _, rest = address.partition("://")[2].partition("/")
     rest = "/" + unquote(rest)
@@ -64,7 +68,7 @@ def may_hold_secret(address: str) -> bool:
         return True
     for name, value in _PARAMETER.findall(rest):
         words = words_of(name)
-        if any(map(is_secret_word, words)) or _SECRET_PARAMETER_WORDS.intersection(words):
+        if not words or not all(map(_PAGE_PARAMETER_WORD.fullmatch, words)):
             return True
         if _POSSIBLE_CODE.search(value) and not _NUMBERING_WORDS.intersection(words):
             return True

@@ -83,7 +83,7 @@ def list_folder(folder: Path) -> FolderListing:
                 links.append(path)
             elif is_folder:
                 subfolders.append((path, rules.inside(path)))
-            elif entry.is_file() and is_secret_file(path):
+            elif entry.is_file() and is_secret_file(path, folder):
                 skipped[_SECRET] += 1
             elif entry.is_file():
                 files.append(path)
@@ -108,7 +108,7 @@ def _is_open_in(folder: Path, path: Path) -> bool:
             return False
         rules = rules.inside(current)
     if path.is_file():
-        return not is_secret_file(path)
+        return not is_secret_file(path, folder.resolve())
     return path.is_dir() or not path.exists()  # reading a pipe or a device would never end
 
 
@@ -131,4 +131,4 @@ def _note(folder: Path, skipped: Counter[tuple[str, str]]) -> str:
     counts = [f"{count} {one if count == 1 else several}" for (one, several), count in skipped.items() if count]
     if not counts:
         return ""
-    return f"Skipped in {folder}: {', '.join(counts)}. Name a path to have it read"
+    return f"Skipped in {folder}: {', '.join(counts)}. Name a path to have it read, except over MCP"

@@ -1,7 +1,7 @@
 """Recognise the files that may hold a secret, which a question about a folder must not quote.
 
-A document is about secrets, and a file of settings or data holds them. So documents are read, and source code and
-long prose nearly always. Any other file is read only if neither its name nor its start suggests a secret.
+A document is about secrets, and a file of settings or data holds them. So documents, source code and long prose are
+nearly always read. Any other file is read only if neither its name nor its start suggests a secret.
 """
 
 import re
@@ -15,13 +15,18 @@ _DOCUMENT_FORMATS = {"html", "pdf", "office", "image", "markdown", "notebook"}
 _DOCUMENT_SUFFIXES = {"rst", "adoc", "org", "tex"}
 # These are printed as code, but hold values and no program.
 _SETTINGS_SUFFIXES = {"yaml", "yml", "toml", "ini", "cfg", "hcl"}
+# Unlike other source code, these are often written for one machine, with its passwords.
+_SCRIPT_SUFFIXES = {"sh", "bash", "zsh", "ps1", "bat", "cmd", "tf"}
 _TEXT_SUFFIXES = {"txt", "text", ""}
 # Any extension counts, since people add their own after it: `prod.env.orig`, `terraform.tfvars.json`.
 _SECRET_EXTENSIONS = {"env", "pem", "key", "p8", "p12", "pfx", "ppk", "jks", "keystore", "kdbx", "tfstate", "tfvars"}
-_SECRET_STEM = re.compile(r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|_?netrc|htpasswd|kubeconfig|pgpass")
+_SECRET_STEM = re.compile(
+    r"id_(rsa|dsa|ecdsa|ed25519)(_\w*)?|_?netrc|htpasswd|kubeconfig|pgpass"
+    r"|(pass|kenn)w(ort|örter|oerter)|zugangsdaten|contrase[ñn]as?|senhas?|mots?.de.passe|wachtwoorden|парол[ьи]|密码"
+)
 _SECRET_FOLDER = re.compile(r"(.*[-_.])?(secrets?|credentials?|creds|passwords|keys)", re.IGNORECASE)
 # These name a secret only after a qualifier, or before a value that looks like one.
-_AMBIGUOUS_WORDS = {"key", "keys", "pass", "pin", "auth"}
+_AMBIGUOUS_WORDS = {"key", "keys", "pass", "pin", "auth", "tokens"}
 _KEY_QUALIFIERS = {"api", "access", "private", "secret", "signing", "master", "license", "db", "smtp"}
 _SETTINGS_WORDS = {"config", "conf", "settings", "env"}
 
@@ -36,13 +41,17 @@ _MAX_LABEL_WORDS = 3  # `prod_db_password` says what a file holds, and `how-to-r
 _SECRET_FORM = re.compile(
     r"\n[ \t]{0,20}+(?:-{4,5} ?BEGIN [A-Z2 ]{0,20}PRIVATE KEY|PuTTY-User-Key-File-|AGE-SECRET-KEY-1"
     r"|kind: Secret\b"  # Kubernetes
+    r"|# Netscape HTTP Cookie File"
     r"|machine [\w.-]++\s++login )"  # .netrc
 )
 # The header of a password manager's export.
 _PASSWORD_COLUMN = re.compile(
     r'(?:^|[,;\t|])[ "]*+(?:login_)?password[ "]*+(?:[,;\t|\r]|$)', re.IGNORECASE | re.MULTILINE
 )
-_LOGIN_IN_ADDRESS = re.compile(r"://[^\s:/@]*+:([^\s@/]++)@")
+# The password in an address, or the token of an `Authorization` header.
+_LOGIN = re.compile(r"(?:://[^\s:/@]*+:(?=[^\s@/]++@)|\bBearer (?=[\w.-]{10}))([^\s@\"']++)")
+# What stands between the two where a name is itself a value: `name: DB_PASSWORD value: x`, `key="ApiKey" value="x"`.
+_VALUE_LABEL = re.compile(r"""["']?,?\s{1,40}+["']?value["']?(?= ?[:=])""")
 # A name, and a value that is quoted or is all that follows: `pwd = x`, `<secret>x</secret>`, `define('KEY', 'x');`.
 _ASSIGNMENT = re.compile(
     r"""(?<![\w.-])([\w.-]++)["']?[ \t]*+(?:=>|[:=>]|,(?=[^\n,)]*+\)))[ \t]*+"""
@@ -58,12 +67,20 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def is_secret_file(path: Path) -> bool:
+def is_secret_file(path: Path, root: Path | None = None) -> bool:
+    """`root` is the folder that was asked about. The names of those above it say nothing of the file."""
     name = path.name.rstrip("~").removesuffix(".gz")
     stem, *extensions = name.lower().split(".")
     suffix = extensions[-1] if extensions else ""
     format_name = BY_SUFFIX[suffix].name if suffix in BY_SUFFIX else ""
     is_manuals_source = extensions[-2:] in (["rst", "txt"], ["md", "txt"])
+    words = words_of(name.removesuffix(f".{suffix}"))
+    folders = (path.parent.name, *path.relative_to(root or path.parent).parent.parts)
+    in_secret_folder = any(map(_SECRET_FOLDER.fullmatch, folders))
+    is_named_for_secrets = in_secret_folder or any(map(is_secret_word, words))
+    if format_name == "markdown" and is_named_for_secrets:  # people keep passwords among their notes
+        pieces = _start_of(path).split()
+        return len(pieces) < _MIN_ARTICLE_WORDS and any(_is_token(piece) for piece in pieces if "/" not in piece)
     if format_name in _DOCUMENT_FORMATS or suffix in _DOCUMENT_SUFFIXES or is_manuals_source:
         return False
 
@@ -72,11 +89,10 @@ def is_secret_file(path: Path) -> bool:
     if not is_source and (is_env_file or _SECRET_EXTENSIONS.intersection(extensions) or _SECRET_STEM.fullmatch(stem)):
         return True
 
-    words = words_of(name.removesuffix(f".{suffix}"))
-    in_secret_folder = bool(_SECRET_FOLDER.fullmatch(path.parent.name))
-    is_named_for_secrets = in_secret_folder or any(map(is_secret_word, words))
     if is_source:  # `secrets.py` may be a module about secrets, or the place where a project keeps its own
-        may_keep_values = is_named_for_secrets or bool(_SETTINGS_WORDS.intersection(words))
+        may_keep_values = (
+            is_named_for_secrets or suffix in _SCRIPT_SUFFIXES or bool(_SETTINGS_WORDS.intersection(words))
+        )
         return may_keep_values and _assigns_token(_start_of(path))
 
     text = _start_of(path)
@@ -112,8 +128,8 @@ def _is_token(value: str) -> bool:
 
 def _secret_values(text: str) -> list[str]:
     """The values that the text gives to names such as `db_password`, and the passwords in its addresses."""
-    values = _LOGIN_IN_ADDRESS.findall(text)
-    for name, quoted, bare in _ASSIGNMENT.findall(text):
+    values = _LOGIN.findall(text)
+    for name, quoted, bare in _ASSIGNMENT.findall(_VALUE_LABEL.sub("", text)):
         *qualifiers, last = words_of(name) or [""]
         # Most things that are called a key are no secret: `sort_key`, `"key": "ctrl+k"`.
         is_ambiguous = last in _AMBIGUOUS_WORDS and not _KEY_QUALIFIERS.intersection(qualifiers)
