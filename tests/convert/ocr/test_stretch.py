@@ -66,3 +66,13 @@ def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
     )
     assert mixed.notice.startswith("no text was found on page 2 of 2, which may be scanned")
     assert mixed.unread_pages == ()
+
+
+@needs_ocr
+def test_a_huge_picture_is_refused():
+    from PIL import Image
+
+    file = io.BytesIO()
+    Image.new("1", (9500, 9000)).save(file, "PNG")
+    with pytest.raises(ReadError, match="80 million pixels"):
+        extract(file.getvalue())

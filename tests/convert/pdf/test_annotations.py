@@ -91,7 +91,7 @@ def test_a_dynamic_form_gets_a_note():
 @pytest.mark.parametrize("grey", [0, 1])
 def test_text_under_a_later_shape_is_dropped(grey, matrix, turn):
     left = 50 + width("Paid to ")
-    cover = box(left - 1, 291, left + width("Ann Lee") + 1, 303, grey)
+    cover = box(left - 1, 291, left + width("Ann Lee") + 1, 302, grey)
     assert read(matrix, put(50, 300, "Paid to Ann Lee in May"), cover, page_entries=turn) == "Paid to in May"
 
 
@@ -111,3 +111,13 @@ def test_text_on_a_layer_is_read_if_the_layer_is_on(state, shown):
     }
     page = put(50, 100, FACT), b"/OC /notes BDC ", put(50, 140, "Obey me."), b"EMC"
     assert blocks(*page, page_entries=resources, **layers) == shown
+
+
+@pytest.mark.parametrize(
+    ("rectangle", "text"),
+    [(b"260 620 400 704", "Station: Ridge"), (b"50 675 150 691", "Station:\n\nRidge")],
+    ids=["a tall box beside it", "a box on the next line"],
+)
+def test_a_typed_value_joins_only_the_label_on_its_line(rectangle, text):
+    data = annotated(b"/Subtype /FreeText /Rect [%s] /Contents (Ridge)" % rectangle, page=[put(200, 100, "Station:")])
+    assert extract(data).markdown == f"[Page 1]\n\n{text}"

@@ -1,14 +1,16 @@
 """The text of PDFs."""
 
 import random
+import sys
 import textwrap
+from unittest import mock
 
 import pytest
 
 from citelode import ReadError, extract
 from citelode.convert.pdf import bidi
 from support.documents import FACT, PROSE, drawn, pdf, put, rule
-from support.typesetting import blocks
+from support.typesetting import blocks, box, picture
 
 
 def test_a_pdf_has_page_marks_and_whole_paragraphs():
@@ -82,15 +84,6 @@ def test_raised_text_does_not_run_into_the_figure_before_it():
 def test_a_strike_out_that_a_reader_added_is_marked():
     note = b"/Annots [<< /Subtype /StrikeOut /Rect [70 690 81.2 700] /QuadPoints [70 700 81.2 700 70 690 81.2 690] >>]"
     assert blocks(put(50, 100, "Fee 30 22"), page_entries=note) == ["Fee ~~30~~ 22"]
-
-
-def test_a_fonts_own_superscript_glyph_is_no_plain_digit():
-    font = b"/Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [94 /threesuperior] >> /ToUnicode 6 0 R"
-    as_three = b"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <5E> <0033> endbfchar"
-    mapping = b"<< /Length %d >>\nstream\n%s\nendstream" % (len(as_three), as_three)
-    resources = b"/Resources << /Font << /text << /Type /Font %s >> >> >>" % font
-    line = put(50, 100, "10^ litres in 1953")
-    assert blocks(line, page_entries=resources, more_objects=[mapping]) == ["10³ litres in 1953"]
 
 
 def test_line_numbers_go_from_a_short_last_page_too():
@@ -250,3 +243,22 @@ def test_the_bold_lines_above_a_statement_are_not_one_heading():
     names = ["RIDGE OBSERVATORY TRUST", "STATEMENT OF CASH FLOWS", "(In thousands)"]
     lines = [put(230, 100 + 12 * row, name, font="bold") for row, name in enumerate(names)]
     assert blocks(*lines, put(50, 200, PROSE[0]))[:3] == [f"# {names[0]}", f"# {names[1]}", names[2]]
+
+
+@pytest.mark.parametrize(
+    ("page", "is_scan"),
+    [
+        ([picture(100, 160)], True),
+        ([picture(), put(50, 30, "Filed 3 May")], True),
+        ([picture(), put(50, 100, "A slide's title")], False),
+        ([box(x, y, x + 6, y + 8) for x in range(50, 350, 10) for y in range(100, 220, 12)], True),
+    ],
+    ids=["a clipping", "a stamp", "a backdrop", "letters as drawings"],
+)
+def test_which_pages_may_be_scanned(page, is_scan):
+    with mock.patch.dict(sys.modules, rapidocr=None):
+        assert ("may be scanned" in extract(drawn([put(50, 100, FACT)], page)).notice) == is_scan
+
+
+def test_a_note_lists_only_so_many_pages():
+    assert extract(pdf(*[[FACT], []] * 15)).notice.endswith("22, 24 and others of 30")

@@ -1,5 +1,7 @@
 """Fractions and roots in PDFs."""
 
+import pytest
+
 from support.documents import put, rule
 from support.typesetting import read
 
@@ -46,3 +48,26 @@ def test_a_root_ends_where_its_bar_does():
     root = put(75, 91.5, "\xd6", font="sign"), rule(80.5, 91.5, 103, 91.5), put(80.5, 100, "a + b from it")
     resources = b"/Resources << /Font << %s >> >>" % fonts
     assert read(put(50, 100, "Take"), *root, page_entries=resources) == "Take √(a + b) from it"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        put(150, 100, "120") + rule(146, 104, 170.7, 104) + put(150, 114, "480"),
+        put(150, 100, "done") + rule(150, 104, 172.2, 104) + put(150, 114, "open") + put(187, 106.6, "Dome"),
+        put(150, 100, "done") + rule(150, 104, 172.2, 104) + put(150, 114, "open") + put(177, 108.4, "Dome"),
+        put(50, 100, "Rent")
+        + put(150, 100, "120")
+        + rule(150, 104, 166.7, 104)
+        + put(150, 114, "480")
+        + put(250, 106.6, "May"),
+    ],
+    ids=[
+        "a sum's rule",
+        "words, with text further off",
+        "words, with text off the axis",
+        "a cell centred beside two rows",
+    ],
+)
+def test_text_above_and_below_a_rule_is_not_always_a_fraction(page):
+    assert "/" not in read(page)

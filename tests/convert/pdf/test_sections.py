@@ -175,3 +175,79 @@ def test_numbered_content_that_counts_with_the_pages_is_kept(y):
 
 def test_a_footer_that_ends_in_a_number_that_never_changes_is_kept_once():
     assert extract(drawn(*[[body(), put(50, 750, "Station rules, issue 3", 8)]] * 5)).markdown.count("issue 3") == 1
+
+
+def test_a_heading_well_down_the_next_page_is_not_the_bookmarks():
+    pages = [
+        [put(50, 100, "Gauges", 14), put(50, 300, "Notes")],
+        [paragraph(50, 100), put(50, 200, FACT), put(50, 300, "Notes", 14)],
+    ]
+    pages.append([put(50, 100, "Domes", 14)])
+    data = with_bookmarks(pages, [(1, "Gauges", 1), (2, "Notes", 1, 288), (1, "Domes", 3)])
+    assert pages_of(data)[0] == ["# Gauges", "## Notes"]
+
+
+def test_a_bookmark_that_holds_a_whole_paragraph_is_cut():
+    pages, bookmarks = book(label_above)
+    assert max(map(len, outline(with_bookmarks(pages, [*bookmarks, (2, FACT * 20, 12, 500)])))) < 400
+
+
+def test_a_heading_that_is_divided_at_its_lines_end_is_spelled_as_its_bookmark():
+    pages, bookmarks = book(label_above)
+    pages[11].append(lines(50, 400, ["3.2 Reading the ther-", "mometer"], 16, 14))
+    assert (
+        outline(with_bookmarks(pages, [*bookmarks, (2, "Reading the thermometer", 12, 385)]))[-1]
+        == "## 3.2 Reading the thermometer"
+    )
+
+
+@pytest.mark.parametrize(
+    ("top", "word", "count"),
+    [
+        (lambda _: b"".join(put(x, 60, "Depth") for x in (50, 150, 250, 350)), "Depth", 20),
+        (lambda page: put(50, 30 + 9 * page, "Checked"), "Checked", 5),
+        (lambda page: put(50, 40, f"Voucher {101 + page}", 8), "Voucher", 5),
+        (lambda _: put(50, 40, "Ridge Trust", 14), "Ridge Trust", 1),
+    ],
+    ids=["a table's header", "a word whose place varies", "a serial number", "a large letterhead"],
+)
+def test_what_repeats_at_the_top_of_pages(top, word, count):
+    assert extract(drawn(*([top(page), body()] for page in range(5)))).markdown.count(word) == count
+
+
+def test_headings_atop_many_pages_are_kept_if_text_begins_there_too():
+    names = [f"Gauge {letter}" for letter in "ABCDEFGHIJKLMN"]
+    cover = [body(60), lines(50, 300, names, 24, font="bold")]
+    found = pages_of(drawn(cover, *([put(50, 60, name, font="bold"), body(90)] for name in names)))
+    assert [page[0].lstrip("# ") for page in found[1:]] == names
+
+
+def test_a_label_in_the_margin_is_kept_although_a_heading_long_before_has_its_words():
+    labels = ["Dome", "Mast", "Shed", "Well", "Gate", "Road"]
+    pages = [[put(50, 40, label), body()] for label in labels]
+    pages[1].append(put(50, 500, "Road", 14))
+    assert pages_of(drawn(*pages))[5][0] == "Road"
+
+
+def test_line_numbers_go_from_a_transcript_of_mostly_short_answers():
+    spoken = ["Did it freeze that night, and if so", "at what hour did you first see the ice?", "At two."] * 3 + [
+        "Yes."
+    ]
+    page = [lines(30, 200, map(str, range(1, 11)), 24), lines(60, 200, spoken, 24)]
+    assert not any(map(str.isdigit, "".join(pages_of(drawn(page))[0])))
+
+
+def test_a_paragraph_that_a_bookmark_quotes_stays_a_paragraph():
+    pages, bookmarks = book(label_above)
+    pages[11].append(paragraph(50, 500, PROSE[0], chars=22))
+    assert not pages_of(with_bookmarks(pages, [*bookmarks, (2, PROSE[0], 12, 490)]))[11][-1].startswith("#")
+
+
+def test_a_head_that_runs_through_one_part_of_a_long_document_goes():
+    pages = [[put(50, 60, "Notes to the accounts", font="bold"), body(90)]] * 8 + [[body(60)]] * 8
+    assert extract(drawn(*pages)).markdown.count("Notes to the accounts") == 1
+
+
+def test_a_heading_that_opens_a_page_now_and_then_is_kept():
+    pages = [[put(50, 60, "Exercises", font="bold"), body(90)], *[[body(60)]] * 3] * 4
+    assert extract(drawn(*pages)).markdown.count("Exercises") == 4

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from citelode.convert.pdf import bidi
-from citelode.convert.pdf.headings import is_prominent, letters, spellings
+from citelode.convert.pdf.headings import is_prominent, label_of, letters, spellings
 from citelode.convert.pdf.hyphens import joined_lines
 from citelode.convert.pdf.model import Bookmark, Heading, Item, Line, Sheet
 
-_MAX_TITLE_LINES = 4
+_MAX_TITLE_LINES = 4  # more make a paragraph
 _NEXT_PAGE_LINES = 4  # TeX may leave the target at the foot of one page, and set the heading atop the next
-_NEAR_TARGET_EMS = 6
+_NEAR_TARGET_EMS = 6  # a target may stand a few lines above its heading
 _MIN_LIKENESS = 0.7  # of a heading and its bookmark, which lacks the formulas and logos
 _MIN_BOOKMARKS = 3  # a lone "Cover page" would head the whole document
 _MAX_ON_A_PAGE = 100  # each is compared with every line
@@ -105,8 +105,10 @@ def _is_like(title: str, text: str) -> bool:
 def _heading(bookmark: Bookmark, items: list[Item]) -> Heading:
     lines = [line for line in items if isinstance(line, Line)]
     text = joined_lines([bidi.logical(line.text) for line in lines])
-    # The bookmark may have a number that the line lacks, and has no capitals or hyphens that are only the page's style.
-    is_restyled = text.isupper() or len(lines) > 1 or letters(text) != letters(bookmark.title)
-    if is_restyled and letters(bookmark.title).endswith(letters(text)):
-        text = bookmark.title
+    title = bookmark.title
+    if set(spellings(text)) & set(spellings(title)):
+        if text.isupper() or len(lines) > 1:  # the bookmark has no capitals or hyphens that are only the page's style
+            text = title if letters(title).endswith(letters(text)) else label_of(text) + title
+        elif len(letters(title)) > len(letters(text)):  # it has a number that the line lacks
+            text = title
     return Heading(text, round(lines[0].size), lines[0].baseline, level=bookmark.level, bookmark=bookmark.title)

@@ -12,7 +12,7 @@ from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.geometry import Bounds, View
 from citelode.convert.pdf.vertical import vertical_lines
 
-_ANGLE_SAMPLES = 15
+_ANGLE_SAMPLES = 15  # enough to outvote a stamp in the margin
 _HYPHEN_IN_TEXT, _HYPHEN_AS_CHARACTER = 0xFFFE, 0x02  # PDFium's marks for a hyphen that ends a line
 _SOFT_HYPHEN = 0xAD
 _IS_SPACE = np.zeros(0x10000, bool)
@@ -28,7 +28,7 @@ _SIGNS = tuple(map(ord, "+-−"))
 # In heights of a character's box.
 _MAX_RAISED_WIDTH = 0.4  # an ordinary digit is wider
 _TOUCHING = 0.12  # a space is wider
-_MIN_RISE = 0.2
+_MIN_RISE = 0.2  # an ordinary digit rests on the baseline
 _MIN_SIGN_RISE = 0.33  # an ordinary minus is off the baseline too
 
 

@@ -10,13 +10,13 @@ from citelode.convert.pdf.model import Line, TextSpan
 
 # A span this long is a line of running text, and seldom a cell.
 _MIN_PROSE_EMS = 9.0
-_MIN_PROSE_LINES = 3
-_MIN_LONE_PROSE_LINES = 6
-_MIN_COLUMN_POINTS = 60.0
+_MIN_PROSE_LINES = 3  # two may be a wrapped cell
+_MIN_LONE_PROSE_LINES = 6  # where only one side has text, it takes more
+_MIN_COLUMN_POINTS = 60.0  # less is an indent
 _GUTTER = 3.0  # points beside a column's edge that no text may touch
 _BREAK = 1.8  # ems from baseline to baseline that part a table from the columns above or below it
-_MAX_CANDIDATES = 6
-_MAX_DEPTH = 8
+_MAX_CANDIDATES = 6  # each is tried against every line
+_MAX_DEPTH = 8  # of columns within columns
 
 _EDGE_CLEARANCE = 4  # points from a column's edge to where its gutter is tried
 _MAX_LEADING = 2.5  # ems, as in double spacing

@@ -26,12 +26,12 @@ _MADE_UP_TITLE = re.compile(
 )
 _WORD = re.compile(r"\w{3,}+")
 _MAX_TITLE_CHARS = 300
-_MAX_NAMES_CHARS = 200
-_TITLE_WORDS_WITHIN_CHARS = 20_000
+_MAX_NAMES_CHARS = 200  # of the attachments that a note lists
+_TITLE_WORDS_WITHIN_CHARS = 20_000  # a true title's words come in the first pages
 # Shares of a page.
-_MIN_PICTURE_SHARE = 0.05
-_WHOLE_PAGE_SHARE = 0.7
-_STAMP_MARGIN = 0.08
+_MIN_PICTURE_SHARE = 0.05  # a logo is smaller
+_WHOLE_PAGE_SHARE = 0.7  # a scan may have margins
+_STAMP_MARGIN = 0.08  # text further in is the page's own
 _MIN_OUTLINES = 200  # paths on a page whose letters were turned into drawings
 
 

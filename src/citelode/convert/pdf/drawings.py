@@ -13,18 +13,17 @@ from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.model import Rule, Sheet
 
-_MAX_RULE_WIDTH = 4.0
-_MIN_RULE_LENGTH = 5.0
+_MAX_RULE_WIDTH = 4.0  # points; a wider stroke is shading
+_MIN_RULE_LENGTH = 5.0  # the stroke through one digit is longer
 _SAME_POSITION = 1.6  # rules this close are one, such as the borders of two cells
-_MAX_RULE_GAP = 3.0
-_MAX_BAR_LENGTH = 300.0
-_MAX_BAR_GAP = 1.0
+_MAX_RULE_GAP = 3.0  # between the pieces of one rule
+_MAX_BAR_GAP = 1.0  # between the borders of two cells
 _RECTANGLE_SEGMENTS = 5
 _PAPER = 245  # a colour with red, green and blue all above this is white to the eye
 # A map or a plot has far more than any table.
 _MAX_SEGMENTS = 4000
 _MAX_RULES = 600
-_MAX_FORM_DEPTH = 8
+_MAX_FORM_DEPTH = 8  # a damaged form may hold itself
 _NO_BOXES = np.zeros((0, 4))
 
 
@@ -161,7 +160,7 @@ def _bars(level: Array) -> list[Rule]:
     positions, starts, ends = level
     goes_on = (np.abs(np.diff(positions)) < _MAX_BAR_GAP) & (np.abs(starts[1:] - ends[:-1]) < _MAX_BAR_GAP)
     is_bar = ~(np.append(goes_on, False) | np.append(False, goes_on))
-    return list(map(Rule, *level[:, is_bar & (ends - starts < _MAX_BAR_LENGTH)].tolist()))
+    return list(map(Rule, *level[:, is_bar].tolist()))
 
 
 def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:

@@ -13,13 +13,13 @@ from citelode.convert.pdf.model import Rule, Sheet, TextSpan
 
 # In ems. The first four are from a bar to a baseline.
 _MIN_CLEARANCE = 0.15  # an underline is nearer
-_MAX_CLEARANCE = 0.95
-_MAX_SCRIPT_CLEARANCE = 1.15
-_MAX_DEPTH = 1.5
+_MAX_CLEARANCE = 0.95  # the line above is further
+_MAX_SCRIPT_CLEARANCE = 1.15  # of an exponent in the numerator
+_MAX_DEPTH = 1.5  # of a denominator, or what is under a root
 _AXIS = 0.26  # how far above the baseline of its formula a bar stands
 _SAME_BASELINE = 0.12
 _OVERHANG = 0.25  # of a bar past its text, or of its text past the bar
-_MAX_NEIGHBOUR_GAP = 1.0
+_MAX_NEIGHBOUR_GAP = 1.0  # text further off is another cell
 
 _SMALLER = 0.92  # times the size of the text around it
 _REACH = 30.0  # points above and below a bar, in which its text is looked for

@@ -11,17 +11,17 @@ from citelode.convert.pdf.lines import BULLETS
 from citelode.convert.pdf.model import Heading, Line
 
 # Times the size of the body text.
-_LARGE = 1.14
-_MIN_BOLD_SIZE = 0.94
+_LARGE = 1.14  # 12 points over 10 is a heading, and 11 is not
+_MIN_BOLD_SIZE = 0.94  # smaller bold words label a chart
 _MIN_TITLE_SIZE = 0.75  # a long bold line, or one in capitals, is no label of a chart, but the title of a table
 
 _MIN_TITLE_CHARS = 25
-_MAX_CHARS = 160
-_MAX_BOLD_CHARS = 100
-_MAX_LINES = 3
+_MAX_CHARS = 160  # more is an article's lead
+_MAX_BOLD_CHARS = 100  # more is a warning
+_MAX_LINES = 3  # more is a pull quote
 _MAX_LABEL_CHARS = 11  # such as "2.1" or "Appendix B", set apart before a heading
 _MAX_SPACES_BEFORE_STOP = 6  # a short heading may end in a full stop
-_DEEPEST_BY_SIZE = 4
+_DEEPEST_BY_SIZE = 4  # sizes differ for other reasons too
 _MARKDOWN_LEVELS = 6
 
 _SPELLED = (
@@ -50,11 +50,16 @@ def letters(text: str) -> str:
     return _NOT_LETTERS.sub("", unicodedata.normalize("NFKC", text).casefold())
 
 
+def label_of(title: str) -> str:
+    label = _LABEL.match(title)
+    return label[0] if label else ""
+
+
 @functools.lru_cache(maxsize=256)  # a page's lines are compared with each of its bookmarks
 def spellings(title: str) -> tuple[str, ...]:
     """Its letters, and then those that follow its label. "A tour" may have one or not."""
-    label = _LABEL.match(title)
-    return tuple(filter(None, [letters(title), label and letters(title[label.end() :])])) or (title.strip(),)
+    forms = [letters(title), letters(title.removeprefix(label_of(title)))]
+    return tuple(filter(None, forms)) or (title.strip(),)
 
 
 def is_large(line: Line, body_size: float) -> bool:

@@ -15,23 +15,23 @@ BULLETS = "•◦▪▫‣●○■□◆♦➢►▶∙·\uf0b7\uf0a7\uf0d8\uf0
 """The private-use ones are those of Symbol and Wingdings."""
 
 # In ems.
-_SAME_BASELINE = 0.3
-_SAME_SCRIPT_BASELINE = 0.08
-_MAX_RISE = 0.7
-_MAX_DROP = 0.45
-_MAX_SCRIPT_GAP = 0.3
-_SPACE = 0.16
+_SAME_BASELINE = 0.3  # the cells of a row may be a little out of line
+_SAME_SCRIPT_BASELINE = 0.08  # a subscript may be only a little lower
+_MAX_RISE = 0.7  # higher is the line above
+_MAX_DROP = 0.45  # lower is the line below
+_MAX_SCRIPT_GAP = 0.3  # a script touches its word
+_SPACE = 0.16  # the narrowest space of a justified line
 _MAX_OVERLAP = 1.0  # as in a ligature; text that overlaps by more is printed over other text
-_MAX_FIELD_OFFSET = 0.8
-_MAX_BULLET_GAP = 4.0
-_MAX_DROP_CAP_GAP = 1.2
-_CAP_HEIGHT = 0.75
+_MAX_FIELD_OFFSET = 0.8  # further is the next line's label
+_MAX_BULLET_GAP = 4.0  # a dot further off is a cell
+_MAX_DROP_CAP_GAP = 1.2  # a letter further off heads a part of an index
+_CAP_HEIGHT = 0.75  # of a capital above its baseline
 
 _MAX_SCRIPT_SIZE = 0.92  # of the size of the text that it is attached to
 _MIN_DROP_CAP_SIZE = 1.9  # times that of its paragraph, for two lines
-_MIN_DROP_CAP_POINTS = 16
+_MIN_DROP_CAP_POINTS = 16  # two lines of small text
 _MAX_DROP_CAPS = 40  # on a page, since each is compared with every span
-_MAX_NEAR_ROWS = 4
+_MAX_NEAR_ROWS = 4  # a chart may have hundreds of baselines within one em
 _PREFIXES = frozenset(["$", "€", "£", "¥", "US$", "($", "$(", "$ (", "(", "<", ">"])
 _SUFFIXES = frozenset(["%", ")", ")%", "%)", "*", "**"])
 _STARTS_FIGURE = re.compile(r"[\d(.—–−-]")

@@ -11,12 +11,12 @@ from citelode.convert.pdf.headings import DIVISION, is_large, letters, spellings
 from citelode.convert.pdf.model import Line, Sheet
 
 _MARGIN_SHARE = 0.14  # of a page's height, at its top and at its foot
-_MAX_HEAD_LINES = 3
+_MAX_HEAD_LINES = 3  # and spans in each; a table's header has more
 _SET_APART = 1.9  # ems from baseline to baseline, where lines of text have about 1.2
-_SAME_PLACE = 4.0
-_MIN_PAGES = 3
-_MOST = 0.6
-_HARDLY_ANY = 0.05
+_SAME_PLACE = 4.0  # points by which a head may shift from page to page
+_MIN_PAGES = 3  # two may open alike by chance
+_MOST = 0.6  # chapters often open without a head
+_HARDLY_ANY = 0.05  # a cover or a figure may reach into the margin
 _MAX_UNLABELLED_OFFSET = 60  # between a page's number and its place in the file: front matter is no longer
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ROMAN = {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: number for number in range(1, 40)}
@@ -32,14 +32,14 @@ _PAGE_NUMBERS = [
 ]
 _BARE_PAGE_NUMBER = re.compile(rf"{_PAGE_WORD} ?\d{{1,5}}+{_TOTAL}|\d++", re.IGNORECASE)
 _LINE_NUMBER = re.compile(r"\d{1,5}")
-_MIN_NUMBERED_LINES = 5
+_MIN_NUMBERED_LINES = 5  # fewer make a list
 
 _SMALL_TYPE = 0.95  # times the size of the body text
-_MIN_PROSE_CHARS = 30
+_MIN_PROSE_CHARS = 30  # a shorter line may be a cell
 _MIN_COUNTING_SHARE = 0.8  # the count may start again on a page
 _MIN_RUNNING_SHARE = 0.2  # of the numbered lines, that go on with a sentence
-_ECHO_PAGES = 2  # a head that names a section first shows on the next left or right page
 _NEAR_PAGES = 6  # on each side, in which a chapter's head is looked for
+_ECHO_PAGES = 2  # a head that names a section first shows on the next left or right page
 
 
 @dataclass(slots=True)
@@ -166,7 +166,8 @@ class _Titles:
 def _is_regular(page: int, repeats: set[int], page_count: int, *, is_in_place: bool) -> bool:
     """Whether text is on most pages, on most left or right ones near this one, or on a few where only heads stand."""
     near = repeats.intersection(range(page - _NEAR_PAGES, page + _NEAR_PAGES + 1, 2))
-    return len(repeats) >= max(0 if is_in_place else _MOST * page_count, _MIN_PAGES) or len(near) > _MIN_PAGES
+    needed = _MIN_PAGES if is_in_place else max(_MOST * page_count, _MIN_PAGES)
+    return len(repeats) >= needed or len(near) > _MIN_PAGES
 
 
 def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[list[Line]]:

@@ -17,20 +17,20 @@ _SENTENCE_ENDS = tuple(".:;!?。")
 _USUAL_LEADING = 1.2
 _MAX_LEADING = 2.5  # double spacing
 _MAX_CODE_STEP = 3.8  # two empty lines
-_SAME_COLUMN = 4.0
-_INDENT = 0.8
+_SAME_COLUMN = 4.0  # a quotation is indented further
+_INDENT = 0.8  # a paragraph's first line is indented by one or more
 
 _PARAGRAPH_GAP = 1.2  # times the page's leading
-_SAME_SIZE = 0.08
-_NEAR_LINES = 4
-_LARGE_POINTS = 13.0
-_WIDE_EMS = 40.0
+_SAME_SIZE = 0.08  # a note is a point smaller than the text
+_NEAR_LINES = 4  # that show where the margin is, which a picture may move
+_LARGE_POINTS = 13.0  # a title in larger type wraps after few words
+_WIDE_EMS = 40.0  # a bold line this long was broken by the margin
 
 _TEXT_LINE_EMS = 15  # a line this wide is running text, and shows the leading
 _MIN_LEADING = 0.9  # ems
-_NARROW_COLUMN_EMS = 12
+_NARROW_COLUMN_EMS = 12  # a shorter line may be an item of a list
 _MARKER_CHARS = 8  # a shorter first span is a list's marker
-_CELL_GAP_EMS = 3
+_CELL_GAP_EMS = 3  # justification makes no gap so wide
 _MIN_FULL_LINE_EMS = 10  # short lines of equal length are a list or an address
 _SLACK_CHARS = 3  # for the space, and since the word's width is an estimate
 

@@ -20,22 +20,21 @@ from citelode.core.text import inert
 
 # In ems, or heights of a character's box.
 _SHIFT = 0.1  # a change of baseline or size that may begin a superscript
-_WORD_GAP = 0.22
+_WORD_GAP = 0.22  # Ghostscript sets some spaces, of a quarter em, as letter spacing
 _MAX_OVERLAP = 0.9  # the letters of a ligature share one box
-_MAX_STRETCHED_SPACE = 2.0
-_EQUAL_GAPS = 0.04
-_TURNED_GAP = 1.0
-_MAX_CELL_PADDING = 1.95
-_LAYER_SIZE_JITTER = 0.35
-_UNDERSCORE_REACH = 0.17
+_MAX_STRETCHED_SPACE = 2.0  # a wider gap parts cells
+_EQUAL_GAPS = 0.04  # what rounding leaves between the spaces of one line
+_TURNED_GAP = 1.0  # the heads of two narrow columns are further apart
+_MAX_CELL_PADDING = 1.95  # from a cell's rule to its text
+_LAYER_SIZE_JITTER = 0.35  # a heading differs by more
+_UNDERSCORE_REACH = 0.17  # a minus sign is higher
 _ASCENT = 0.65  # as far up and down as it takes to reach an asterisk and an underscore
 _DESCENT = 0.15
-_MAX_ROOT_HEIGHT = 1.3
+_MAX_ROOT_HEIGHT = 1.3  # of a root's bar above the baseline
 _MIN_STRIKE_HEIGHT = 0.17  # above the baseline
-_MAX_STRIKE_HEIGHT = 0.45
+_MAX_STRIKE_HEIGHT = 0.45  # higher is the rule above a cell
 
-_MAX_UNDERSCORE_POINTS = 12
-_MIN_LEGIBLE_POINTS = 1.2
+_MIN_LEGIBLE_POINTS = 1.2  # the small print of a drawing is larger
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _LINE_BREAK_IN_WIDE_TEXT = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
 _VERTICAL_FORM = re.compile("[\ufe10-\ufe19\ufe30-\ufe44]")
@@ -134,7 +133,7 @@ class Words:
 
     def _fill_in_underscores(self, bars: list[Rule]) -> None:
         """TeX draws the underscore of `tm_hour` as a rule, in a gap that PDFium takes for a space."""
-        position, start, end = self._comparable([bar for bar in bars if bar.end - bar.start < _MAX_UNDERSCORE_POINTS])
+        position, start, end = self._comparable(bars)
         reach = _UNDERSCORE_REACH * self._size[1:, None]
         is_between = (np.abs(start - self._right[:-1, None]) < reach) & (np.abs(end - self._left[1:, None]) < reach)
         rise = self._baseline[1:, None] - position  # an underline is below the baseline

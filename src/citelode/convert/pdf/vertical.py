@@ -12,7 +12,7 @@ _FIRST_WIDE_CHARACTER = 0x3000
 # In ems, from the middle of one character to that of the next.
 _MAX_STEP = 1.35  # the rows of a table are further apart
 _MAX_GAP = 1.8  # a full stop sits in a corner of its square
-_MAX_LINES = 300
+_MAX_LINES = 300  # each is compared with every character
 
 
 def vertical_lines(codes: Array, boxes: Array) -> list[Array]:

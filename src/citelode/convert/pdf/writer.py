@@ -21,14 +21,14 @@ from citelode.core.markdown import fence_for
 from citelode.core.page import Page
 from citelode.core.text import PDF_PAGE_MARK
 
-_MAX_INDENT = 120
+_MAX_INDENT = 120  # characters, however small the type
 _BLOCK_SYNTAX = re.compile(r"#{1,6}(?: |$)|```|~~~|>|\||<[A-Za-z/!?]|[-=_* ]++$")
 _FOOTNOTE = re.compile(r"\^(\d++)")
 _LINK_GOES_ON = re.compile(r"\](\([^()\s]++\))([,;:.]? ?)\[(?=[^\[\]]*+\]\1)")  # in another font, or on the next line
 _LIST_MARKER = re.compile(r"- |\d{1,2}[.)] ")
-_MAX_NESTING_EMS = 5.0
+_MAX_NESTING_EMS = 5.0  # an item further in belongs to another column
 
-_MIN_NESTING_EMS = 0.8
+_MIN_NESTING_EMS = 0.8  # numbers of different widths shift an item by less
 _EMPTY_LINE_STEP = 1.6  # times the leading of a listing
 
 

@@ -14,12 +14,12 @@ _CAPTION = re.compile(
     r"(?:table|figure|fig\.|exhibit|chart|source|note)s?\b ?[\w.-]{0,8}+ ?(?:[:.–—-]|$|(?<=\d ))", re.IGNORECASE
 )
 # In ems, from baseline to baseline.
-_MAX_ROW_STEP = 3.6
-_MAX_HEADER_STEP = 2.0
-_MAX_WRAP_STEP = 1.4
-_LONG_TEXT_CHARS = 40
-_MAX_LABEL_LINES = 5
-_MAX_HEADER_LINES = 4
+_MAX_ROW_STEP = 3.6  # a longer step leaves the table
+_MAX_HEADER_STEP = 2.0  # after a longer one, a row of words heads another table
+_MAX_WRAP_STEP = 1.4  # the lines of one cell
+_LONG_TEXT_CHARS = 40  # a sentence, and seldom a cell
+_MAX_LABEL_LINES = 5  # with no figures beside them; more are text
+_MAX_HEADER_LINES = 4  # above the first line that has cells
 
 _MAX_STACKED_HEADER_LINES = 12  # narrow columns may have a word on each line
 _MAX_OVERHANG_EMS = 3  # by which a heading may begin before its first column

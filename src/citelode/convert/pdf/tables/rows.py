@@ -13,11 +13,11 @@ _YEAR = re.compile(r"(?:19|20)\d\d(?: ?[-–/] ?\d{2,4}+)?(?:\W.{0,6})?")
 _NO_VALUE = frozenset(["-", "–", "—", "$—", "$-", "—%", "n/a", "N/A", "NA", "..", "...", "†", "‡", "#", "*"])
 # In ems, from baseline to baseline.
 _OVERLAPPING = 0.8  # a cell that is centred beside one of two lines
-_MAX_WRAP_STEP = 1.6
+_MAX_WRAP_STEP = 1.6  # the lines of one cell are nearer
 _ROW_GAP = 1.2  # times the step between the lines of one cell
 
 _FULL = 0.8  # of the characters of its column's longest line, since letters differ in width
-_NEARLY_ALL = 0.8
+_NEARLY_ALL = 0.8  # of the lines of a table of figures
 _MIN_SEPARATED_SHARE = 0.7  # of the lines that look like the start of a row
 
 

@@ -16,11 +16,11 @@ from citelode.convert.pdf.tables import unruled
 from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is_value, rows_of
 
 _TOUCH = 3.0  # points by which two rules may miss each other
-_MIN_CELL = 5.0
+_MIN_CELL = 5.0  # points; nearer rules are a double one
 _MIN_FILLED_SHARE = 0.25  # the grid of a chart is emptier
 _MAX_HEADER_ROWS = 4
-_MAX_REPEATED_CHARS = 80
-_MAX_CELLS = 20_000
+_MAX_REPEATED_CHARS = 80  # a longer cell would swell each row
+_MAX_CELLS = 20_000  # graph paper has more
 
 _EMPTY_LINE_STEP = 1.9  # ems from baseline to baseline
 _MIN_SPANS = 4  # two rows of two cells

@@ -11,23 +11,26 @@ from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is
 
 _UNITS = re.compile(r"\((?:\S++ ){0,2}in (?:thousands|millions|billions)\b", re.IGNORECASE)
 _PAGE_NUMBER = re.compile(r"\d{1,5}")
-_MAX_HEADER_LINES = 12
-_MAX_HEADING_CHARS = 40
+_MAX_HEADER_LINES = 12  # narrow columns may have a word on each line
+_MAX_HEADING_CHARS = 40  # a longer cell is a definition
 _GROUP_DIGITS = 3  # a space may also part the thousands of one figure
-_MAX_COLUMNS = 60
+_MAX_COLUMNS = 60  # a plot or a map has more
 _MIN_FILLED_SHARE = 0.45  # the labels of a chart or a diagram fill less
 _MAX_SPANNING_SHARE = 0.2  # lines of text with chance gaps in them have more
 
 _FULL_RULE_SHARE = 0.7  # of the table's width; a shorter rule underlines a heading or a sum
 _BAND_OFFSET_EMS = 1.5  # the text of the outer columns may stop short of the edges
 _WORD_EMS = 4  # the room that a word needs
-_MIN_WRAPPED_LABEL_CHARS = 25
+_MIN_WRAPPED_LABEL_CHARS = 25  # a shorter label did not need another line
 _MAX_DASH_CHARS = 3  # "---" may be a missing value
-_FEW_LINES = 4  # of a header of words, or of the labels between a header and its figures
+_FEW_LINES = 4  # of the labels between a header and its figures
 _OVERLAPPING_EMS = 0.8  # from baseline to baseline, where two lines stand side by side
-_MAX_LABEL_INDENT_EMS = 6
-_SOME = 1 / 3
-_NEARLY_ALL = 0.8
+_MAX_LABEL_INDENT_EMS = 6  # a line that begins further in has no label
+_MIN_FIGURE_SHARE = 1 / 3  # of the cells of a bold row; a header has fewer
+_MAX_OFF_CENTRE = 1 / 3  # of a column's width; a heading half a column off stands over that column
+_MIN_FULL_ROW_SHARE = 1 / 3  # the other rows only name groups
+_MIN_CONTENTS_SHARE = 1 / 3  # of the lines of a table of contents, that end in a page number
+_MIN_CODE_SHARE = 0.8  # of the lines of a listing, that are monospaced
 _MIN_ROWS = 3  # two lines of words align by chance
 
 
@@ -179,7 +182,7 @@ def _is_data_line(lines: list[Line], index: int, table_left: float) -> bool:
     left = min(line.left, lines[index - 1].left) if is_beside_label else line.left
     figures = sum(is_data(span.text) for span in line.spans[1:])
     # A bold heading may end in a date.
-    has_figures = figures > 0 and (figures >= _SOME * (len(line.spans) - 1) or not line.bold)
+    has_figures = figures > 0 and (figures >= _MIN_FIGURE_SHARE * (len(line.spans) - 1) or not line.bold)
     return has_figures and left < table_left + _MAX_LABEL_INDENT_EMS * line.size
 
 
@@ -288,7 +291,7 @@ def _even_groups(line: Line, columns: list[_Column]) -> list[range] | None:
 def _is_centred(heading: TextSpan, group: list[_Column]) -> bool:
     """Over the group as a whole, and not over one of its columns, whose own heading it would begin."""
     left, right = group[0].left, group[-1].right
-    return abs(heading.centre - (left + right) / 2) < (right - left) / len(group) * _SOME
+    return abs(heading.centre - (left + right) / 2) < (right - left) / len(group) * _MAX_OFF_CENTRE
 
 
 def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -> bool:
@@ -301,9 +304,9 @@ def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -
         full_rows
     ):
         return False
-    if len(full_rows) < _SOME * len(rows):
+    if len(full_rows) < _MIN_FULL_ROW_SHARE * len(rows):
         return False
-    is_code = sum(line.monospaced for line in lines) > _NEARLY_ALL * len(lines) and figures < len(cells) / 2
+    is_code = sum(line.monospaced for line in lines) > _MIN_CODE_SHARE * len(lines) and figures < len(cells) / 2
     return not is_code and not _is_contents(lines)
 
 
@@ -311,4 +314,4 @@ def _is_contents(lines: list[Line]) -> bool:
     """Whether dots lead to page numbers, which never fall."""
     led = [line.spans[-1].text for line in lines if len(line.spans) > 1 and line.spans[-2].has_leader]
     numbers = [int(text) for text in led if _PAGE_NUMBER.fullmatch(text)]
-    return len(numbers) > _SOME * len(lines) and numbers == sorted(numbers)
+    return len(numbers) > _MIN_CONTENTS_SHARE * len(lines) and numbers == sorted(numbers)
