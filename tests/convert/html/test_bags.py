@@ -19,9 +19,9 @@ def test_each_string_gets_the_sums_of_its_own_words(seed):
 
     bags = BagsOfWords([" ".join(words) for words in expected], words_of)
 
-    sums = bags.reduce(np.add, bags.looked_up(lambda word: weights.get(word, 0), np.float32))
+    sums = bags.reduce(np.add, bags.for_each_word([weights.get(word, 0) for word in bags.vocabulary], np.float32))
     assert sums.tolist() == [sum(weights.get(word, 0) for word in words) for words in expected]
-    menus = bags.reduce(np.add, bags.looked_up(lambda word: word == "menu"))
+    menus = bags.reduce(np.add, bags.for_each_word(word == "menu" for word in bags.vocabulary))
     assert menus.tolist() == [words.count("menu") for words in expected]
     for count in (1, 5, 12):
         assert bags.distinct_words(count) == len({word for words in expected[:count] for word in words})

@@ -102,6 +102,7 @@ def test_an_anchor_at_the_end_of_a_paragraph_names_the_next_section():
         ("Tide Notes: Alarms", '<h1><a href="/">Tide Notes</a></h1><h3>Alarms</h3>', "Alarms"),
         ("Tidekit: Alarms", '<div class="title">Alarms</div><h1>Setting</h1><h1>Testing</h1><h1>Ending</h1>', "Alarms"),
         ("Alarms — Tidekit 2.1 Manual", "<h1>Tidekit Manual</h1><h2>Alarms</h2>", "Alarms"),
+        ("Tide Alarms", "<div>Tide Alarms</div><h1>Use</h1><h1>2. Tide Alarms</h1><h1>End</h1>", "Tide Alarms"),
         ("Alarm (Tidekit 2 API)", "", "Alarm"),
         ("Tidekit manual - alarm(8)", "", "Tidekit manual - alarm(8)"),
         ("Alarms: a guide", "<h1>Alarms</h1><h2>A guide</h2>", "Alarms"),

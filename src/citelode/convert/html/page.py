@@ -90,7 +90,7 @@ def _plain_document_in(layout: Layout, main: Sequence[int]) -> dict[TextBlock, s
     blocks = [layout.blocks[index] for index in main]
     listings = [block for block in blocks if block.kind == "code" and not block.language and not block.container]
     in_listings = sum(len(block.text) for block in listings)
-    if in_listings <= _PLAIN_DOCUMENT_SHARE * sum(len(block.text) for block in blocks):
+    if not listings or in_listings <= _PLAIN_DOCUMENT_SHARE * sum(len(block.text) for block in blocks):
         return {}
     has_text_between = blocks.index(listings[-1]) - blocks.index(listings[0]) >= len(listings)
     document = None if has_text_between else page_with_sections("\n\f".join(block.text for block in listings))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+import numpy as np
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from citelode.convert.html import shadow_dom
@@ -38,8 +39,8 @@ def parse(html: str | bytes) -> LexborHTMLParser:
 
 
 def _parse(html: str | bytes) -> LexborHTMLParser:
-    brackets = html.count("<") if isinstance(html, str) else html.count(b"<")
-    if brackets > _FEW_TAGS:
+    data = html.encode(errors="replace") if isinstance(html, str) else html
+    if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("<")) > _FEW_TAGS:  # several times quicker than `count`
         html = _TAG.sub(_DepthLimiter().rewrite, _as_text(html))
     try:
         return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)

@@ -186,8 +186,10 @@ def _bonus(block: TextBlock, has_many_main_headings: bool) -> float:
         bonus = _ONE_OF_MANY_BONUS if has_many_main_headings else _MAIN_HEADING_BONUS
     elif block.level == 2:
         bonus = _SECOND_LEVEL_BONUS
-    else:
-        bonus = _LOWER_LEVEL_BONUS if block.level else _PLAIN_TEXT_BONUS
+    elif block.level:
+        bonus = _LOWER_LEVEL_BONUS
+    else:  # where every section has a main heading, the page's own name has to be set in another way
+        bonus = _SECOND_LEVEL_BONUS if has_many_main_headings else _PLAIN_TEXT_BONUS
     return bonus - _LINK_PENALTY if block.link_characters else bonus
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,8 @@ class BagsOfWords:
         end = self.starts[next_bag] if next_bag < len(self.starts) else len(self.word_numbers)
         return int(self.word_numbers[:end].max())
 
-    def looked_up(self, value_of: Callable[[str], float], dtype: DTypeLike = np.int64) -> Array:
-        """The value of each word. That of `BOUNDARY` must be 0."""
-        values = map(value_of, self.vocabulary)
+    def for_each_word(self, values: Iterable[float], dtype: DTypeLike = np.int64) -> Array:
+        """Each word's value, given one for each word of `vocabulary`. That of `BOUNDARY` must be 0."""
         return np.fromiter(values, dtype, len(self.vocabulary)).take(self.word_numbers)
 
     def reduce(self, operation: np.ufunc, values: Array) -> Array:

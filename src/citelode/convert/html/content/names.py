@@ -1,5 +1,6 @@
 """What a site calls its elements, as evidence of what they hold."""
 
+import functools
 import re
 import string
 
@@ -86,6 +87,7 @@ def _after_space(match: re.Match[str]) -> str:
     return " " + match[0]
 
 
+@functools.lru_cache(maxsize=4096)  # sites use the same few thousand words
 def flags_of(word: str) -> int:
     """The hint in one word."""
     prefix = _PREFIX.match(word)

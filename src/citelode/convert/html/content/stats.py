@@ -100,7 +100,7 @@ class PageStats:
     def _read_opening_words(self, title_words: frozenset[str]) -> None:
         openings = [block.text[:_OPENING_LENGTH].lower() for block in self.blocks]
         self.opening_words = BagsOfWords(openings, _opening_words)
-        is_in_title = self.opening_words.looked_up(title_words.__contains__)
+        is_in_title = self.opening_words.for_each_word(map(title_words.__contains__, self.opening_words.vocabulary))
         self.title_words = self.opening_words.reduce(np.add, is_in_title)
         """How many of a block's first words are in the page's title."""
 
@@ -160,7 +160,7 @@ class PageStats:
         of_blocks = [block.inline_names[:MAX_NAMES_LENGTH] for block in self.blocks]
         self.names = BagsOfWords(of_boxes + of_blocks, names.words_of)
         """The words in the names of each box, and then in those of each block's inline elements."""
-        flags = self.names.reduce(np.bitwise_or, self.names.looked_up(names.flags_of))
+        flags = self.names.reduce(np.bitwise_or, self.names.for_each_word(map(names.flags_of, self.names.vocabulary)))
         landmarks = np.array([names.LANDMARK_BITS.get(box.tag, 0) for box in self.boxes], np.int64)
         self.box_flags = flags[: len(of_boxes)] | landmarks
         self.inline_flags = flags[len(of_boxes) :]
@@ -181,7 +181,7 @@ class PageStats:
         return is_wrapper
 
     def _accumulate(self) -> None:
-        follows_image = np.diff(self.layout_index, prepend=self.layout_index[0]) > 1
+        follows_image = self.layout_index - self.layout_index[self.previous] > 1
         in_order_of_sum = [
             np.ones(self.count),
             self.weight,

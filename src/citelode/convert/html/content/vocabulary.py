@@ -1,5 +1,6 @@
 """Learned weights of words: those in class names, and those that open a block."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -40,7 +41,7 @@ def is_specific(stats: PageStats) -> Array:
 
 
 def _least_most_and_mean(bags: BagsOfWords, table: Mapping[str, float]) -> Array:
-    weights = bags.looked_up(lambda word: table.get(word, 0), np.float32)
+    weights = bags.for_each_word(map(table.get, bags.vocabulary, itertools.repeat(0)), np.float32)
     known_words = bags.reduce(np.add, np.abs(np.sign(weights)))
     mean = bags.reduce(np.add, weights) / (known_words + _SMOOTHING)
     return np.array([bags.reduce(np.minimum, weights), bags.reduce(np.maximum, weights), mean])

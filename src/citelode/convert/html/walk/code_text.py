@@ -7,7 +7,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from citelode.convert.html.walk.nodes import first_text
-from citelode.convert.html.walk.visibility import Visibility
+from citelode.convert.html.walk.visibility import Visibility, is_closed_popup
 
 _WHITE_SPACE = re.compile(r"[ \t\n\f]+")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
@@ -93,7 +93,8 @@ def _tokens(listing: LexborNode, visibility: Visibility) -> Iterator[_Token]:
             elif tag not in _CONTROLS:
                 attributes = node.attributes
                 classes = attributes.get("class") or ""
-                if not _is_gutter(node, classes) and not visibility.is_hidden(node, attributes):
+                is_menu = tag == "ul" and is_closed_popup(node, attributes)
+                if not is_menu and not _is_gutter(node, classes) and not visibility.is_hidden(node, attributes):
                     # Several `code` elements with a language each are variants of one example.
                     starts_own_line = tag in _LINE_TAGS or (tag == "code" and "language-" in classes and not stack)
                     is_line = starts_own_line or ("line" in classes and bool(LINE_CLASS.search(classes)))

@@ -50,7 +50,7 @@ _BY_CLASS: dict[str, Handler] = {
 }
 _RANKS = {name: rank for rank, name in enumerate(_BY_CLASS)}
 _NOTABLE_NAMES = HIDING_NAMES.union(map(str.lower, _BY_CLASS))
-_NOTABLE_PART = re.compile("code|price|strike|through|crossed|note|fnref|menu|pop|drop|tooltip|flyout")
+_NOTABLE_PART = re.compile(r"code|price|strike|through|crossed|note|fnref|menu(?!\S)|pop|drop|tooltip|flyout")
 """Every other class name that `_look_up` or `POPUP_NAME` knows holds one of these."""
 
 

@@ -33,8 +33,9 @@ def enter_heading_or_term(builder: Builder, node: LexborNode, tag: str, attribut
     builder.kind = "heading" if builder.level else "term"
 
     def leave(builder: Builder) -> None:
-        builder.end_block()
-        if builder.level:
+        if builder.pieces:
+            builder.end_block()
+        if builder.level and len(builder.blocks) > start + 1:
             _join_lines(builder, builder.blocks[start:])
         builder.close_box()
         builder.kind, builder.level = outer_kind, outer_level
@@ -55,7 +56,7 @@ def enter_aria_heading(builder: Builder, node: LexborNode, tag: str, attributes:
 
 def _join_lines(builder: Builder, blocks: list[TextBlock]) -> None:
     """A signature's last clause may have an element of its own. As a second heading, it would take the entry's text."""
-    if not 1 < len(blocks) <= _MAX_HEADING_BLOCKS:
+    if len(blocks) > _MAX_HEADING_BLOCKS:
         return
     first, *rest = blocks
     goes_on = first.is_signature or (first.box == builder.box and rest[0].text[:1].islower())
@@ -106,8 +107,8 @@ def _demote_prose(builder: Builder, blocks: list[TextBlock]) -> None:
         if block.kind not in ("heading", "term"):
             continue
         is_stray = was_left_open and place > 0 and builder.boxes[block.box].tag not in _HEADING_LEVELS
-        longest = _MAX_SIGNATURE_LENGTH if block.is_signature else _MAX_HEADING_LENGTH
-        if is_stray or len(block.text) > longest:
+        is_prose = len(block.text) > _MAX_HEADING_LENGTH and not block.is_signature
+        if is_stray or is_prose or len(block.text) > _MAX_SIGNATURE_LENGTH:
             block.kind = "text"
             block.level = 0
 

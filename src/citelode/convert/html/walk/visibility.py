@@ -63,8 +63,8 @@ class Visibility:
         display = self._display_of(attributes.get("class") or "")
         if display == "never":
             return True
-        may_pop_up = display == "popup" or attributes.get("role") in _POPUP_ROLES or node.tag == "ul"
-        if may_pop_up and _is_closed_popup(node, attributes):
+        may_pop_up = display == "popup" or attributes.get("role") in _POPUP_ROLES
+        if may_pop_up and is_closed_popup(node, attributes):
             return True
         hidden = display == "hidden"
         if "hidden" in attributes and attributes["hidden"] != "until-found":
@@ -112,7 +112,7 @@ def _display_of(sheet: Stylesheet, classes: str) -> _Display:
     return "shown" if _SHOWN_WHEN_WIDE.search(classes) else "hidden"
 
 
-def _is_closed_popup(node: LexborNode, attributes: Attributes) -> bool:
+def is_closed_popup(node: LexborNode, attributes: Attributes) -> bool:
     """Whether a menu or a tooltip follows the word that opens it, within a sentence. A linked style sheet hides it."""
     parent, opener, rest = node.parent, node.prev, node.next
     if parent is None or opener is None:
