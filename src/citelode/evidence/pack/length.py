@@ -37,8 +37,9 @@ _FACT_WITHIN_BUDGET: Mapping[Extent, float] = {
 }
 
 _MIN_RATE = 6e-5  # a passage of 500 characters is worth reading if it makes a whole answer 3% more probable
-_DOUBTFUL_CONFIDENCES = (0.03, 0.12, 0.3)
-_DOUBTFUL_FACTORS = (2.5, 1.5, 1.0)
+# More text is worth least where the answer is surely in hand or probably not there at all, and most in between.
+_CONFIDENCES = (0.03, 0.12, 0.3, 0.8, 0.95)
+_RATE_FACTORS = (2.5, 1.5, 0.65, 0.65, 1.1)
 _MISSING_TERMS_FACTOR = 2.5
 _MIN_GAIN_OF_BUDGET = 0.005
 
@@ -67,10 +68,7 @@ def min_rate(judgement: Judgement, max_chars: int | None) -> float:
     """The least probability of a whole answer that one more character must add."""
     if max_chars is not None:
         return _MIN_GAIN_OF_BUDGET / max_chars
-    if judgement.verdict == "answered":
-        return _MIN_RATE
-    # Ranking's probabilities assume that the answer is there at all, so a doubtful one earns less text.
-    factor = float(np.interp(judgement.confidence, _DOUBTFUL_CONFIDENCES, _DOUBTFUL_FACTORS))
+    factor = float(np.interp(judgement.confidence, _CONFIDENCES, _RATE_FACTORS))
     if judgement.turns_on_missing:
         factor *= _MISSING_TERMS_FACTOR
     return _MIN_RATE * factor
