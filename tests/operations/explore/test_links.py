@@ -29,6 +29,7 @@ ACTIONS = {
     "an unknown verb and its object": '<a href="/batteries/condition">Condition batteries</a>'
     '<a href="/battery/swapout">Swap out the battery</a> <a href="/doCalibrate.action?id=3">Calibrate battery</a>'
     '<a href="/cells/discharge/3">Discharge battery</a>',
+    "a record in a manual's folder": '<a href="/kb/12/delete">Delete battery</a> <a href="/faq/3/lock">Battery</a>',
     "icons": '<a href="/x/12"><i class="fa fa-x"></i></a> <a href="/y/12">🗑</a>'
     '<a href="/pages/12" title="Delete"><svg></svg></a>',
     "a button on each row": "".join(f'<a href="/havita/{row}">Roskiin</a>' for row in range(9)),
@@ -71,7 +72,8 @@ async def test_a_redirect_to_an_action_is_not_followed(web, site, target):
     ("path", "name"),
     [
         ("/cli/login", "login"),
-        ("/docs/12/delete", "delete"),
+        ("/docs/12/sql/delete", "delete"),
+        ("/docs/12/vacuum", "vacuum"),
         ("/sql-delete.html", "DELETE"),
         ("/team/how-to-delete", "Deleting"),
         ("/dotnet/gauge.dispose?view=net-8.0", "Dispose"),

@@ -49,7 +49,8 @@ _MANUAL_FOLDERS = (
     "|cli|commands?|functions|methods|builtins|sql|#!?"
 )
 _IN_MANUAL = re.compile(rf"^docs?\.|/(?:{_MANUAL_FOLDERS})/", re.IGNORECASE)
-_VERSION = re.compile(rf"(/(?:{_MANUAL_FOLDERS}))/\d+(?=/)")
+# A number there is the manual's version, unless only a command follows: in `/kb/12/delete` it is a record's.
+_VERSION = re.compile(rf"(/(?:{_MANUAL_FOLDERS}))/\d+(?=/)(?!/(?:{_COMMAND.pattern})$)")
 _DOCUMENT = re.compile(
     r"\.(?i:x?html?|mdx?|rst|txt|pdf|docx|odt|ipynb)(?:\.[a-z-]{2,5})?$"
     r"|/(?:wiki|display/\w+)/[A-Z][^/:]*$"  # MediaWiki, Confluence and their like
