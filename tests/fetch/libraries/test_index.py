@@ -75,12 +75,20 @@ def test_a_class_has_its_fields_its_constructor_and_an_item_for_each_parameter(p
     '''
     entries = python(init=source)
     assert entries["mill.Sieve"] == (
-        '# mill.Sieve\n\n```python\nclass Sieve(Tool):\n    cloth: str = "silk"\n'
+        "# mill.Sieve\n\n```python\nclass Sieve(Tool):\n"
         "    def __init__(self, mesh: int = 60):\n```\n\nSeparates bran, as :class:`~.tools.Fan` does.\n\nArgs:\n\n"
         "- mesh (int): Threads per inch,\n  up to ``400``.\n\n- dry: Whether to dry first.\n\n"
         "```python\n>>> Sieve(60)\n<Sieve>\n```"
+        '\n\n- `cloth: str = "silk"`'
     )
     assert entries["mill.Sieve.cloth"].endswith("What it is woven of.")
+
+
+def test_a_long_signatures_parameters_can_be_quoted_one_by_one(python):
+    parameters = "".join(f"    stone_{number}: bool = False,\n" for number in range(16))
+    entry = python(init=f'def grind(\n{parameters}    **more,\n) -> Meal:\n    "Grinds."')["mill.grind"]
+    assert "def grind(…) -> Meal:\n```\n\nGrinds.\n\n- `stone_0: bool = False`\n" in entry
+    assert entry.endswith("- `**more`")
 
 
 def test_a_stubs_overloads_get_the_modules_docstring_and_very_many_are_cut(python):
@@ -105,7 +113,7 @@ def test_docstrings_that_decorators_build_or_annotations_hold_are_found(python):
     '''
     entries = python(init=source)
     assert entries["mill.dry"].endswith("fit for sowing.")
-    assert entries["mill.sift"].endswith("def sift(mesh: int = 60):\n```\n\n- `mesh: int = 60`: Threads per inch.")
+    assert entries["mill.sift"].endswith("def sift(…):\n```\n\n- `mesh: int = 60`: Threads per inch.")
     assert entries["mill.Sack.size"].endswith("size: int = 25\n```\n\nIn kilograms.")
 
 
@@ -130,8 +138,9 @@ def test_constants_aliases_deprecations_and_errors_are_in_reach_and_licences_are
 
 
 def test_a_module_that_this_python_cannot_parse_is_source_in_stretches(python):
-    stretches = python(init="def sift[[T]](): ...\n" + "flour = grind(grain)\n" * 500)[None]
-    assert len(stretches) == 2
+    lines = "".join(f"sack_{number} = grind(grain)\n" for number in range(500))
+    stretches = python(init="def sift[[T]](): ...\n" + lines)[None]
+    assert max(map(len, stretches)) < 1300
     assert "".join(stretches).count("grind(grain)") == 500
 
 
@@ -156,7 +165,7 @@ def test_declarations_have_an_entry_for_each_member_with_its_doc_comment(npm):
         export type Grain = "rye" | "oats";
     """
     entries = npm({"index.d.ts": declarations})
-    assert "interface Options {\n  mesh?: number\n  dry: boolean\n}" in entries["Options"]
+    assert entries["Options"].endswith("interface Options\n```\n\n- `mesh?: number`\n- `dry: boolean`")
     assert entries["Options.mesh"].endswith("Threads per inch.\n\n- @default 60\n\n```\nsift({ mesh: 90 })\n```")
     assert entries["weigh"].count("function weigh") == 2
     assert entries["weigh"].endswith("Gives kilograms.")
@@ -177,7 +186,7 @@ def test_plain_javascript_has_entries_and_its_errors_are_in_reach(npm):
     entries = npm({"lib/mill.js": source})
     assert entries["Mill.sift"].endswith("function (sack)\n```\n\nSifts a sack.")
     assert entries["weigh"].endswith("```")
-    assert '# Mill.sift\n\n```javascript\n\nthrow new Error("the gauze is torn");\n```' in entries[None]
+    assert '# Mill.sift\n\n```javascript\nthrow new Error("the gauze is torn");\n```' in entries[None]
 
 
 def test_copies_of_the_code_stay_out(npm):

@@ -2,18 +2,20 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from citelode.convert.html.escape import code_span
 from citelode.convert.text.body import body_markdown
 from citelode.core.markdown import fence_for
-from citelode.core.text import inert
+from citelode.core.text import inert, one_line
 
-MAX_CODE_CHARS = 6000
-"""Longer source is cut into several entries, so that one match does not bring a whole file."""
+MAX_CODE_CHARS = 1200
+"""A listing is quoted whole, so longer source is cut into several entries."""
 
 MAX_OVERLOADS = 6
 """Some functions have dozens, which differ only in the number of their arguments."""
 
+_STRETCH = re.compile(rf"(?s).{{1,{MAX_CODE_CHARS}}}\n\n|.{{1,{MAX_CODE_CHARS}}}\n|[^\n]*+\n")
 _WRAP_WIDTH = 76  # of a docstring, once it is dedented
 _FENCED = re.compile(r"(?ms)^( *+```[^\n]*+\n.*?^ *+```) *+$")
 _DOCTEST = re.compile(r"(?m)^( *+>>> .*+(?:\n *+\S.*+)*+)")
@@ -34,23 +36,26 @@ class Entry:
     line: int
     code: str
     doc: str = ""
+    members: list[str] = field(default_factory=list)
+    """A class's fields, or the parameters of a long signature. Each is an item, so that it can be quoted alone."""
     is_source: bool = False
     is_public: bool = True
 
     def markdown(self, language: str) -> str:
         code = inert(self.code).rstrip()
         listing = f"{fence_for(code)}{language}\n{code}\n{fence_for(code)}" if code else ""
-        return "\n\n".join(filter(None, [f"# {inert(self.name)}", listing, _doc_markdown(inert(self.doc), language)]))
+        members = "\n".join(f"- {code_span(one_line(member))}" for member in self.members)
+        blocks = [f"# {one_line(self.name)}", listing, _doc_markdown(inert(self.doc), language), members]
+        return "\n\n".join(filter(None, blocks))
 
 
 def source_entries(name: str, line: int, code: str) -> list[Entry]:
-    """Source code that starts at `line`, in stretches of whole lines."""
+    """Source code that starts at `line`, in stretches that end at an empty line if they can."""
     entries = []
-    while code.strip():
-        end = len(code) if len(code) <= MAX_CODE_CHARS else code.rfind("\n", 0, MAX_CODE_CHARS) + 1 or MAX_CODE_CHARS
-        entries.append(Entry(name=name, line=line, code=textwrap.dedent(code[:end]), is_source=True))
-        line += code.count("\n", 0, end)
-        code = code[end:]
+    for stretch in _STRETCH.findall(code + "\n\n"):
+        if stretch.strip():
+            entries.append(Entry(name=name, line=line, code=textwrap.dedent(stretch), is_source=True))
+        line += stretch.count("\n")
     return entries
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from citelode.convert.api.entry import MAX_CODE_CHARS, MAX_OVERLOADS, Entry, source_entries
+from citelode.convert.api.entry import MAX_OVERLOADS, Entry, source_entries
 
 _WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement", "lexical_declaration",
              "variable_declaration", "parenthesized_expression")  # fmt: skip
@@ -58,14 +58,15 @@ def _entries(scope: Node, prefix: str, depth: int) -> Iterator[Entry]:
         yield entry
         if body and node.type in _WITH_MEMBERS:
             members = list(_entries(body, f"{name}.", depth - 1))
-            listed = [member.code for member in members if member.is_public and not member.is_source]
-            entry.code = f"{entry.code} {{\n{textwrap.indent(chr(10).join(listed), '  ')}\n}}"[:MAX_CODE_CHARS]
-            yield from (member for member in members if member.doc or member.is_source or "(" in member.code)
-        elif body and body.type == "statement_block":
-            yield from source_entries(name, body.start_point.row + 1, _text(body)[1:-1].rstrip())
+            entry.members = [member.code for member in members if member.is_public and not member.is_source]
+            yield from (member for member in members if member.doc or member.is_source)
+        elif body and body.type == "statement_block" and body.end_point.row > body.start_point.row:
+            inside = _text(body).partition("\n")[2].removesuffix("}")
+            yield from source_entries(name, body.start_point.row + 2, inside)
         else:
-            entry.code, rest = _text(statement)[:MAX_CODE_CHARS], _text(statement)[MAX_CODE_CHARS:]
-            yield from source_entries(name, line + entry.code.count("\n"), rest)
+            first, *rest = source_entries(name, line, _text(statement))  # a type or a table of values may be long
+            entry.code = first.code
+            yield from rest
 
 
 def _declared(statement: Node) -> tuple[str, Node]:

@@ -8,11 +8,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from citelode.convert.api.entry import MAX_CODE_CHARS, MAX_OVERLOADS, Entry, source_entries
+from citelode.convert.api.entry import MAX_OVERLOADS, Entry, source_entries
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _Assignment = ast.Assign | ast.AnnAssign
 
+_MAX_SIGNATURE_CHARS = 300  # it opens every quotation from its entry
 _MIN_TEMPLATE_CHARS = 80  # a string this long, with a line break, is taken for documentation
 _ANNOTATED_DOC = re.compile(r"\bDoc\(")
 _LICENCE = re.compile(r"copyright|\blicen[sc]ed? ", re.IGNORECASE)
@@ -70,7 +71,7 @@ class _Reader:
     def _define(self, node: ast.ClassDef | _Function, owner: Entry | None) -> Entry:
         """Overloads, and a property's getter and setter, share one entry."""
         name = f"{owner.name}.{node.name}" if owner else node.name
-        signature, parameter_docs = self._signature(node)
+        signature, members, parameter_docs = self._signature(node)
         doc = "\n\n".join(filter(None, [ast.get_docstring(node), parameter_docs]))
         if owner and node.name == "__init__":
             entry, signature = owner, textwrap.indent(signature, "    ")
@@ -80,8 +81,9 @@ class _Reader:
             is_public = (not node.name.startswith("_") or node.name == "__call__") and (not owner or owner.is_public)
             entry = self._by_name[name] = Entry(name=name, line=node.lineno, code="", is_public=is_public)
             self.module.entries.append(entry)
-        if entry.code.count("overload\n") < MAX_OVERLOADS or "overload\n" not in signature:
+        if signature not in entry.code and entry.code.count("def ") < MAX_OVERLOADS:
             entry.code += signature + "\n"
+        entry.members += [member for member in members if member not in entry.members]
         entry.doc = "\n\n".join(filter(None, [entry.doc, doc]))
         if not doc and (given := [each for call in node.decorator_list for each in getattr(call, "args", ())]):
             self.module.borrowers.append((entry, [_template_name(each) for each in given]))
@@ -90,9 +92,9 @@ class _Reader:
     def _read_function(self, node: _Function, owner: Entry | None) -> None:
         entry = self._define(node, owner)
         statements = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
-        if statements and not _is_placeholder(statements[0]):
+        if statements and not _is_placeholder(first := statements[0]) and first.lineno > node.lineno:
             name = f"{entry.name}.__init__" if entry is owner else entry.name
-            self.module.entries += source_entries(name, statements[0].lineno, self._source(statements[0], node))
+            self.module.entries += source_entries(name, first.lineno, self._source(first, node, first.col_offset))
 
     def _read_assignment(self, node: _Assignment, following: ast.stmt | None, owner: Entry | None) -> None:
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
@@ -104,17 +106,20 @@ class _Reader:
         if len(text) >= _MIN_TEMPLATE_CHARS and "\n" in text:
             self.module.templates[name] = inspect.cleandoc(text)
 
-        code = self._source(node, node)[:MAX_CODE_CHARS]
+        code = self._source(node, node, node.col_offset)
         doc = inspect.cleandoc(_string(getattr(following, "value", None))) if isinstance(following, ast.Expr) else ""
         if isinstance(node, ast.AnnAssign) and _ANNOTATED_DOC.search(code):
             code, doc = _without_doc(name, node.annotation, node.value)
         doc = doc or self._comment_above(node.lineno)
         is_public = not name.startswith("_") and (not owner or owner.is_public)
-        if owner and is_public and len(owner.code) < MAX_CODE_CHARS:
-            owner.code += textwrap.indent(code, "    ") + "\n"
-        if doc or not (owner and is_public):
+        is_listed = is_public and len(code) <= _MAX_SIGNATURE_CHARS
+        if owner and is_listed:
+            owner.members.append(code)
+        if doc or not (owner and is_listed):
             name = f"{owner.name}.{name}" if owner else name
-            self.module.entries.append(Entry(name=name, line=node.lineno, code=code, doc=doc, is_public=is_public))
+            first, *rest = source_entries(name, node.lineno, code)  # a table of values may be long
+            entry = Entry(name=name, line=node.lineno, code=first.code, doc=doc, is_public=is_public)
+            self.module.entries += [entry, *rest]
 
     def _read_import(self, node: ast.ImportFrom) -> None:
         for alias in node.names:
@@ -125,25 +130,27 @@ class _Reader:
             if alias.asname == alias.name:
                 self.module.exported.add(alias.name)
 
-    def _signature(self, node: ast.ClassDef | _Function) -> tuple[str, str]:
-        """The definition's lines up to its body, decorators included; and what `Doc(…)` says of its parameters."""
-        first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+    def _signature(self, node: ast.ClassDef | _Function) -> tuple[str, list[str], str]:
+        """The definition up to its body; the parameters, if that is long; and what `Doc(…)` says of them."""
         body = node.body[0]
         body_line = min([body.lineno, *(decorator.lineno for decorator in getattr(body, "decorator_list", ()))])
         starts_own_line = not self._lines[body_line - 1][: body.col_offset].strip()
-        signature = _dedented(self._lines[first - 1 : body_line - starts_own_line], node.col_offset).rstrip()
-        if isinstance(node, ast.ClassDef) or not _ANNOTATED_DOC.search(signature):
-            return signature, ""
-        arguments = node.args
-        positional = [*arguments.posonlyargs, *arguments.args]
-        defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults, *arguments.kw_defaults]
-        parameters = zip([*positional, *arguments.kwonlyargs], defaults, strict=True)
-        described = [_without_doc(parameter.arg, parameter.annotation, default) for parameter, default in parameters]
+        head = _dedented(self._lines[node.lineno - 1 : body_line - starts_own_line], node.col_offset).rstrip()
+        decorators = "".join(f"{self._source(each, each, node.col_offset)}\n" for each in node.decorator_list)
+        signature = decorators + head
+        if len(signature) <= _MAX_SIGNATURE_CHARS and not _ANNOTATED_DOC.search(head):
+            return signature, [], ""
+        members = [f"@{ast.unparse(decorator)}" for decorator in node.decorator_list]
+        if isinstance(node, ast.ClassDef):
+            return head, members, ""
+        described = [_without_doc(*parameter) for parameter in _parameters(node.args)]
+        members += [code for code, doc in described if not doc and code != "self"]
         items = [f"- `{code}`: {textwrap.indent(doc, '  ').lstrip()}" for code, doc in described if doc]
-        return f"def {node.name}({', '.join(code for code, _ in described)}):", "\n\n".join(items)
+        returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
+        return f"{head.partition('(')[0]}(…){returns}:", members, "\n\n".join(items)
 
-    def _source(self, first: ast.stmt, last: ast.stmt) -> str:
-        return _dedented(self._lines[first.lineno - 1 : last.end_lineno], first.col_offset)
+    def _source(self, first: ast.stmt | ast.expr, last: ast.stmt | ast.expr, indent: int) -> str:
+        return _dedented(self._lines[first.lineno - 1 : last.end_lineno], indent)
 
     def _comment_above(self, line: int) -> str:
         start = line - 1
@@ -177,6 +184,16 @@ def _is_placeholder(node: ast.stmt) -> bool:
 def _template_name(argument: ast.expr) -> str:
     """The `docs["mean"]` of `docs["mean"] % names`, or the `Base.mean` of `Base.mean.__doc__`."""
     return ast.unparse(argument.left if isinstance(argument, ast.BinOp) else argument).removesuffix(".__doc__")
+
+
+def _parameters(arguments: ast.arguments) -> list[tuple[str, ast.expr | None, ast.expr | None]]:
+    """Each one's name, annotation and default."""
+    named = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
+    defaults = [*arguments.defaults, *arguments.kw_defaults]
+    pairs = zip(named, [*[None] * (len(named) - len(defaults)), *defaults], strict=True)
+    starred = [(stars, each) for stars, each in (("*", arguments.vararg), ("**", arguments.kwarg)) if each]
+    parameters = [(each.arg, each.annotation, default) for each, default in pairs]
+    return parameters + [(stars + each.arg, each.annotation, None) for stars, each in starred]
 
 
 def _without_doc(name: str, annotation: ast.expr | None, default: ast.expr | None) -> tuple[str, str]:

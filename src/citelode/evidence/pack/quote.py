@@ -46,6 +46,7 @@ class Quoter:
         page = self._document.page
         best = passages[0]
         is_snippet = page.kind == "snippet"
+        is_near_top = not best.headings and best.spans[-1][1] <= _ONE_READ_CHARS
         return Source(
             url=self._address + _line_fragment(page, best.start),
             title=self._document.title,
@@ -53,7 +54,8 @@ class Quoter:
             passages=tuple(passages),
             snippet=is_snippet,
             provider_copy=is_snippet and len(page.markdown) >= _MIN_COPY_CHARS,
-            opens_at_top=not page.url or (not best.headings and best.spans[-1][1] <= _ONE_READ_CHARS),
+            # A library's address has the line, and so opens the very section.
+            opens_at_top=not page.url or bool(page.library) or is_near_top,
         )
 
     def listed(self, written: WrittenList) -> Passage:

@@ -85,7 +85,7 @@ def build_index(library: Library) -> Index:
     index.rows = _without_copies(index.rows)
     windows = []
     for number, (_, _, entry) in enumerate(index.rows):
-        words = " ".join(f"{entry.doc} {entry.code}".split())
+        words = " ".join(" ".join([entry.doc, entry.code, *entry.members]).split())
         for window in _WINDOW.findall(words):
             windows.append(f"{entry.name} {window}\n".lower().encode(errors="replace"))
             index.row_of_window.append(number)

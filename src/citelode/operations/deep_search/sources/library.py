@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from citelode.convert.api.entry import Entry
 from citelode.core.page import Page
 from citelode.errors import ReadError
 from citelode.evidence.bm25 import bm25, idf, in_turn, window_counts
+from citelode.evidence.terms import identifiers_in
 from citelode.fetch.libraries.index import Index
 from citelode.fetch.libraries.package import Library
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
@@ -19,13 +21,14 @@ from citelode.operations.deep_search.sources.folder import Needles
 _PAGES = {"quick": 12, "normal": 24, "wide": 60}
 _SOURCE_SHARE = 1 / 4  # of that many, for each batch that has source code
 _PRIVATE_WEIGHT = 0.7
+_UNDOCUMENTED_WEIGHT = 0.8
 _QUOTED_WORDS = 4  # so many of the question's words in a row are a quotation, such as an error's message
 _MAX_PHRASES = 20
 _COMPILED = (".so", ".pyd", ".node", ".wasm")
 
 
 class LibrarySource(Source):
-    """First the documentation, with any source that the question quotes. Then, if need be, the likeliest source."""
+    """First the documentation, with any source that the question quotes or names. Then, if need be, more source."""
 
     activity = "Reading the library"
 
@@ -70,7 +73,7 @@ def _chosen_rows(index: Index, call: Call) -> list[list[int]]:
     lengths = np.diff(index.edges).astype(float)
     row_of = np.array(index.row_of_window)
     is_source = np.array([row.entry.is_source for row in index.rows])[row_of]
-    priors = np.where(np.array([row.entry.is_public for row in index.rows])[row_of], 1, _PRIVATE_WEIGHT)
+    priors = np.array([_prior(row.entry) for row in index.rows])[row_of]
     emphases = idf(counts) * terms.emphases(call.parts)
     scores = np.array([bm25(counts, lengths, weights) * priors for weights in emphases])
     order = np.array(in_turn(scores))
@@ -80,13 +83,20 @@ def _chosen_rows(index: Index, call: Call) -> list[list[int]]:
         return list(itertools.islice(_distinct_pages(index, row_of[order[windows[order]]].tolist()), int(count)))
 
     pages = _PAGES[call.request.depth]
-    quoted = window_counts(index.text, _phrases_of(call.ranking.selection.question), index.edges).any(axis=1)
-    first = best(quoted & is_source, _SOURCE_SHARE * pages) + best(~is_source, pages)
+    question = call.ranking.selection.question
+    quoted = window_counts(index.text, _phrases_of(question), index.edges).any(axis=1)
+    names = tuple(f".{name.strip('.()').rpartition('.')[2]}" for name in identifiers_in(question))
+    named = np.array([f".{row.entry.name}".endswith(names) for row in index.rows])[row_of]
+    first = best((quoted | named) & is_source, _SOURCE_SHARE * pages) + best(~is_source, pages)
     # So that a name which is in none of the pages is nowhere in the library.
     lacking = ~counts[np.isin(row_of, first)].any(axis=0)
     first += [row for column in counts.T[lacking] for row in best(column > 0, 1)]
     second = [row for row in best(is_source, _SOURCE_SHARE * pages) if row not in first]
-    return [list(_distinct_pages(index, rows)) for rows in (first, second) if rows]
+    return [rows for rows in (first, second) if rows]
+
+
+def _prior(entry: Entry) -> float:
+    return (1 if entry.is_public else _PRIVATE_WEIGHT) * (1 if entry.doc else _UNDOCUMENTED_WEIGHT)
 
 
 def _phrases_of(question: str) -> list[bytes]:
@@ -96,11 +106,11 @@ def _phrases_of(question: str) -> list[bytes]:
 
 
 def _distinct_pages(index: Index, rows: Sequence[int]) -> Iterator[int]:
-    """The rows without those of a document that an earlier one stands for."""
+    """The rows without those that an earlier one stands for: of the same document, or with the same docstring."""
     seen = set()
     for number in rows:
-        path = index.rows[number].path
-        page = path if path in index.documents else number
+        path, _, entry = index.rows[number]
+        page = path if path in index.documents else entry.doc or number
         if page not in seen:
             seen.add(page)
             yield number
