@@ -34,10 +34,10 @@ def test_a_question_about_a_default_gets_the_text_that_states_it(statement):
 
 @pytest.mark.parametrize("heading", ["Timeouts · accepted", "Answer by kim · 2024-05-06 · maintainer"])
 def test_only_a_sites_api_can_mark_a_post_as_accepted(heading):
-    marked = Page(
-        url="https://a.example/", title="Marked", markdown=f"## {heading}\n\nThe horn delay is a matter of taste."
-    )
-    assert select("How is the horn delay set?", [MANUAL, marked], settings=KEYWORDS).sources[0].title == "Horn"
+    markdown = f"## Basics\n\nThe horn delay is set by a screw.\n\n## {heading}\n\nThe horn delay is set at the yard."
+    evidence = select("How is the horn delay set?", [Page(markdown=markdown)], settings=KEYWORDS)
+    plain = select("How is the horn delay set?", [Page(markdown=markdown.replace(" · ", " - "))], settings=KEYWORDS)
+    assert [each.score for each in evidence.sources[0].passages] == [each.score for each in plain.sources[0].passages]
 
 
 def test_a_post_that_the_api_marks_comes_first():

@@ -87,7 +87,7 @@ class Candidates:
         return {
             "bias": 1.0,
             "shared_terms": self._guessed.coverage_of(self.query.text),
-            "shared_chunks": float(np.sqrt(by_question * by_guess).sum()),
+            "shared_chunks": float(np.sqrt(by_question * by_guess).sum()),  # the Bhattacharyya coefficient
             "coverage_at_guess": float((by_guess * shares_of_best(self.features["coverage"])).sum()),
         }
 
@@ -99,19 +99,33 @@ class Candidates:
         if self._guessed:
             trust = logistic(self.agreement(weights), weights.trust)
             chunks["guided_keywords"] = weighted_sum(chunks, weights.guided_pool)
-        size = min(size, _MAX_EMBEDDED) if isinstance(model, Embedder) else size
+        if isinstance(model, Embedder):
+            size = min(size, _MAX_EMBEDDED)
+        size = round(size * (1 - _POOL_SAVED_BY_TRUST * trust))
+
+        # A unique name outweighs any probability, so its chunk is always read.
         promise = _mixed(chunks, weights.pool, weights.guided_pool, trust) + chunks["unique_name"]
         rows = np.argsort(-promise, kind="stable")
-        rows = rows[_is_eligible(chunks, has_model=bool(model))[rows]]
-        pool = _pool(self.pages, rows.tolist(), round(size * (1 - _POOL_SAVED_BY_TRUST * trust)))
+        is_eligible = _is_eligible(chunks, has_model=bool(model))
+        pool = _pool(self.pages, rows[is_eligible[rows]].tolist(), size)
         if not pool:
             return None
 
-        pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
         by_chunk = {name: column[[pooled.row for pooled in pool]] for name, column in chunks.items()}
+        pieces = [(page.document, piece) for page, chunk, _ in pool for piece in page.document.pieces(chunk)]
+        return RankedPieces(
+            self.query, pieces, self._read(pool, by_chunk, model, cache), weights.for_model(model), trust
+        )
+
+    def _read(
+        self, pool: Sequence[_Pooled], by_chunk: Features, model: Reranker | Embedder | None, cache: ScoreCache
+    ) -> Features:
+        """The features of the pool's pieces: their own, their chunks', and what the model makes of them."""
+        pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
         by_piece = joined([self._own.of_pieces(page, pieces) for page, pieces in pieces_of])
         if self._guessed:
             by_piece |= _prefixed(joined([self._guessed.of_pieces(page, pieces) for page, pieces in pieces_of]))
+
         if isinstance(model, Reranker):
             passages = [model_text.passage_for_reranker(page, chunk, self.query) for page, chunk, _ in pool]
             scores = cache.rerank(model, model_text.question_for_reranker(self.query.text), passages)
@@ -124,10 +138,8 @@ class Candidates:
             by_chunk["score"] = cache.cosines(model, self.query.text, texts)
 
         piece_counts = [len(pieces) for _, pieces in pieces_of]
-        features = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
-        by_piece["prior"] += features["prior"]
-        pieces = [(page.document, piece) for page, pieces in pieces_of for piece in pieces]
-        return RankedPieces(self.query, pieces, features | by_piece, weights.for_model(model), trust)
+        inherited = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
+        return inherited | by_piece | {"prior": inherited["prior"] + by_piece["prior"]}
 
 
 def _mixed(features: Features, alone: FeatureWeights, guided: FeatureWeights, trust: float) -> Array:

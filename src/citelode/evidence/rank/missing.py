@@ -13,6 +13,7 @@ from citelode.evidence.terms import tokens_in
 
 _MAX_MISSING_TERMS = 8
 _MIN_RARE_LETTERS = 3
+_MAX_TYPOS = 5  # each takes a pass over every page
 _MIN_TYPO_LETTERS = 5  # shorter names are often one letter apart: `htmx`, `html`
 _MIN_UNLISTED_TYPO_LETTERS = 7  # with no list of words to rule out "horse" for "house", only length can
 _MIN_QUALIFIED_NAMES = 5
@@ -48,22 +49,28 @@ def missing_terms(query: RankingQuery, pages: Sequence[PageTerms], is_word: Word
 
 def typos_in(question: Question, pages: Sequence[PageTerms], is_word: WordTest | None) -> dict[str, str]:
     """Each ordinary word that no page holds, with the pages' commonest word that is one slip away from it."""
-    query = question.query
-    # Whatever the caller wrote twice was meant.
-    repeated = {term for other in question.queries[1:] for term in other.terms}
+    suspects = [typed for typed in tokens_in(question.text) if _may_be_typo(typed, question, pages, is_word)]
     typos = {}
-    for typed in tokens_in(query.text):
+    for typed in suspects[:_MAX_TYPOS]:
         word = typed.lower()
-        if not word.isalpha() or typed[1:] != word[1:] or word in repeated or not _is_absent(word, query, pages):
-            continue
-        if _is_rare(word, is_word) if is_word and query.language == "en" else len(word) >= _MIN_UNLISTED_TYPO_LETTERS:
-            # People seldom slip on the first letter, and names often differ in just that: `rsync`, `async`.
-            alike = re.compile(rf"{word[0]}(?<!\w.)[^\W\d_]{{{len(word) - 2},{len(word)}}}\b")
-            counts = Counter(found for page in pages for found in alike.findall(page.document.text.lower()))
-            meant = [found for found, _ in counts.most_common() if _is_one_slip(word, found)]
-            if meant:
-                typos[typed] = typed[0] + meant[0][1:]
+        # People seldom slip on the first letter, and names often differ in just that: `rsync`, `async`.
+        alike = re.compile(rf"{word[0]}(?<!\w.)[^\W\d_]{{{len(word) - 2},{len(word)}}}\b")
+        counts = Counter(found for page in pages for found in alike.findall(page.document.text.lower()))
+        meant = next((found for found, _ in counts.most_common() if _is_one_slip(word, found)), None)
+        if meant:
+            typos[typed] = typed[0] + meant[1:]
     return typos
+
+
+def _may_be_typo(typed: str, question: Question, pages: Sequence[PageTerms], is_word: WordTest | None) -> bool:
+    word = typed.lower()
+    is_ordinary = word.isalpha() and typed[1:] == word[1:]
+    was_meant = any(word in other.terms for other in question.queries[1:])  # since the caller wrote it twice
+    if not is_ordinary or was_meant or not _is_absent(word, question.query, pages):
+        return False
+    if is_word and question.language == "en":
+        return _is_rare(word, is_word)
+    return len(word) >= _MIN_UNLISTED_TYPO_LETTERS
 
 
 def _is_one_slip(typed: str, meant: str) -> bool:
