@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from benchmarks import documents, fallback, interfaces, isolation, load, scaling, sites, threads, versus
+from benchmarks import documents, fallback, interfaces, isolation, libraries, load, scaling, sites, threads, versus
 from benchmarks.bench import Bench
 from benchmarks.data import Data
 
@@ -18,6 +18,7 @@ GROUPS = {
     "front-ends": interfaces.front_ends,
     "slow-web": interfaces.slow_web,
     "sites": sites.run,
+    "libraries": libraries.run,
     "scaling": scaling.run,
     "manual": scaling.manual,
     "threads": threads.run,

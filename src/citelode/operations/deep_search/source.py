@@ -73,6 +73,15 @@ class Candidate:
     is_named: bool = False
     """The caller asked for this very page, so it is quoted, or listed as having nothing to say."""
 
+    @classmethod
+    def in_hand(cls, name: str, page: Page, rank: int = 0) -> "Candidate":
+        """A page that needs no reading."""
+
+        async def read() -> Page:
+            return page
+
+        return cls(name, read, rank)
+
     @property
     def name(self) -> str:
         return address_field(str(self.location), _MAX_NAME_CHARS)

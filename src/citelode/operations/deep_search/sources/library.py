@@ -46,9 +46,9 @@ class LibrarySource(Source):
             return None
         rows = self._batches.pop(0)
         pages = await self._call.ranking.run(functools.partial(self._pages_of, self._index, rows))
-        reads = {f"{page.url}#{min(page.anchors)}": functools.partial(_in_hand, page) for page in pages}
-        ranked = enumerate(reads.items(), len(progress.read))
-        return Batch([Candidate(location, read, rank) for rank, (location, read) in ranked])
+        by_place = {f"{page.url}#{min(page.anchors)}": page for page in pages}
+        ranked = enumerate(by_place.items(), len(progress.read))
+        return Batch([Candidate.in_hand(place, page, rank) for rank, (place, page) in ranked])
 
     def account(self, progress: Progress) -> Account:
         package = self._library[0]
@@ -114,7 +114,3 @@ def _distinct_pages(index: Index, rows: Sequence[int]) -> Iterator[int]:
         if page not in seen:
             seen.add(page)
             yield number
-
-
-async def _in_hand(page: Page) -> Page:
-    return page

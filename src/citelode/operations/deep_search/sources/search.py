@@ -121,7 +121,7 @@ class SearchSource(Source):
             facts = "\n".join(f"- {label}: {value}" for label, value in infobox.attributes)
             pages.append(Page(url=infobox.url, title=infobox.title, markdown=f"{infobox.text}\n\n{facts}"))
         return [
-            _already_read(f"{search.provider}'s answer {number}", dataclasses.replace(page, kind="snippet"))
+            Candidate.in_hand(f"{search.provider}'s answer {number}", dataclasses.replace(page, kind="snippet"))
             for number, page in enumerate(pages, 1)
             if self._access.within.admits(page.url)
         ]
@@ -146,13 +146,6 @@ class FurtherSearchSource(Source):
             return None
         self._is_spent = True
         return await self._search.go_back(progress)
-
-
-def _already_read(name: str, page: Page) -> Candidate:
-    async def read() -> Page:
-        return page
-
-    return Candidate(name, read)
 
 
 def _one_for_each_subject(parts: Sequence[str]) -> list[str]:
