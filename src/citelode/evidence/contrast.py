@@ -24,16 +24,14 @@ from citelode.evidence.verdict import ANSWERED_CONFIDENCE
 _FORM_WORDS = frozenset(["signature", "syntax", "usage", "example", "since", "version", "added", "mean", "fix"])
 
 _OWN_WORDS_PRIOR = 3  # log-odds for a passage that has all of them
-# A part is covered if a likely piece has this share of its own words. A part is terser than a question, and so scores
-# lower when it is answered. But it also borrows score from the words that it shares.
-_LIKELY_PIECE = 0.04
-_MIN_COVERAGE = 0.5
-_MIN_CONFIDENCE_IF_COVERED = 0.35
-_MIN_CONFIDENCE_UNCOVERED = 0.7
+# A part is answered if its confidence and the share of its own words in its passages come to this together. So it needs
+# some of those words however confident it is. A part is terser than a question, and so may be less confident.
+_MIN_CONFIDENCE_AND_COVERAGE = 1.1
+_MIN_CONFIDENCE = 0.3
 
 _LEAD_CHUNKS = 4
 _MAX_CHUNKS_BEFORE_LEAD = 80  # of menus
-_LEAD_PROBABILITY = 0.3  # for a sentence that has all the words
+_LEAD_PROBABILITY = 0.6  # for a sentence that has all the words
 
 
 def own_terms(question: Question, questions: Sequence[Question]) -> list[str]:
@@ -91,13 +89,12 @@ def contrasted(found: Answer, subject: Sequence[str], own: Sequence[str], pages:
     probabilities = odds / odds.sum()
 
     judgement = found.judgement
-    covered = coverage[probabilities >= min(_LIKELY_PIECE, probabilities.max())].max()
-    bar = _MIN_CONFIDENCE_IF_COVERED if covered >= _MIN_COVERAGE else _MIN_CONFIDENCE_UNCOVERED
-    if covered and judgement.confidence >= bar and not judgement.turns_on_missing:
+    bar = max(_MIN_CONFIDENCE_AND_COVERAGE - coverage @ probabilities, _MIN_CONFIDENCE)
+    if judgement.confidence >= bar and not judgement.turns_on_missing:
         confidence = max(judgement.confidence, ANSWERED_CONFIDENCE)
         judgement = dataclasses.replace(judgement, verdict="answered", confidence=confidence, advice="")
     elif judgement.verdict == "answered":
-        judgement = dataclasses.replace(judgement, verdict="uncertain", confidence=_MIN_CONFIDENCE_IF_COVERED)
+        judgement = dataclasses.replace(judgement, verdict="uncertain", confidence=_MIN_CONFIDENCE)
     return Answer(judgement, dict(zip(found.pieces, probabilities.tolist(), strict=True)), found.mode)
 
 
@@ -110,6 +107,7 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
     document = page.document
     chunks = [chunk for chunk in document.chunks[:_MAX_CHUNKS_BEFORE_LEAD] if not document.is_boilerplate(chunk.leaf)]
     lead = [piece for chunk in chunks[:_LEAD_CHUNKS] for piece in document.pieces(chunk)]
+    lead = [piece for piece in lead if not is_label(document.text, piece.leaf)]
     if not lead:
         return found
     coverage = matched_weight(page.within([piece.span for piece in lead]), is_asked / max(is_asked.sum(), 1))

@@ -1,12 +1,15 @@
 """What was found for each part of a request, and the verdict on all of them."""
 
 import dataclasses
+import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from citelode.core.framing import address_field, title_field
 from citelode.core.page import Page
 from citelode.evidence.answer import Answer
+from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.lists.entries import Listing
 from citelode.evidence.parts import Part
 from citelode.evidence.question import Question
@@ -14,7 +17,6 @@ from citelode.evidence.verdict import ANSWERED_CONFIDENCE, Judgement
 
 _MAX_PARTS_NAMED = 4
 _MAX_LABEL_CHARS = 70
-_MAX_PAGE_NAME_CHARS = 40
 
 
 class Finding(NamedTuple):
@@ -87,9 +89,12 @@ def weakest_first(findings: Sequence[Finding]) -> list[Finding]:
     return sorted(unanswered, key=lambda finding: finding.judgement.confidence)
 
 
-def page_name(address: str) -> str:
-    """The end of an address, which is enough to tell the caller's own pages apart."""
-    return address_field(address.rstrip("/").replace("\\", "/").rpartition("/")[2], _MAX_PAGE_NAME_CHARS)
+def page_names(documents: Sequence[ChunkedPage]) -> dict[ChunkedPage, str]:
+    """The end of each page's address, if that is enough to tell them apart, and else all of it."""
+    addresses = {document: address_field(document.page.url) for document in documents}
+    ends = {document: re.split(r"[/\\]", address.rstrip("/"))[-1] for document, address in addresses.items()}
+    counts = Counter(ends.values())
+    return {document: addresses[document] if counts[end] > 1 else end for document, end in ends.items()}
 
 
 def _advice(unanswered: Sequence[Finding]) -> str:

@@ -6,7 +6,7 @@ from citelode.core.pasted import is_pasted, searchable
 from citelode.core.text import one_line
 from citelode.evidence.answer import Answer, answer
 from citelode.evidence.contrast import contrasted, own_terms, page_named, with_lead, with_subjects
-from citelode.evidence.findings import Finding, page_name
+from citelode.evidence.findings import Finding, page_names
 from citelode.evidence.lists.choose import best_listing, topic_of, wants_overview
 from citelode.evidence.parts import Part, for_each_page, parts_of, without_instructions
 from citelode.evidence.question import MAX_QUESTION_CHARS, Question
@@ -50,15 +50,16 @@ class Inquiry:
     ) -> list[Finding]:
         """`named` are those of `pages` that the caller named. `pool` is the size for a single question."""
 
+        names = page_names([page.document for page in named])
+
         def ask(question: Question, among: Sequence[PageTerms], usual_pool: int) -> Answer:
             return answer(question, among, scorers, cache, max(usual_pool * pool // POOL_SIZE, _PAGE_POOL_SIZE))
 
         def of_page(part: Part, question: Question, page: PageTerms, *, is_required: bool) -> Finding:
             address = page.document.page.url
-            found = with_lead(ask(question, [page], _PAGE_POOL_SIZE), question, page)
-            label = ": ".join(filter(None, [page_name(address), part.label]))
             asked = [term for term in question.query.terms if page.in_name[page.terms.index(term)] < 1]
-            found = contrasted(found, (), asked, [page])
+            found = contrasted(with_lead(ask(question, [page], _PAGE_POOL_SIZE), question, page), (), asked, [page])
+            label = ": ".join(filter(None, [names[page.document], part.label]))
             return Finding(Part(f"{part.question} ({address})", label), question, found, is_required)
 
         def of_all(part: Part, question: Question, found: Answer) -> Finding:
@@ -86,6 +87,8 @@ class Inquiry:
                 found = contrasted(found, question.subject, own_terms(question, siblings), pages)
             findings.append(of_all(part, question, found))
         # Parts that we found ourselves may be wrong, so the request is also ranked as it stands.
+        if not self._are_parts_given and all(finding.judgement.verdict == "not_found" for finding in findings):
+            return [of_all(request, self.whole, ask(self.whole, pages, POOL_SIZE))]
         if not self._are_parts_given or self._more_queries:
             findings.append(Finding(request, self.whole, ask(self.whole, pages, _PART_POOL_SIZE), is_required=False))
         return findings

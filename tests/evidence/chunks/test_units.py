@@ -111,8 +111,8 @@ def test_a_question_for_a_list_gets_all_of_it_and_one_for_a_fact_gets_its_row():
 
 def test_a_list_that_is_cut_says_how_much_is_missing():
     rows = "\n".join(f"| knot{number} | Holds {number} tonnes |" for number in range(400))
-    passage = best("list all the knots like knot7", f"| Knot | Use |\n|---|---|\n{rows}", 600)
-    assert passage.omitted.endswith(" of 400 rows")
+    passage = best("list all the knots", f"| Knot | Use |\n|---|---|\n{rows}", 600)
+    assert passage.omitted.endswith(" of 400 entries")
 
 
 def test_plain_text_with_a_paragraph_on_each_line_is_not_one_paragraph():

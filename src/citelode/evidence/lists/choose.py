@@ -1,10 +1,9 @@
-"""Choose the list that a request asks for, by how much of the request its entries and their surroundings hold."""
+"""Tell whether a request asks for a list or an overview, and choose the one that fits it best."""
 
-import itertools
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from citelode.evidence.answer import Answer
 from citelode.evidence.bm25 import Array, idf
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import without_markup
-from citelode.evidence.lists.entries import Listing, lists_in, releases_between
+from citelode.evidence.lists.candidates import Candidate, candidates_in
+from citelode.evidence.lists.entries import Listing, releases_between
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
@@ -24,9 +24,13 @@ _OVERVIEW = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED_SECTION = re.compile(r"(?i:\b(?:chapter|ch\.|section|sec\.|part|appendix) |§ ?)((?:\d+|[A-Z]\b)(?:\.\d+)*)")
-_ALL = re.compile(r"\b(all|every|(?<!\ba )list|enumerate)\b", re.IGNORECASE)
+# "All" is in many a request that wants no list: "how do I delete all branches", "run it every Monday".
+_ALL_OF_A_KIND = re.compile(
+    r"(?:^|: |\b(?:are|me|list|name) )(?:all|every)\b|^(?:list|enumerate)\b|\b(?:complete|full) list\b|\bthem all\b",
+    re.IGNORECASE,
+)
+_PERHAPS_ALL = re.compile(r"\b(?:all|(?<!\ba )list)\b", re.IGNORECASE)
 _VERSION = re.compile(r"\d\.\d")
-_PLURAL = re.compile(r"\b(every|[a-z]{2,}[^\Wsui]s)\b", re.IGNORECASE)
 _REQUEST_WORDS = re.compile(
     r"\b(lists?|all|every|each|give|show|short|brief(ly)?|full|complete|possible|available|chapter|section)\b",
     re.IGNORECASE,
@@ -36,30 +40,19 @@ _PAGES_SEARCHED = 3
 _LISTS_RERANKED = 8
 _NAMES_RERANKED = 8
 _MAX_NAME_CHARS = 40
-_BODY_CHARS = 1500  # further into an entry, a word no longer says what kind of thing the entry is
-_MIN_NARROWED_ENTRIES = 12  # a shorter list is better given whole
-_AMPLE_ENTRIES = 12
-_USUAL_ENTRY_CHARS = 500
-_INSIDE_A_NAME = 0.4  # the count of `limit` in `LimitExcept`. A synonym has less
 
-# What a term counts for, against one that is in every entry's name or in the list's own heading.
-_IN_BODIES = 0.6
-_FURTHER_UP = 0.7
-_CRITERION = 0.9  # it chose the entries, by their bodies
-# A list's score is the share of the request that it holds, plus these.
-_LABEL_WEIGHT = 0.3  # times the share that its own heading and lead-in hold
-_RANKING_WEIGHT = 0.8  # times the probability that ranking gives to its text
+# A list's score is its coverage of the request, plus these.
+_LIKELIHOOD_WEIGHT = 0.8
 _LOGIT_WEIGHT = 0.07
-_SIZE_WEIGHT = 0.25  # for each e-fold of entries, since two or three share a word by chance
+_SIZE_WEIGHT = 0.25  # for each e-fold of entries up to `_AMPLE_ENTRIES`, since two or three share a word by chance
+_AMPLE_ENTRIES = 12
 _BULK_WEIGHT = -0.4  # for each e-fold of an entry's length: a page's chapters hold everything, and list nothing
-_NARROWED_BY_BODIES = -0.15
-_OUTLINE = -0.25  # for a list that is all of its page
-_OUTLINE_SHARE = 0.8
-_EXCESS_WEIGHT = -0.15
-_MANY_ENTRIES = 30
-_SUBSECTIONS = 0.5
-_MIN_SCORE = 1.3
-_MIN_SCORE_FOR_ALL = 1.0  # where a list is asked for in so many words
+_USUAL_ENTRY_CHARS = 500
+_CHOSEN_BY_BODIES = -0.15
+_SUBSECTIONS = 0.5  # for an overview
+
+_MIN_SCORE = 1.0
+_MIN_UNASKED_ENTRIES = 6  # unless "all" is plainly asked for, ordinary packing does better with a shorter list
 
 
 def wants_overview(request: str) -> bool:
@@ -72,9 +65,8 @@ def topic_of(request: str) -> str:
 
 
 def asks_for_all(query: RankingQuery) -> bool:
-    """Whether a request is for every one of a kind. "How do I list all branches?" is not."""
-    is_other = query.wants_steps or query.intent in ("method", "error")
-    return not is_other and bool(_ALL.search(query.text) and _PLURAL.search(query.text))
+    """Whether a request is plainly for every one of a kind."""
+    return _may_want_list(query) and bool(_ALL_OF_A_KIND.search(query.text))
 
 
 def best_listing(
@@ -82,37 +74,73 @@ def best_listing(
 ) -> Listing | None:
     """The list or overview that `request` asks for, if any. `found`, the answer to `query`, tells where to look."""
     is_overview = wants_overview(request)
-    is_list = asks_for_all(query) or (query.intent == "list" and not query.wants_steps)
     asks_changes = query.wants_changes and _VERSION.search(request)
-    if not pages or not (is_overview or is_list or asks_changes):
+    if not pages or not (is_overview or _may_want_list(query) or asks_changes):
         return None
     weights = _term_weights(query.text, pages)
     likelihoods = defaultdict[ChunkedPage, float](float)
     for (document, _), probability in found.pieces.items():
         likelihoods[document] += probability
     likeliest = sorted(pages, key=lambda page: -likelihoods[page.document] - page.in_name @ weights)[:_PAGES_SEARCHED]
+
     for page in likeliest if asks_changes else ():
         if releases := releases_between(request, page.document):
             return releases
-    if not found.pieces or not (is_overview or is_list):
+    if not (is_overview or _may_want_list(query)):
         return None
+    candidates = [
+        each for page in likeliest for each in candidates_in(page, weights, found, may_narrow=not is_overview)
+    ]
+    return _best_overview(request, candidates) if is_overview else _best_list(query, candidates, scorers, cache)
 
-    scored = [pair for page in likeliest for pair in _scored(page, weights, found, is_overview=is_overview)]
-    number = _NUMBERED_SECTION.search(query.text) if is_overview else None
-    if number:
-        scored = [(score + _MIN_SCORE, listing) for score, listing in scored if _is_section(listing, number[1])]
-    else:  # a menu serves only as a chapter's table of contents
-        scored = [pair for pair in scored if not pair[1].document.is_boilerplate(pair[1].entries[0].leaf)]
 
-    best = sorted(scored, key=lambda pair: -pair[0])[:_LISTS_RERANKED]
-    scores = np.array([score for score, _ in best])
-    if scorers.reranker and scorers.model_for(query) is scorers.reranker and not is_overview:
-        passages = [_for_reranker(listing) for _, listing in best]
-        scores += _LOGIT_WEIGHT * np.array(
-            [each.logit for each in cache.rerank(scorers.reranker, query.text, passages)]
-        )
-    bar = _MIN_SCORE_FOR_ALL if asks_for_all(query) else _MIN_SCORE
-    return best[scores.argmax()][1] if best and scores.max() >= bar else None
+def _may_want_list(query: RankingQuery) -> bool:
+    """Steps are left to ordinary packing, which quotes them whole."""
+    if query.wants_steps or query.intent in ("method", "error"):
+        return False
+    return query.intent == "list" or bool(_ALL_OF_A_KIND.search(query.text) or _PERHAPS_ALL.search(query.text))
+
+
+def _best_overview(request: str, candidates: Sequence[Candidate]) -> Listing | None:
+    def score(candidate: Candidate) -> float:
+        is_subsections = candidate.listing.place.kind == "heading"
+        return candidate.coverage + _LIKELIHOOD_WEIGHT * candidate.likelihood / 2 + _SUBSECTIONS * is_subsections
+
+    if number := _NUMBERED_SECTION.search(request):  # then a table of contents in a menu will do
+        fitting = [each for each in candidates if _is_section(each.listing, number[1])]
+    else:
+        fitting = [each for each in candidates if score(each) >= _MIN_SCORE and not _is_menu(each.listing)]
+    return max(fitting, key=score).listing if fitting else None
+
+
+def _best_list(
+    query: RankingQuery, candidates: Sequence[Candidate], scorers: Scorers, cache: ScoreCache
+) -> Listing | None:
+    best = sorted((each for each in candidates if not _is_menu(each.listing)), key=_score)[-_LISTS_RERANKED:]
+    if not best:
+        return None
+    scores = np.array([_score(candidate) for candidate in best])
+    if scorers.reranker and scorers.model_for(query) is scorers.reranker:
+        reranked = cache.rerank(scorers.reranker, query.text, [_for_reranker(each.listing) for each in best])
+        scores += _LOGIT_WEIGHT * np.array([each.logit for each in reranked])
+    listing = best[scores.argmax()].listing
+    is_wanted = asks_for_all(query) or len(listing.entries) >= _MIN_UNASKED_ENTRIES
+    return listing if is_wanted and scores.max() >= _MIN_SCORE else None
+
+
+def _score(candidate: Candidate) -> float:
+    entries = candidate.listing.entries
+    score = candidate.coverage + _LIKELIHOOD_WEIGHT * candidate.likelihood
+    score += _SIZE_WEIGHT * math.log(min(len(entries), _AMPLE_ENTRIES))
+    mean_chars = sum(entry.end - entry.start for entry in entries) / len(entries)
+    bulk = _BULK_WEIGHT * math.log(max(mean_chars / _USUAL_ENTRY_CHARS, 1))
+    if candidate.is_chosen_by_name:  # then they are of one kind, however long
+        return score + bulk / 2
+    return score + bulk + _CHOSEN_BY_BODIES * bool(candidate.listing.having)
+
+
+def _is_menu(listing: Listing) -> bool:
+    return listing.document.is_boilerplate(listing.entries[0].leaf)
 
 
 def _term_weights(request: str, pages: Sequence[PageTerms]) -> Array:
@@ -132,62 +160,6 @@ def _is_section(listing: Listing, number: str) -> bool:
     return 2 * len(numbered) > len(listing.entries)
 
 
-def _scored(page: PageTerms, weights: Array, found: Answer, *, is_overview: bool) -> Iterator[tuple[float, Listing]]:
-    """Each list of a page, and of each long one, the entries that have one of the request's words."""
-    listings = lists_in(page.document, across_sections=not is_overview)
-    if not listings:
-        return
-    in_labels = page.in_texts([_label(listing) for listing in listings]) >= 1
-    further_up = page.in_texts([" ".join(listing.place.headings) for listing in listings]) + page.in_name >= 1
-    entries = [entry for listing in listings for entry in listing.entries]
-    bodies = [(entry.body_start, min(entry.end, entry.body_start + _BODY_CHARS)) for entry in entries]
-    held = np.maximum(
-        page.in_texts([entry.name for entry in entries]) >= _INSIDE_A_NAME, _IN_BODIES * (page.within(bodies) >= 1)
-    )
-    held_by_list = np.split(held, np.cumsum([len(listing.entries) for listing in listings])[:-1])
-    pieces = [(piece.start, share) for (document, piece), share in found.pieces.items() if document is page.document]
-    piece_starts, probabilities = np.array(pieces).reshape(-1, 2).T
-
-    for whole, in_label, above, rows in zip(listings, in_labels, further_up, held_by_list, strict=True):
-        around = np.maximum(in_label, _FURTHER_UP * above)
-        selections = {"": np.ones(len(rows), bool)}
-        if len(rows) >= _MIN_NARROWED_ENTRIES and not is_overview:
-            for term in np.flatnonzero(weights * ~in_label).tolist():
-                # Where several names have the word, an entry that only mentions it is not one of the kind.
-                by_name = rows[:, term] == 1
-                selections[page.terms[term]] = by_name if by_name.sum() > 2 else rows[:, term] > 0
-        for word, is_chosen in selections.items():
-            if is_chosen.sum() < 2:
-                continue
-            listing = whole._replace(entries=list(itertools.compress(whole.entries, is_chosen)), having=word)
-            spans = np.array([(entry.start, entry.end) for entry in listing.entries])
-            bulk = math.log(max(np.diff(spans).mean() / _USUAL_ENTRY_CHARS, 1))
-            is_outline = not word and np.diff(spans).sum() > _OUTLINE_SHARE * len(page.document.text)
-            if not word:  # ranking often points at the paragraph before
-                spans[0, 0] = page.document.leaves[max(listing.entries[0].leaf.index - 1, 0)].start
-            is_inside = np.searchsorted(spans.ravel(), piece_starts, "right") % 2 == 1
-            is_criterion = np.array(page.terms) == word
-            coverage = np.max([around, rows[is_chosen].mean(axis=0), _CRITERION * is_criterion], axis=0)
-            score = (coverage + _LABEL_WEIGHT * in_label) @ weights
-            score += _RANKING_WEIGHT * probabilities[is_inside].sum() * (1 - is_overview / 2)
-            score += _SIZE_WEIGHT * math.log(min(len(spans), _AMPLE_ENTRIES)) * (1 - is_overview / 2)
-            if is_overview:
-                score += _SUBSECTIONS * (listing.place.kind == "heading")
-            else:
-                score += _OUTLINE * is_outline + _EXCESS_WEIGHT * math.log(max(len(spans) / _MANY_ENTRIES, 1))
-                is_by_name = word and rows[is_chosen][:, is_criterion].min() == 1
-                score += (
-                    _BULK_WEIGHT * bulk / 2 if is_by_name else _BULK_WEIGHT * bulk + _NARROWED_BY_BODIES * bool(word)
-                )
-            yield score, listing
-
-
-def _label(listing: Listing) -> str:
-    """What the page calls a list: its heading, and what leads into it."""
-    lines = [listing.document.text[slice(*span)] for span in listing.introduction if listing.place.kind != "heading"]
-    return " ".join([*listing.place.headings[-1:], *lines])
-
-
 def _for_reranker(listing: Listing) -> tuple[str, str]:
     names = "; ".join(entry.name[:_MAX_NAME_CHARS] for entry in listing.entries[:_NAMES_RERANKED])
-    return without_markup(f"{listing.document.title} - {_label(listing)}:"), without_markup(names)
+    return without_markup(f"{listing.document.title} - {listing.label}:"), without_markup(names)

@@ -21,7 +21,8 @@ _ITEM_NAME = re.compile(r".{10,80}?[.:](?=\s)|.{1,80}(?!\S)")  # its first phras
 _FIRST_CELL = re.compile(r"^[ \t>]*\|((?:\\\||[^|\n])*)\|", re.MULTILINE)
 # As in a program's help: a name, and its description either in a second column or indented below it.
 _HANGING_NAME = re.compile(
-    r"^( *+)(-{0,2}+[<a-zA-Z]\S*+(?: [-<\[]\S*+){0,3}+)(?: {2,}+(?=\S)| [:-] |\n(?=\1 |\1\S++\n))", re.MULTILINE
+    r"^( *+)(-{0,2}+[<a-zA-Z]\S*+(?: [-<\[]\S*+){0,3}+)(?: {2,}+(?=\S)| [:-] |\n(?=\1 |\1\S++\n)| (?=.*\n\1 {8}))",
+    re.MULTILINE,
 )
 
 
@@ -76,6 +77,12 @@ class Listing(NamedTuple):
             return [self.document.lead_in_span(LeadIn(leaf, "first")) for leaf in above[:1] if leaf.kind == "prose"]
         spans = [self.document.lead_in_span(lead_in) for lead_in in first.lead_ins[-_MAX_LEAD_INS:]]
         return [*spans, (first.block.start, first.start)] if first.kind == "table" else spans
+
+    @property
+    def label(self) -> str:
+        """What the page calls the list: its heading, and what leads into it."""
+        lines = [self.document.text[slice(*span)] for span in self.introduction if self.place.kind != "heading"]
+        return " ".join([*self.place.headings[-1:], *lines])
 
 
 def releases_between(request: str, document: ChunkedPage) -> Listing | None:

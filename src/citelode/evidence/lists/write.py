@@ -1,6 +1,7 @@
 """Write a list tersely: each entry's name, and as much of its opening as there is room for."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from citelode.core.budget import fair_shares
@@ -29,6 +30,11 @@ class WrittenList(NamedTuple):
     """One for each entry that there was room for."""
     is_in_full: bool = False
 
+    def overlaps(self, document: ChunkedPage, spans: Sequence[Span]) -> bool:
+        if document is not self.listing.document:
+            return False
+        return any(start < last and first < end for start, end in spans for first, last in self.spans)
+
 
 def written(listing: Listing, room: int, *, fill: bool) -> WrittenList:
     document = listing.document
@@ -52,14 +58,10 @@ def written(listing: Listing, room: int, *, fill: bool) -> WrittenList:
     needs = [min(entry.end - entry.body_start, _MAX_OPENING_CHARS) for entry in entries]
     spare = room if fill else min(room, _USUAL_CHARS - len("".join(names)))
     spans = []
-    said = set()
     separator = _SEPARATORS.get(listing.place.kind, " ")
     for entry, name, share in zip(entries, names, fair_shares(needs, spare), strict=True):
         end = _end_of_opening(document, entry, share)
         opening = _unmarked(document, (entry.body_start, end), share)
-        if opening in said:  # such as a notice that every entry has
-            opening, end = "", entry.body_start
-        said.add(opening)
         line = f"- {name}{separator}{opening}" if opening else f"- {name}"
         is_cut = end < entry.end and (opening or listing.place.kind == "item")  # an item's name is only its start
         lines.append(f"{line} …" if is_cut else line)
@@ -69,8 +71,13 @@ def written(listing: Listing, room: int, *, fill: bool) -> WrittenList:
 
 def _end_of_opening(document: ChunkedPage, entry: Entry, chars: int) -> int:
     """After the last sentence that fits, or else the last word."""
-    if entry.body_start + chars >= entry.end:
-        return entry.end
+    # A table may be the very list that was meant, so it is left for ordinary packing to quote whole.
+    tables = [
+        leaf for leaf in document.leaves_in(entry.body_start, entry.body_start + chars)[1:] if leaf.kind == "table"
+    ]
+    end = min([entry.end, *(table.block.start for table in tables)])
+    if entry.body_start + chars >= end:
+        return end
     if chars < _MIN_OPENING_CHARS:
         return entry.body_start
     limit = entry.body_start + chars

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from citelode.core.text import one_line
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import total_length
-from citelode.evidence.findings import Assessment, Finding, overall, page_name
-from citelode.evidence.lists.choose import asks_for_all
+from citelode.evidence.findings import Assessment, Finding, overall, page_names
+from citelode.evidence.lists.choose import asks_for_all, wants_overview
 from citelode.evidence.pack.length import ceiling_for, min_rate
 from citelode.evidence.pack.notes import fitted_notes
 from citelode.evidence.pack.packer import Claim, Packed, PackLimits, content_of, packed
@@ -26,11 +26,12 @@ _SHORT_PAGES_CHARS = 1500  # pages that come to less than this are no longer tha
 _MAX_NAMES_CHARS = 120
 _REPORT_CHARS = 50
 _REPACKING_STEP = 1 / 16  # the least that a further packing gives up, so that there are few
-# More text must be this many times as promising as for a single question.
+# A request is whole only if every part is, so a part takes less promising text than a single question, up to a point.
+_PART_MIN_RATE = 3e-5
 _ENOUGH_FOR_PART = 1200
 _ENOUGH_FOR_OPEN_PART = 600
-_PART_RATE_FACTOR = 2
-_SUPPLEMENT_RATE_FACTOR = 4  # beside a list, or beside the parts
+_MIN_SUPPLEMENT_CONFIDENCE = 0.25
+_SUPPLEMENT_RATE_FACTOR = 4  # text beside a list, or beside the parts, must be this many times as promising
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -121,13 +122,14 @@ def _claim(finding: Finding, max_chars: int | None) -> Claim:
     # A caller who sets a budget asks for more, and so gets the nearest passages even if nothing bears on the question.
     is_wanted = judgement.verdict != "not_found" or max_chars is not None
     if not finding.is_required:
-        is_wanted = judgement.verdict == "answered"
+        is_wanted = judgement.confidence >= _MIN_SUPPLEMENT_CONFIDENCE
     rate = min_rate(judgement, max_chars)
     enough = max_chars or sys.maxsize
-    if finding.listing or not finding.is_required:
+    is_list_asked = asks_for_all(finding.question.query) or wants_overview(finding.part.question)
+    if (finding.listing and is_list_asked) or not finding.is_required:
         rate *= _SUPPLEMENT_RATE_FACTOR
     elif finding.part.label:
-        rate *= _PART_RATE_FACTOR
+        rate = min(rate, _PART_MIN_RATE)
         enough = max_chars or (_ENOUGH_FOR_PART if judgement.verdict == "answered" else _ENOUGH_FOR_OPEN_PART)
     pieces = finding.answer.pieces if is_wanted else {}
     return Claim(finding.question.query, pieces, rate, enough, finding.listing, is_wanted)
@@ -158,12 +160,14 @@ def _short_pages(pages: Sequence[PageRead]) -> list[ChunkedPage]:
 
 
 def _unquoted_note(pages: Sequence[PageRead], quoted: Sequence[ChunkedPage]) -> str:
-    names = [page_name(page.document.page.url) for page in pages if page.is_named and page.document not in quoted]
+    named = [page.document for page in pages if page.is_named]
+    names = [name for document, name in page_names(named).items() if document not in quoted]
     if not names or not quoted:
         return ""
     listed = ", ".join(names)
-    is_brief = len(listed) <= _MAX_NAMES_CHARS and len(set(names)) == len(names)
-    return f"Nothing more found in {listed if is_brief else 'the other ' + count_of(len(names), 'page')}"
+    if len(listed) > _MAX_NAMES_CHARS:
+        listed = f"the other {count_of(len(names), 'page')}"
+    return f"Nothing more found in {listed}"
 
 
 def _notes_by_importance(pages: Sequence[PageRead], findings: Sequence[Finding], notes: Sequence[str]) -> list[str]:

@@ -109,20 +109,14 @@ class _Picker:
         # Without a set budget, most parts leave some of their share.
         room = share if limits.fill else min(2 * share, limits.chars)
         self._list: WrittenList | None = None
-        pieces = list(claim.pieces)
-        if listing := claim.listing:
-            self._list = written(
-                listing, share - source_cost(listing.document) - _LIST_OVERHEAD_CHARS, fill=limits.fill
-            )
-            said = [*listing.introduction, *self._list.spans]
-            pieces = [
-                (document, piece)
-                for document, piece in pieces
-                if document is not listing.document
-                or not any(start < piece.end and piece.start < end for start, end in said)
-            ]
-        best_pieces = sorted(pieces, key=lambda key: -claim.pieces[key])[: max(_MIN_PIECES, share // _CHARS_PER_PIECE)]
-        self._knapsack = Knapsack(_candidates(best_pieces, claim, room, fill=limits.fill)) if best_pieces else None
+        if claim.listing:
+            list_room = share - source_cost(claim.listing.document) - _LIST_OVERHEAD_CHARS
+            self._list = written(claim.listing, list_room, fill=limits.fill)
+        piece_count = max(_MIN_PIECES, share // _CHARS_PER_PIECE)
+        best_pieces = sorted(claim.pieces, key=lambda key: -claim.pieces[key])[:piece_count]
+        candidates = _candidates(best_pieces, claim, room, fill=limits.fill)
+        candidates = [each for each in candidates if not (self._list and self._list.overlaps(each.document, each.unit))]
+        self._knapsack = Knapsack(candidates) if candidates else None
         self._redundancy = Redundancy(best_pieces)
 
     def add_next(self, output: "_Output", room: int) -> bool:
