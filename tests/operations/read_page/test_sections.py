@@ -185,6 +185,16 @@ async def test_a_name_that_also_fits_a_lesser_entry_says_so(web, site):
     assert "also fits class Tar > open()" in text
 
 
+async def test_a_line_that_lists_names_yields_to_their_own_entries(web, site):
+    url = markdown(site, "`moor`, `sound`\n\nBy kind.\n\nmoor BOAT\n: Ties it up.")
+    assert await opened(web, url, "moor") == "moor BOAT\n: Ties it up."
+
+
+async def test_a_subclass_s_member_is_not_its_base_s(web, site):
+    url = markdown(site, "## class Hull(Boat)\n\nsink()\n: Fast.\n\n## class Boat\n\nsink()\n: Slowly.")
+    assert await opened(web, url, "Boat.sink") == "sink()\n: Slowly."
+
+
 async def test_overloads_in_a_row_open_together(web, site):
     url = markdown(site, "## tie(rope)\n\nOne.\n\n## tie(rope, knot)\n\nTwo.\n\n## untie()\n\nThree.")
     assert await opened(web, url, "tie") == "## tie(rope)\n\nOne.\n\n## tie(rope, knot)\n\nTwo.\n\n"

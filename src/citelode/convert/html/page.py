@@ -101,12 +101,10 @@ def _plain_document_in(layout: Layout, main: Sequence[int]) -> dict[TextBlock, s
 
 def _frames_in_content(parsed: ParsedPage, main: Sequence[int]) -> list[str]:
     """The addresses of the frames that touch the main content. Those elsewhere are advertisements and widgets."""
-    if not parsed.layout.frames:
-        return []
     # A frame between the headline and the text counts, and so does one that follows the last paragraph.
     places = {*main, *(index + 1 for index in main), (parsed.title.block or 0) + 1}
-    base = parsed.base_address()
-    inside = (frame.address for frame in parsed.layout.frames if frame.position in places)
+    inside = [frame.address for frame in parsed.layout.frames if frame.position in places]
+    base = parsed.base_address() if inside else ""
     return list(dict.fromkeys(filter(None, (resolved(base, address.strip()) for address in inside))))
 
 

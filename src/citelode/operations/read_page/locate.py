@@ -78,7 +78,7 @@ class Navigator:
         # Passages cite a heading by a name that no other has, and that must open it whatever else fits.
         cited = next((heading for heading in self.headings if heading.name.casefold() == name.casefold()), None)
         named = [match for match in matches if match.fit == Fit.NAMED]
-        has_own_case = any(not match.doubts.is_minor and not match.doubts.has_other_case for match in named)
+        has_own_case = any(not match.doubts.has_other_case for match in named)
         if cited is None or (cited.name != name and has_own_case):  # `history` is the command, and not HISTORY
             return matches
         entry = next(entry for entry in self.entries if entry.start == cited.start)
@@ -107,7 +107,7 @@ class Navigator:
         best.sort(key=lambda entry: entry.start)
         end = best[0].end
         for entry in best[1:]:
-            is_next = matches[0].fit == Fit.NAMED and not self.page.markdown[end : entry.start].strip(" \n-")
+            is_next = matches[0].fit < Fit.HELD and not self.page.markdown[end : entry.start].strip(" \n-")
             if entry.start >= end and not is_next:
                 shown = title_field(name, _MAX_SHOWN_CHARS)
                 cause = f'"{shown}" fits {len(best)} sections: {_listed(best, _MAX_SUGGESTIONS)}'

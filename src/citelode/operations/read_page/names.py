@@ -13,6 +13,8 @@ _PATH_SEPARATOR = re.compile(" [>›] ")
 _QUALIFIED = re.compile(r"(?:.*(?:\.|::))?(?P<owner>[^\W\d]\w*+)(?:\.|::|#|->)(?P<member>[^\W\d][\w!?]*+)")
 _WORD = re.compile(r"\d++(?:\.\d++)*+|[^\W\d_]++")  # a number is whole, so that 1.4.0 is not 1.40
 _JOINED_DIGITS = re.compile(r"(?<=\d) (?=\d)")
+_MINOR_KINDS = ("label", "item")
+"""A bold line or a list item may only mention what a term or a heading defines."""
 _PLAIN_NAME = re.compile(r"[^<>=+*|!~^%]++")
 """In another, such as `operator+=`, punctuation tells it from its neighbours."""
 
@@ -23,7 +25,7 @@ class Fit(enum.IntEnum):
     NAMED = 0
     """It is the title, or what the title defines: a function, an option, a number, a version."""
     LOOSELY_NAMED = 1
-    """The same but for punctuation or the word before a number, or it is the first word of a term."""
+    """The same but for punctuation or a number's label, or it is the first word of a term, or a minor entry's name."""
     HELD = 2
     """The title holds it, as whole words."""
     BEGUN = 3
@@ -67,8 +69,8 @@ def matches_of(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]]
         inside = inside or [entry for entry in entries if _lies_under((page_title, *entry.parents), parents)]
         matches = list(_matches(own.rstrip("…") or own, inside, ids)) or matches
     elif is_unsettled and member:
-        inside = [entry for entry in entries if _belongs_to(entry, member["owner"], page_title)]
-        matches = [match for match in _matches(member["member"], inside, ids) if match.fit == Fit.NAMED] or matches
+        inside = _members_of(member["owner"], entries, page_title)
+        matches = [match for match in _matches(member["member"], inside, ids) if match.fit < Fit.HELD] or matches
     matches.sort(key=lambda match: (match.fit, match.doubts))
     return [match for match in matches if match.fit == matches[0].fit]
 
@@ -90,7 +92,7 @@ def _matches(name: str, entries: Sequence[Entry], ids: Mapping[int, list[str]]) 
         names_in_ids = {each for anchor in own_ids for each in with_fewer_owners(anchor)}
         names |= names_in_ids
         fit = _fit(name, forms, entry, names)
-        is_minor = entry.kind in ("label", "item")
+        is_minor = entry.kind in _MINOR_KINDS
         if fit in (Fit.NAMED, Fit.LOOSELY_NAMED):
             level = entry.heading.level if entry.heading else len(entry.parents) + 1
             doubts = Doubts(
@@ -109,7 +111,7 @@ def _fit(name: str, forms: list[str], entry: Entry, names: set[str]) -> Fit | No
     folded = {each.casefold() for each in names}
     is_short_option = len(name) == 2 and name[0] == "-"  # -a is not -A
     if name in names or (forms[0].casefold() in folded and not is_short_option):
-        return Fit.NAMED
+        return Fit.LOOSELY_NAMED if entry.kind in _MINOR_KINDS else Fit.NAMED
     if name.startswith("-") or not _letters(name):  # --prune is not the heading "Prune", nor --prune-late
         return None
     numbered = NUMBERED.match(entry.titles[0])
@@ -148,5 +150,9 @@ def _lies_under(titles: Sequence[str], parents: list[str]) -> bool:
     return all(any(words_of(parent).rstrip() in words_of(title) for title in above) for parent in parents)
 
 
-def _belongs_to(entry: Entry, owner: str, page_title: str) -> bool:
-    return any(re.search(rf"\b{owner}\b", title) for title in (page_title, *entry.parents))
+def _members_of(owner: str, entries: Sequence[Entry], page_title: str) -> list[Entry]:
+    """The entries inside one that defines `owner`. Failing that, those under any title that has the word."""
+    titles = {page_title, *(title for entry in entries for title in entry.parents)}
+    holding = {title for title in titles if re.search(rf"\b{owner}\b", title)}
+    owning = {title for title in holding if owner in names_in(title)} or holding
+    return [entry for entry in entries if not owning.isdisjoint((page_title, *entry.parents))]

@@ -23,7 +23,7 @@ _ROUND = "\x01"
 _OTHER = "\x02"
 _INNERMOST_BRACKETS = re.compile(r"(?<=.)(?:\([^()]*+\)|<[^<>]*+>|\[[^][]*+]|\{[^{}]*+})")
 _MAX_BRACKET_DEPTH = 6
-_RESULT = re.compile(r"→|=>| :: | where ")
+_RESULT = re.compile(r"→|⇒|=>| :: | where ")
 _CALLED = re.compile(rf"(?<![^\s*&])([^\s*&{_ROUND}{_OTHER}]++){_OTHER}?( ?){_ROUND}")
 _PHRASE_END = re.compile(rf"[,;|]|=(?!{_ROUND})|: | [-–—] ")
 _PARAMETERS = re.compile(rf"[{_ROUND}{_OTHER}]| &\w")
@@ -53,7 +53,7 @@ def names_in(title: str) -> Iterator[str]:
 
 def _names_declared(signature: str) -> Iterator[str]:
     # An operator is made of the signs that part other names: `operator<=(other)`, `(<?>) :: Parser a`.
-    yield signature.partition("(")[0].strip()
+    yield signature.partition("(")[0].strip(" #")
     yield signature.partition(" :: ")[0]
 
     head = signature.replace("->", "→")  # which would close an angle bracket
