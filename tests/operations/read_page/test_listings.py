@@ -99,3 +99,15 @@ async def test_the_default_length_allows_for_wide_scripts(web, site, sentence):
     assert len(reading.to_json().encode()) < 12_000
     assert reading.excerpts[0].next_offset == len(reading.excerpts[0].text)
     assert len(str(await web.read(url, max_chars=10_000))) > 9500
+
+
+async def test_a_given_length_is_never_taken_for_the_default(web, site):
+    url = markdown(
+        site, "\n\n".join(f"On day {day} the tide at pier {day * 7} rose {day % 9} feet." for day in range(400))
+    )
+    usual, just_under, given = [
+        len(str(await web.read(url, query="How high did the tide rise?", max_chars=chars)))
+        for chars in (None, 9999, 10_000)
+    ]
+    assert usual < just_under
+    assert abs(given - just_under) < 200
