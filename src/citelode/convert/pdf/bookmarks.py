@@ -57,12 +57,14 @@ def _matches(
     titles = spellings(bookmark.title)
     for turned, items in enumerate(pages[page : page + 2]):
         for start, line in enumerate(items[:_NEXT_PAGE_LINES] if turned else items):
-            if isinstance(line, Line) and not line.spans[0].is_aside and (end := _end_of_title(titles, items, start)):
-                distance = abs(turned * height + line.baseline - bookmark.y)
-                is_plain = not is_prominent(line, body_size)
-                # Away from the target, a plain line with the same words is an example or an item of a list.
-                if not (is_plain and bookmark.y and distance > _NEAR_TARGET_EMS * body_size):
-                    yield _Match(is_plain, distance, page + turned, start, end)
+            if not isinstance(line, Line) or line.spans[0].is_aside:
+                continue
+            distance = abs(turned * height + line.baseline - bookmark.y)
+            is_plain = not is_prominent(line, body_size)
+            # Away from the target, a plain line with the same words is an example or an item of a list.
+            is_elsewhere = is_plain and bookmark.y and distance > _NEAR_TARGET_EMS * body_size
+            if not is_elsewhere and (end := _end_of_title(titles, items, start)):
+                yield _Match(is_plain, distance, page + turned, start, end)
 
 
 def _end_of_title(titles: tuple[str, ...], items: list[Item], start: int) -> int | None:

@@ -31,23 +31,34 @@ def function(name: str) -> Callable[..., Any]:
     return ctypes.PYFUNCTYPE(*types)(address_of(bound))
 
 
+@functools.cache
+def _untyped(name: str) -> Callable[..., Any]:
+    """With no declared types, ctypes passes each argument as it is, which saves a third of a call's time."""
+    return ctypes.PYFUNCTYPE(None)(address_of(getattr(pdfium, name)))
+
+
 def results(name: str, *arguments: int | Sequence[int]) -> list[Any]:
     """What the function returns in each call. An integer, such as a page's address, is the same in all of them."""
     return list(map(function(name), *(itertools.repeat(each) if isinstance(each, int) else each for each in arguments)))
 
 
-def outputs(name: str, items: Sequence[int], dtype: type, fields: int, *owner: int, is_struct: bool = False) -> Array:
+def outputs(
+    name: str, items: Sequence[int], dtype: type, fields: int, owner: int = 0, *, is_struct: bool = False
+) -> Array:
     """What the function writes for each item, through one pointer for each field or one to a struct.
 
     The items are addresses, or indexes into `owner`.
     """
     array: Array = np.zeros((len(items), fields), dtype)
-    start = array.ctypes.data
+    start = itertools.repeat(ctypes.c_char.from_address(array.ctypes.data))
     pointers = [
-        range(start + field * array.itemsize, start + array.nbytes, fields * array.itemsize)
+        map(ctypes.byref, start, range(field * array.itemsize, array.nbytes, fields * array.itemsize))
         for field in range(1 if is_struct else fields)
     ]
-    results(name, *owner, items, *pointers)
+    subjects: list[Any] = (
+        [itertools.repeat(ctypes.c_void_p.from_param(owner)), items] if owner else [map(ctypes.c_void_p, items)]
+    )
+    list(map(_untyped(name), *subjects, *pointers))
     return array
 
 

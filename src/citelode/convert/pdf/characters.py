@@ -74,6 +74,8 @@ def read_characters(text_page: int, bounds: Bounds) -> tuple[Characters, View]:
     _join_accents(codes, ink, boxes, is_kept)
 
     lines = vertical_lines(codes[ink], boxes)
+    if not lines and is_kept.all():  # as on most pages
+        return Characters(_decoded(codes), ink, ink, corners), view
     for line in lines:
         is_kept[ink[line]] = False
     level = is_kept[ink]
@@ -88,7 +90,7 @@ def read_characters(text_page: int, bounds: Bounds) -> tuple[Characters, View]:
 
 def _vertical_text(codes: Array, indexes: Array) -> str:
     """PDFium takes each step down for a line break. Only a Latin word has a real space after it."""
-    has_space = (codes[indexes] < 0x80) & (np.append(codes, 0)[indexes + 1] == ord(" "))
+    has_space = (codes[indexes] <= ord("~")) & (np.append(codes, 0)[indexes + 1] == ord(" "))
     return _decoded(np.insert(codes[indexes], np.flatnonzero(has_space) + 1, ord(" ")))
 
 

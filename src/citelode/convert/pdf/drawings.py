@@ -86,11 +86,12 @@ class _Collector:
         The objects share out the turns from `start` on, so that those of a form fall within its own.
         """
         step = length / (len(objects) + 1)
-        self.turns.update(zip(objects, itertools.count(start + step, step), strict=False))
         types = np.frombuffer(bytes(bulk.results("FPDFPageObj_GetType", objects)), np.uint8)
         by_type: dict[int, list[int]] = defaultdict(list)
         for index in np.flatnonzero(types != pdfium.FPDF_PAGEOBJ_TEXT).tolist():  # some files have one for each letter
             by_type[int(types[index])].append(objects[index])
+        if by_type or matrices:  # text alone covers nothing
+            self.turns.update(zip(objects, itertools.count(start + step, step), strict=False))
         if paths := by_type[pdfium.FPDF_PAGEOBJ_PATH]:
             self._add_paths(paths, matrices)
         if images := by_type[pdfium.FPDF_PAGEOBJ_IMAGE]:

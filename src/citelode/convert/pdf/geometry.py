@@ -36,5 +36,6 @@ class View:
 
     def boxes(self, corners: Array) -> Array:
         """Each row of `corners` is the x and y of two opposite corners. Each box is its left, top, right and bottom."""
-        first, second = self.points(*corners.T[:2]), self.points(*corners.T[2:])
-        return np.vstack([np.minimum(first, second), np.maximum(first, second)]).T
+        x0, y0 = self.points(corners[:, 0], corners[:, 1])
+        x1, y1 = self.points(corners[:, 2], corners[:, 3])
+        return np.array([np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)]).T

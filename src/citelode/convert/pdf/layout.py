@@ -33,7 +33,7 @@ def in_reading_order(sheet: Sheet, lines: list[Line]) -> list[Item]:
     items: list[Item] = []
     for region in regions(lines):
         for line in region:
-            here = [tables[span] for span in line.spans if span in tables]
+            here = [tables[span] for span in line.spans if span in tables] if tables else []
             items += [*here, *lines_of(span for span in line.spans if span not in tables)] if here else [line]
         if region:
             region[-1].ends_column = True

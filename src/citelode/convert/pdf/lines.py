@@ -127,8 +127,9 @@ def _attach_row(row: list[TextSpan], hosts: list[TextSpan]) -> None:
 
 def _align_fields(spans: list[TextSpan]) -> None:
     """Put the value of a form field on the line of its label."""
-    baselines = sorted(span.baseline for span in spans if not span.is_field)
-    for field in (span for span in spans if span.is_field):
+    fields = [span for span in spans if span.is_field]
+    baselines = sorted(span.baseline for span in spans if not span.is_field) if fields else []
+    for field in fields:
         place = bisect.bisect(baselines, field.baseline)
         near = baselines[max(place - 1, 0) : place + 1]
         nearest = min(near, key=lambda baseline: abs(baseline - field.baseline), default=math.inf)

@@ -111,6 +111,8 @@ def _are_separate_headings(above: Line, line: Line, near: list[Line]) -> bool:
 
 def _has_cells(line: Line) -> bool:
     """Whether it has a gap that neither justification nor the marker of a list item explains."""
+    if len(line.spans) == 1:  # as most are
+        return False
     spans = line.spans[1:] if len(line.spans[0].text) < _MARKER_CHARS else line.spans
     return any(
         span.has_leader or after.left - span.right > _CELL_GAP_EMS * line.size

@@ -35,9 +35,8 @@ _MIN_STRIKE_HEIGHT = 0.17  # above the baseline
 _MAX_STRIKE_HEIGHT = 0.45  # higher is the rule above a cell
 
 _MIN_LEGIBLE_POINTS = 1.2  # the small print of a drawing is larger
-_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 _LINE_BREAK_IN_WIDE_TEXT = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
-_VERTICAL_FORM = re.compile("[\ufe10-\ufe19\ufe30-\ufe44]")
+_PRINTERS_FORM = re.compile("[ﬀ-ﬆ\ufe10-\ufe19\ufe30-\ufe44]")  # ligatures, and punctuation for vertical lines
 
 _MAX_BOX_EMS = 4  # no font's own box is so high
 
@@ -96,8 +95,9 @@ class Words:
         # White space in the file says nothing of a word whose neighbour on the page was drawn at another time.
         after_space[1:] &= (np.abs(np.diff(self._baseline)) < self._size[1:]) & (np.diff(self._left) > 0)
         struck = self._struck(sheet.horizontals + annotations.strike_outs)
-        if sheet.bars:
-            self._fill_in_underscores(sheet.bars)
+        em = self._size.max()
+        if short_bars := [bar for bar in sheet.bars if bar.end - bar.start < em]:
+            self._fill_in_underscores(short_bars)
         addresses = self._addresses(annotations.links)
         ends_span = np.where(self._upright[1:], self._ends_upright(after_space), self._ends_turned())
         for trait in (visible, struck, addresses, self._upright, styles.bold, styles.monospaced):
@@ -183,6 +183,8 @@ class Words:
         return ends
 
     def _after_rule(self, verticals: list[Rule]) -> Array:
+        if not verticals:
+            return np.zeros(len(self._left), bool)
         position, start, end = self._comparable(verticals)
         y, left = self._y[:, None], self._left[:, None]
         is_near = (position < left + 1) & (position > left - _MAX_CELL_PADDING * self._size[:, None])
@@ -197,6 +199,8 @@ class Words:
     def _struck(self, horizontals: list[Rule]) -> Array:
         """A rule strikes words out if it runs through their middle and ends with them, as a grid line does not."""
         struck = np.zeros(len(self._left), bool)
+        if not horizontals:
+            return struck
         position, start, end = self._comparable(horizontals)
         above = self._baseline[:, None] - position
         size = self._size[:, None]
@@ -234,4 +238,4 @@ def _cleaned(text: str) -> str:
         return text
     if not text.isprintable():
         text = inert(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")).strip()
-    return _VERTICAL_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text.translate(_LIGATURES))
+    return _PRINTERS_FORM.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)

@@ -9,6 +9,7 @@ import numpy as np
 from citelode.convert.pdf.bulk import Array
 
 _FIRST_WIDE_CHARACTER = 0x3000
+_PRIVATE_USE, _VERTICAL_FORMS = 0xE000, 0xFE10  # between them are bullets, ligatures and Arabic
 # In ems, from the middle of one character to that of the next.
 _MAX_STEP = 1.35  # the rows of a table are further apart
 _MAX_GAP = 1.8  # a full stop sits in a corner of its square
@@ -17,7 +18,7 @@ _MAX_LINES = 300  # each is compared with every character
 
 def vertical_lines(codes: Array, boxes: Array) -> list[Array]:
     """The characters of each line, from the top down, as indexes into the arguments. The lines come from the right."""
-    is_wide = codes >= _FIRST_WIDE_CHARACTER
+    is_wide = (codes >= _FIRST_WIDE_CHARACTER) & ((codes < _PRIVATE_USE) | (codes >= _VERTICAL_FORMS))
     if not is_wide.any():
         return []
     left, top, right, bottom = boxes.T

@@ -29,11 +29,11 @@ def visible(page: Any, view: View, boxes: Array, styles: Styles, paint: Paint, p
     if picture_share < _SCAN_SHARE:
         is_seen &= ~styles.unpainted
     white = np.flatnonzero(styles.white)
-    if len(white) * len(paint.backdrops) < MAX_PAIRS:
+    if len(white) and len(white) * len(paint.backdrops) < MAX_PAIRS:
         is_seen[white] &= _lie_in(boxes[white], paint.backdrops).any(axis=1)
 
     # A shape's box does not say whether it is opaque, nor does PDFium say whether a layer is on. A picture does.
-    is_doubtful = np.array(list(map(_is_on_layer, styles.objects)))[styles.object_of_word]
+    is_doubtful = _on_layers(styles.objects)[styles.object_of_word]
     if 0 < len(paint.shapes) < MAX_PAIRS / len(boxes):
         turns = np.array([paint.turns.get(each, 0) for each in styles.objects])[styles.object_of_word]
         later = paint.shape_turns > turns.min()
@@ -52,15 +52,21 @@ def _lie_in(boxes: Array, areas: Array) -> Array:
     return is_inside
 
 
-def _is_on_layer(text_object: int) -> bool:
-    """Whether it is marked as optional content."""
+def _on_layers(objects: list[int]) -> Array:
+    """Whether each text object is marked as optional content. Many share a mark."""
+    counts = bulk.results("FPDFPageObj_CountMarks", objects)
+    is_on_layer = np.zeros(len(objects), bool)
+    for depth in range(max(counts)):
+        marks = bulk.results("FPDFPageObj_GetMark", objects, depth)
+        layers = set(filter(_is_layer, set(marks)))
+        is_on_layer |= [mark in layers for mark in marks]
+    return is_on_layer
+
+
+def _is_layer(mark: int | None) -> bool:
     name = ctypes.create_string_buffer(len(_LAYER_MARK))  # PDFium writes no name that is longer
-    for index in range(bulk.function("FPDFPageObj_CountMarks")(text_object)):
-        mark = bulk.function("FPDFPageObj_GetMark")(text_object, index)
-        bulk.function("FPDFPageObjMark_GetName")(mark, name, len(name), ctypes.byref(ctypes.c_ulong()))
-        if name.raw == _LAYER_MARK:
-            return True
-    return False
+    bulk.function("FPDFPageObjMark_GetName")(mark, name, len(name), ctypes.byref(ctypes.c_ulong()))
+    return name.raw == _LAYER_MARK
 
 
 def _have_ink(page: Any, view: View, boxes: Array) -> list[bool]:
