@@ -52,7 +52,7 @@ def citelode(tmp_path):
             input="",
             capture_output=True,
             encoding="utf-8",
-            timeout=600,
+            timeout=240,
         )
         assert run.returncode == code, run.stdout + run.stderr
         return run.stdout

@@ -3,4 +3,4 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-.ci/offline .ci/windows/python.sh -m pytest -p no:cacheprovider .ci/windows "$@"
+.ci/offline timeout 900 .ci/windows/python.sh -m pytest -p no:cacheprovider .ci/windows "$@"

@@ -32,6 +32,14 @@ async def test_a_worker_is_killed_at_its_limit(job, seconds, kind, monkeypatch):
     await pool.aclose()
 
 
+@pytest.mark.anyio
+async def test_a_worker_is_no_launchers_child_and_has_the_environments_packages():
+    pool = WorkerPool()
+    assert await pool.run(os.getppid, size=0, seconds=300) == os.getpid()
+    assert await pool.run(eval, "__import__('sys').prefix", {}, size=0, seconds=300) == sys.prefix
+    await pool.aclose()
+
+
 def test_a_busy_worker_ends_when_its_parent_is_killed(tmp_path):
     busy = tmp_path / "busy"
     job = f"import re; open({str(busy)!r}, 'w').close(); re.match(*{ENDLESS[1:]})"

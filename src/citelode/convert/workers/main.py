@@ -25,7 +25,7 @@ def main() -> None:
     outcomes = _take_stdout()
     _warm_up()
     limits.lower_priority()
-    outcomes.write(READY + pickle.dumps(os.getpid()))
+    outcomes.write(READY)
     outcomes.flush()
     while sys.stdin.buffer.peek():  # type: ignore[union-attr]
         outcomes.write(_pickled(_run_next_job()))

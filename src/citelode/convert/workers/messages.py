@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citelode.errors import ReadError
 
 READY = b"ready\n"
-"""What a worker writes once, when it can take its first job. Its process id follows, as a pickle."""
+"""What a worker writes once, when it can take its first job."""
 MAX_RESIDENT_BYTES = 400_000_000
 """An allocator seldom gives memory back, so a worker that has grown past this is replaced."""
 

@@ -33,7 +33,6 @@ class Worker:
     def __init__(self) -> None:
         """Start the process, without waiting for it."""
         self._process: subprocess.Popen[bytes] | None = None
-        self._pid = 0
         self._tie: object = None
         self._ended = False
         self.last_used = time.monotonic()
@@ -63,21 +62,19 @@ class Worker:
     def _start(self) -> None:
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", _PROGRAM],  # -P: nothing is imported from the user's current folder
+                [_python(), "-P", "-m", _PROGRAM],  # -P: nothing is imported from the user's current folder
                 env=_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
             )
+            self._tie = watch.tie_to_this_process(self._process.pid)
             if self._ended:  # `end` came before there was a process to kill
                 self._process.kill()
             assert self._process.stdout
             # The line is searched for, since a `sitecustomize` module may print before it.
             if not any(line.endswith(READY) for line in self._process.stdout):
                 raise EOFError
-            # Not the id of `_process`, which in a virtual environment on Windows is only a launcher.
-            self._pid = pickle.load(self._process.stdout)
-            self._tie = watch.tie_to_this_process(self._pid)
         except _BROKEN_PIPE:
             advice = f"Check that `{sys.executable} -m {_PROGRAM}` can run"
             raise ReadError("no worker process could be started to convert it", advice=advice, kind="crash") from None
@@ -90,9 +87,9 @@ class Worker:
             if _KERNEL_LIMITS_MEMORY:
                 outcome: JobOutcome = pickle.load(self._process.stdout)
             else:
-                with watch.memory_limit(self._pid, job.memory_bytes, self._process.kill):
+                with watch.memory_limit(self._process.pid, job.memory_bytes, self._process.kill):
                     outcome = pickle.load(self._process.stdout)
-                outcome.retire |= watch.resident_bytes(self._pid) > MAX_RESIDENT_BYTES
+                outcome.retire |= watch.resident_bytes(self._process.pid) > MAX_RESIDENT_BYTES
         except MemoryError:
             raise job.too_large() from None
         except _BROKEN_PIPE:
@@ -107,7 +104,20 @@ class Worker:
                 pass
 
 
+def _python() -> str:
+    """On Windows a virtual environment's Python is a launcher, which `multiprocessing` goes around in the same way.
+
+    Killed as it starts, the launcher can leave the real Python behind, holding our pipes open.
+    """
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        return str(sys._base_executable)  # type: ignore[attr-defined]
+    return sys.executable
+
+
 def _environment() -> dict[str, str]:
     # A program may have found Citelode through `sys.path`. An empty entry would be the current folder.
     search_path = os.pathsep.join(str(entry) for entry in sys.path if entry)
-    return os.environ | _TUNING | {"PYTHONPATH": search_path}
+    environment = os.environ | _TUNING | {"PYTHONPATH": search_path}
+    if _python() != sys.executable:
+        environment["__PYVENV_LAUNCHER__"] = sys.executable  # it still belongs to the virtual environment
+    return environment
