@@ -29,7 +29,6 @@ MADE_UP = [
     ("How do I limit the bandwidth of one client?", "Throttle each client to bytes per second", ""),
 ]
 REAL_QUESTIONS = 20
-BUDGET_CHARS = 2000
 
 
 def words(text):
@@ -76,8 +75,8 @@ def real_cases():
     return [(row["question"], row["wording"], row["answers"], [*map(page, row["page_ids"])]) for row in rows]
 
 
-@pytest.mark.parametrize("kind, floor", [("none", 0.6), ("good", 0.85)])
+@pytest.mark.parametrize("kind, floor", [("none", 0.75), ("good", 0.85)])
 def test_real_web_pages(real_cases, kind, floor):
-    found, misled = scores(with_guesses(real_cases, kind), max_chars=BUDGET_CHARS)
+    found, misled = scores(with_guesses(real_cases, kind))
     assert found >= floor
     assert misled <= 0.15

@@ -50,7 +50,7 @@ GUIDED_FUSION: dict[Mode, list[str]] = {"keywords": _GUIDED, "reranker": [*_GUID
 _LACKS = ["missing_identifier", "missing_word", "page_lacks_name", "lacks_figure"]
 CONFIDENCE: dict[Mode, list[str]] = {
     "keywords": [*_LACKS, "long_query", "best_coverage"],
-    "reranker": [*_LACKS, "long_query", "best_coverage", "wants_fact", "score", "high_score"],
+    "reranker": [*_LACKS, "long_query", "wants_fact", "score", "high_score"],
     "embedder": ["best_coverage", "best_score"],
 }
 _GUIDED_SIGNALS = [*_LACKS, "long_query", "coverage", "guess_coverage"]
@@ -62,7 +62,7 @@ GUIDED_CONFIDENCE: dict[Mode, list[str]] = {
 FOLDS = 3
 LISTED_CHUNKS = 300  # of a question's, by either hypothesis; the others have next to no probability
 SHOWN_PROBABILITY = 0.02  # about the least for which a piece is quoted, when no budget is given
-UNSURE_MISS_WEIGHT = 0.7  # where the listed answer was missed, what was found is often another valid one
+GUIDED_MISS_WEIGHT = 0.7  # where a guess misses the listed answer, what it found is often another valid one
 NEAR_GUESS_WEIGHT = 0.5  # few real guesses are the exact answer to another question
 UNANSWERABLE_WEIGHT = 1.5  # they are rarer in the sets than in use
 
@@ -153,8 +153,10 @@ def outcome_of(example: Example, ranked: RankedPieces, listing: Listing, scorers
     missing = missing_terms(ranked.query, example.candidates.pages, scorers.is_english_word)
     found = bool(ranked.probabilities @ listing.labels >= SHOWN_PROBABILITY)
     weight = listing.weight
-    if not found:
-        weight *= UNSURE_MISS_WEIGHT if example.question.answers else UNANSWERABLE_WEIGHT
+    if not example.question.answers:
+        weight *= UNANSWERABLE_WEIGHT
+    elif not found and example.guess != "none":
+        weight *= GUIDED_MISS_WEIGHT
     return Outcome(signals(ranked, missing), found, weight, listing.group)
 
 

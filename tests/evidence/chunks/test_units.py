@@ -158,3 +158,10 @@ def test_an_errors_message_comes_with_the_remedy_that_follows_it():
 def test_a_default_that_opens_its_section_comes_with_what_it_is_for():
     section = f"### horn_delay\n\nDefault: 30.\n\nSeconds to wait before it sounds. {DETAIL * 8}"
     assert "Default: 30.\nSeconds to wait before it sounds." in best("default of horn_delay", section, 500).text
+
+
+def test_an_abbreviation_keeps_its_figure():
+    text = (
+        "The radio is built in and needs no licence. Its range in open water: Approx. 30 nautical miles or thereabouts."
+    )
+    assert "30 nautical miles" in best("range of the radio in open water", f"{text} {DETAIL * 8}", 330).text

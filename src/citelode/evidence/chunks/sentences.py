@@ -42,7 +42,7 @@ def _sentence_starts(text: str, language: str) -> list[int]:
 
 
 def _safe_cuts(text: str, start: int, end: int, proposed: Sequence[int]) -> list[int]:
-    """The proposed cuts, less those that would leave a fragment or fall inside inline code."""
+    """The proposed cuts, less those that would leave a fragment or part code or a figure from its words."""
     cuts = [start]
     for cut in proposed:
         closing = _CLOSING_MARKS.match(text, cut, end)
@@ -52,7 +52,8 @@ def _safe_cuts(text: str, start: int, end: int, proposed: Sequence[int]) -> list
             continue
         between_words = text[cut - 1].isspace() or not text[cut - 1].isascii()
         inside_code = text.count("`", cuts[-1], cut) % 2 == 1
-        if between_words and not inside_code:
+        before_figure = text[cut].isdigit()  # as in "approx. 30 m" or "Fig. 2"
+        if between_words and not (inside_code or before_figure):
             cuts.append(cut)
     return cuts[1:]
 
