@@ -29,4 +29,4 @@ if TYPE_CHECKING:
 else:
     from citelode._exports import __all__, __getattr__  # noqa: F401
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
