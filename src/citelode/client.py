@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, cast, overload
+from typing import TYPE_CHECKING, Any, Self, cast, overload
 
 from citelode.arguments.declare import Request
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest, SuggestRequest
@@ -125,21 +125,26 @@ class Client:
 
     async def _run(self, request: Request, access: Access) -> object:
         self._affinity.check()
+        deadline = time.monotonic() + _WAITING_SECONDS
         with as_call(joining=True):  # its downloads, conversions and ranking queue as one, in turn with other calls'
-            return await self._dispatch(request, access, deadline=time.monotonic() + _WAITING_SECONDS)
+            match request:
+                case DeepSearchRequest():
+                    return await self._deep_search(request, access, deadline)
+                case ReadRequest():
+                    self._workers.warm()  # first, so that a worker starts during the imports
+                    from citelode.operations.read_page.run import read_pages
 
-    async def _dispatch(self, request: Request, access: Access, deadline: float) -> object:
-        match request:
-            case DeepSearchRequest():
-                return await self._deep_search(request, access, deadline)
-            case SearchRequest():
-                return await self._search(request, deadline)
-            case ReadRequest():
-                return await self._read(request, access, deadline)
-            case StatusRequest():
-                return await self._status(request)
-            case SuggestRequest():
-                return await self._searcher.suggest(request.query, request.language)
+                    return await read_pages(request, self._reader, access, self._ranking, deadline)
+                case SearchRequest():
+                    from citelode.operations.search_web.run import search_web
+
+                    return await search_web(request, self._searcher, lambda: self._reader, access, deadline)
+                case StatusRequest():
+                    from citelode.operations.search_status.run import search_status
+
+                    return await search_status(request, self._searcher, self.settings, self.network, self.storage)
+                case SuggestRequest():
+                    return await self._searcher.suggest(request.query, request.language)
         raise TypeError(f"No operation takes a {type(request).__name__}.")
 
     def prepare(self) -> None:
@@ -179,8 +184,9 @@ class Client:
         environments = tuple(filter(None, (settings.virtual_env, settings.conda_prefix)))
         folder = settings.project or (Path.cwd() if self._libraries else None)
         project = Project(folder, environments) if folder else None
-        folders: tuple[Path, ...] | Literal["any"] = "any" if self._files else settings.folders
-        return Access(named=True, private_hosts=True, folders=folders, project=project)
+        return Access(
+            named=True, private_hosts=True, folders="any" if self._files else settings.folders, project=project
+        )
 
     @functools.cached_property
     def network(self) -> "Network":
@@ -222,22 +228,6 @@ class Client:
 
         call = Call(request, self.settings, self._reader, access, ranking, deadline)
         return await deep_search(call, await plan_for(call, lambda: self._searcher))
-
-    async def _search(self, request: SearchRequest, deadline: float) -> "SearchResults":
-        from citelode.operations.search_web.run import search_web
-
-        return await search_web(request, self._searcher, lambda: self._reader, self._access, deadline)
-
-    async def _status(self, request: StatusRequest) -> "Status":
-        from citelode.operations.search_status.run import search_status
-
-        return await search_status(request, self._searcher, self.settings, self.network, self.storage)
-
-    async def _read(self, request: ReadRequest, access: Access, deadline: float) -> "Reading":
-        self._workers.warm()  # first, so that a worker starts during the imports
-        from citelode.operations.read_page.run import read_pages
-
-        return await read_pages(request, self._reader, access, self._ranking, deadline)
 
     def _ranking(
         self, question: str, expect: str, more_queries: Sequence[str] = (), parts: Sequence[str] = ()

@@ -60,8 +60,7 @@ def test_a_listed_provider_without_its_key_names_the_variable():
 def test_the_offer_leaves_out_what_no_provider_can_use():
     offer = offered(Settings(providers="keenable"))
     assert offer.types == ("web",)
-    assert {"freshness", "sites", "offset"} <= offer.arguments
-    assert not {"language", "region", "safesearch", "engines", "categories", "min_score"} & offer.arguments
+    assert offer.unusable == {"language", "region", "safesearch", "engines", "categories", "min_score"}
 
 
 def test_the_offer_loads_neither_the_http_stack_nor_the_parser():

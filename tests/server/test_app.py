@@ -49,14 +49,14 @@ async def test_a_bug_is_a_result_that_quotes_nothing(web):
 async def test_the_operations_of_one_call_queue_as_one(web, monkeypatch):
     seen = []
 
-    async def dispatch(request, deadline):
+    async def search_status(*arguments):
         seen.append(current_call())
 
     async def twice(client, request):
         await asyncio.gather(client.status(), client.status())
         return "done"
 
-    monkeypatch.setattr(web, "_dispatch", dispatch)
+    monkeypatch.setattr("citelode.operations.search_status.run.search_status", search_status)
     async with serving(twice, web) as client:
         await text_of(client, "work")
         await text_of(client, "work")

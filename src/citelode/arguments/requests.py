@@ -13,6 +13,9 @@ MOST_CHARS = 40_000
 """The smallest limit that a common host sets on a tool's result."""
 DEFAULT_READ_CHARS = 10_000
 
+DateRange = tuple[datetime.date | None, datetime.date | None]
+"""A first and a last day. None is an open end."""
+
 Progress = Callable[[str, int, int], Awaitable[None]]
 """Told what is going on, how many steps are done, and how many there are."""
 
@@ -61,8 +64,8 @@ def _format() -> Any:
     return argument(kinds.choice("text", "json", also={"markdown": "text"}), default="text")
 
 
-def date_range(freshness: str, today: datetime.date) -> tuple[datetime.date | None, datetime.date | None]:
-    """The first and last day that a checked `freshness` admits. None is an open end."""
+def date_range(freshness: str, today: datetime.date) -> DateRange:
+    """The first and last day that a checked `freshness` admits."""
     if freshness in kinds.WINDOWS:
         return today - datetime.timedelta(kinds.WINDOWS[freshness]), None
     first, _, last = freshness.partition("..")

@@ -123,15 +123,16 @@ def _date_of(parts: dict[str, str], month_first: bool | None) -> datetime.date |
             year -= _BUDDHIST_ERA
         return _plausible(year, month_named(parts["name"]) or 0, day)
     month = int(parts["month"])
-    if "mark" not in parts or month == day or day > 12:
-        return _plausible(year, month, day)
-    if month > 12:
-        return _plausible(year, day, month)
-    if parts["mark"] == ".":  # those who write dots put the day first
-        return _plausible(year, month, day)
-    if month_first is None:
-        return None
-    return _plausible(year, day, month) if month_first else _plausible(year, month, day)
+    if "mark" in parts and month != day and day <= 12:  # the first number could be the month
+        if month > 12:
+            month_first = True
+        elif parts["mark"] == ".":  # those who write dots put the day first
+            month_first = False
+        if month_first is None:
+            return None
+        if month_first:
+            day, month = month, day
+    return _plausible(year, month, day)
 
 
 def _plausible(year: int, month: int, day: int) -> datetime.date | None:

@@ -11,6 +11,9 @@ Stage = Literal["search", "download", "convert", "render", "rank"]
 class Meter:
     """Records nothing. The HTTP server passes a subclass that feeds `/metrics`."""
 
+    def call_ended(self, tool: str, outcome: str, seconds: float) -> None:
+        """A server's call of a tool or a route has ended."""
+
     def stage_took(self, stage: Stage, seconds: float) -> None:
         """One run of a stage has ended."""
 

@@ -31,10 +31,7 @@ class SingleFlight(Generic[T]):
         finally:
             flight.waiters -= 1
             if not flight.waiters:
-                await self._land(key, flight)
-
-    async def _land(self, key: Hashable, flight: _Flight[T]) -> None:
-        if self._flights.get(key) is flight:
-            del self._flights[key]
-        if flight.task.cancel():
-            await asyncio.gather(flight.task, return_exceptions=True)
+                if self._flights.get(key) is flight:
+                    del self._flights[key]
+                if flight.task.cancel():
+                    await asyncio.gather(flight.task, return_exceptions=True)

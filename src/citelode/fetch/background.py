@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Coroutine
 from typing import Any, TypeVar
 
+from citelode.core.tasks import cancel_all
 from citelode.fetch.http import REQUESTS_FOR_EACH_HOST
 
 T = TypeVar("T")
@@ -34,18 +35,14 @@ class BackgroundReads:
             if self._has_room(host):
                 self._adopt(task, host)
             else:
-                task.cancel()
-                await asyncio.gather(task, return_exceptions=True)
+                await cancel_all(task)
             raise
         finally:
             give_way.cancel()
             self._awaited -= Counter([host])
 
     async def aclose(self) -> None:
-        tasks = list(self._hosts)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(*self._hosts)
 
     def _give_way(self, host: str) -> None:
         """End a host's abandoned reads if they hold places that awaited ones are queueing for."""

@@ -18,11 +18,10 @@ from citelode.core.urls import route_of, without_anchor
 from citelode.errors import ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.browser.launcher import Browser
-from citelode.fetch.cache.changes import ChangeLog
 from citelode.fetch.cache.entries import CacheEntry, HttpCache
 from citelode.fetch.cache.freshness import conditional_headers
 from citelode.fetch.converter import Converter, with_notice
-from citelode.fetch.http.addresses import download_address, parse_address
+from citelode.fetch.http.addresses import download_address
 from citelode.fetch.http.download import NOT_FOUND_STATUSES, Download, bot_wall_error, status_error
 from citelode.fetch.http.downloader import Downloader
 from citelode.fetch.http.session import Session
@@ -50,9 +49,9 @@ class WebPages:
         self.cache = HttpCache(settings, storage)
         self._workers = workers
         self._meter = meter
-        self._changes = ChangeLog(storage)
         self._converter = Converter(settings, workers, meter)
         self._downloader = Downloader(settings, network, storage, workers)
+        self.robots = self._downloader.robots
         self._browser = Browser(settings, self._downloader)
         self._reads: SingleFlight[PageCopy] = SingleFlight()
         self._downloads: SingleFlight[Download] = SingleFlight()
@@ -81,9 +80,6 @@ class WebPages:
             raise status_error(entry.status)
         return SiteFile(entry.url, entry.data, entry.content_type, entry.cut)
 
-    async def sitemaps(self, url: str, access: Access) -> tuple[str, ...]:
-        return await self._downloader.robots.sitemaps(parse_address(url), access)
-
     async def aclose(self) -> None:
         await self._browser.aclose()
 
@@ -95,10 +91,21 @@ class WebPages:
             page = known.page_for(options)
             if page:
                 return PageCopy(page, age=known.age, stale=not known.is_fresh)
+
+        async def make() -> PageCopy:
+            with Session(access) as session:
+                entry = known if known and usable else await self._download(session, url, options, known)
+                entry, page = await self._page_of(entry, session, options, deadline)
+                if options.refresh:
+                    await self.cache.drop(self.cache.key(url, "html"))
+                await self.cache.put(key, entry, replacing=options.refresh or known is not None)
+            changed = await self.cache.record_text(url, options, page, private=entry.private)
+            if usable:
+                return PageCopy(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
+            return PageCopy(page, changed=changed)
+
         self._workers.warm()  # so that it starts during the download
-        return await self._reads.run(
-            (key, access, options), lambda: self._make(url, key, known, access, options, deadline, download=not usable)
-        )
+        return await self._reads.run((key, access, options), make)
 
     async def _look_up(self, url: str, options: ReadOptions) -> tuple[str, CacheEntry | None]:
         """The key to keep the page under, and the entry that is there.
@@ -113,28 +120,6 @@ class WebPages:
             key = self.cache.key(url, "html")
             known = await self.cache.get(key)
         return key, known
-
-    async def _make(
-        self,
-        url: str,
-        key: str,
-        known: CacheEntry | None,
-        access: Access,
-        options: ReadOptions,
-        deadline: float,
-        *,
-        download: bool,
-    ) -> PageCopy:
-        with Session(access) as session:
-            entry = known if known and not download else await self._download(session, url, options, known)
-            entry, page = await self._page_of(entry, session, options, deadline)
-            if options.refresh:
-                await self.cache.drop(self.cache.key(url, "html"))
-            await self.cache.put(key, entry, replacing=options.refresh or known is not None)
-        changed = await self._changes.record(url, options, page, private=entry.private)
-        if download:
-            return PageCopy(page, changed=changed)
-        return PageCopy(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
 
     async def _get(self, session: Session, url: str, accept: str, stale: CacheEntry | None) -> Download:
         """Fetch `url`, or join the same download under way. The reply is a 304 if `stale` still holds."""

@@ -84,7 +84,7 @@ class Reader:
     async def sitemaps(self, url: str, access: Access, deadline: float) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""
         async with _fault_boundary(deadline):
-            return await self._pages.sitemaps(url, access)
+            return await self._pages.robots.sitemaps(url, access)
 
     async def is_private(self, host: str) -> bool:
         return await self._network().is_private(host)

@@ -4,7 +4,7 @@ import asyncio
 import ipaddress
 import socket
 import threading
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from typing import Any
 
@@ -62,9 +62,8 @@ class PinnedBackend(httpcore2.AsyncNetworkBackend):
         self,
         host: str,
         port: int,
-        timeout: float | None = None,
-        local_address: str | None = None,
-        socket_options: Iterable[Any] | None = None,
+        *unused: Any,  # httpcore also offers a timeout and socket options
+        **unused_options: Any,
     ) -> httpcore2.AsyncNetworkStream:
         try:
             async with asyncio.timeout(self._connect_seconds):

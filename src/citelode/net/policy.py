@@ -64,6 +64,11 @@ class HostList:
                 names = self._domains if subdomains or host.startswith(("*.", ".")) else self._names
                 names.append((_in_ascii(host.lstrip("*.")), port))
 
+    def has_host(self, host: str, port: int = 0) -> bool:
+        """Whether a name, or an address in any of its spellings, is listed. No name is looked up."""
+        address = literal(host)
+        return self.has_address(address, port) if address else self.has_name(host, port)
+
     def has_name(self, host: str, port: int = 0) -> bool:
         host = _in_ascii(host)
         is_named = host in _open_at(self._names, port)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import httpx2
 
-from citelode.net.policy import HostList, literal
+from citelode.net.policy import HostList
 from citelode.settings import Settings
 
 _LOOPBACK = HostList(["*.localhost", "127.0.0.0/8", "::1"])
@@ -37,13 +37,14 @@ class Proxies:
         """The proxy's address, or "" for a direct connection."""
         chosen = self._by_scheme.get(url.scheme)
         proxy = chosen.get_secret_value() if chosen else self._of_system(url)
-        if not proxy or self._all_direct or _lists(self._direct_hosts, url):
+        if not proxy or self._all_direct or self._direct_hosts.has_host(url.host, port_of(url)):
             return ""
         return proxy
 
     def _of_system(self, url: httpx2.URL) -> str:
         system = self._system
-        if not system or _lists(_LOOPBACK, url) or system.is_exempt(url.host):  # browsers exempt loopback too
+        # Browsers exempt loopback too.
+        if not system or _LOOPBACK.has_host(url.host) or system.is_exempt(url.host):
             return ""
         proxy = system.by_scheme.get(url.scheme, "")
         socks = system.by_scheme.get("socks", "")
@@ -72,8 +73,3 @@ def system_proxies() -> SystemProxies | None:
 
 def port_of(url: httpx2.URL) -> int:
     return url.port or (443 if url.scheme == "https" else 80)
-
-
-def _lists(hosts: HostList, url: httpx2.URL) -> bool:
-    address = literal(url.host)
-    return hosts.has_address(address, port_of(url)) if address else hosts.has_name(url.host, port_of(url))

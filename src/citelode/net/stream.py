@@ -7,19 +7,18 @@ its bytes with it, and spoils the HTTP/2 connection for the others. Time limits 
 
 import asyncio
 import selectors
-import ssl
 from typing import Any, cast
 
 import httpcore2
 
-from citelode.net.tls import TlsStream
+from citelode.net.tls import TlsCapableStream
 
 _MAX_BUFFERED_BYTES = 1_000_000
 # Windows has no `poll`, and elsewhere `select` fails on a high descriptor.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
 
-class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
+class Stream(asyncio.Protocol, TlsCapableStream):
     """One connection. httpcore has at most one reader and one writer on it at a time."""
 
     def __init__(self) -> None:
@@ -49,11 +48,6 @@ class Stream(asyncio.Protocol, httpcore2.AsyncNetworkStream):
         if self._ended or self._transport.is_closing():
             raise httpcore2.WriteError("the connection is closed")
         self._transport.write(buffer)  # with no flow control, since a request is whole in memory anyway
-
-    async def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> TlsStream:
-        return await TlsStream(self).shake_hands(ssl_context, server_hostname)
 
     async def aclose(self) -> None:
         self._transport.abort()

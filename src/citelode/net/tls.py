@@ -16,7 +16,16 @@ T = TypeVar("T")
 _READ_BYTES = 65_536
 
 
-class TlsStream(httpcore2.AsyncNetworkStream):
+class TlsCapableStream(httpcore2.AsyncNetworkStream):
+    """A stream on which httpcore can start TLS."""
+
+    async def start_tls(
+        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
+    ) -> "TlsStream":
+        return await TlsStream(self).shake_hands(ssl_context, server_hostname)
+
+
+class TlsStream(TlsCapableStream):
     """A TLS connection over another stream, which may be one too, as it is through an https proxy.
 
     asyncio and AnyIO both shake hands on the event loop. But on Windows and macOS the system checks the certificate
@@ -69,11 +78,6 @@ class TlsStream(httpcore2.AsyncNetworkStream):
         if buffer:
             self._tls.write(buffer)
             await self._send()
-
-    async def start_tls(
-        self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
-    ) -> "TlsStream":
-        return await TlsStream(self).shake_hands(ssl_context, server_hostname)
 
     async def aclose(self) -> None:
         await self._inner.aclose()  # HTTP needs no TLS farewell, and a server need not answer one

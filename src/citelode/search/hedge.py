@@ -1,7 +1,6 @@
 """Get one result page from the first endpoint that has it, as a hedged request."""
 
 import asyncio
-import functools
 import secrets
 import time
 from collections import deque
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from citelode.core.fairness import current_client
+from citelode.core.tasks import cancel_all
 from citelode.search import fusion
 from citelode.search.filtering import filtered
 from citelode.search.provider import Cursor, Endpoint, ResultPage
@@ -74,9 +74,7 @@ class HedgedRequest:
                 await self._record_event(await self._events.get())
                 self._start_next()
         finally:
-            for task in self._running.values():
-                task.cancel()
-            await asyncio.gather(*self._running.values(), return_exceptions=True)
+            await cancel_all(*self._running.values())
         return self._outcome()
 
     def _worth_waiting(self) -> bool:
@@ -103,33 +101,32 @@ class HedgedRequest:
 
     async def _ask(self, attempt: Attempt) -> ResultPage:
         endpoint = attempt.endpoint
-        query = self._query if endpoint.provider.self_hosted else self._query.public
+        provider = endpoint.provider
+        query = self._query if provider.self_hosted else self._query.public
         notes = []
         if query.text != self._query.text:
-            notes.append(f"Private addresses were left out of the query for {endpoint.provider.name}.")
-        text = shortened_for(endpoint.provider, query.text)
+            notes.append(f"Private addresses were left out of the query for {provider.name}.")
+        text = shortened_for(provider, query.text)
         if text != query.text:
-            notes.append(
-                f"{endpoint.provider.name} takes no query this long, so it got the first {len(text)} characters."
-            )
+            notes.append(f"{provider.name} takes no query this long, so it got the first {len(text)} characters.")
         query = query._replace(text=text)
+
+        def read(reply: HttpReply) -> ResultPage | HttpRequest:
+            page = provider.read(endpoint, query, attempt.cursor, reply)
+            if isinstance(page, HttpRequest):
+                return page
+            if attempt.cursor.page == provider.last_page:
+                page = page._replace(next=None)
+            return filtered(page._replace(notes=(*page.notes, *notes)), self._query, endpoint, reply.request)
+
         return await self._senders[endpoint].ask(
-            endpoint.provider.build(endpoint, query, attempt.cursor),
-            functools.partial(self._read, attempt, query, notes),
+            provider.build(endpoint, query, attempt.cursor),
+            read,
             self._deadline,
             last_resort=attempt.retries > 0 or len(self._order) == 1,
             is_search=True,
             on_stall=lambda: self._events.put_nowait(attempt),
         )
-
-    def _read(self, attempt: Attempt, query: Query, notes: list[str], reply: HttpReply) -> ResultPage | HttpRequest:
-        provider = attempt.endpoint.provider
-        page = provider.read(attempt.endpoint, query, attempt.cursor, reply)
-        if isinstance(page, HttpRequest):
-            return page
-        if attempt.cursor.page == provider.last_page:
-            page = page._replace(next=None)
-        return filtered(page._replace(notes=(*page.notes, *notes)), self._query, attempt.endpoint, reply.request)
 
     async def _record_event(self, attempt: Attempt) -> None:
         task = self._running.get(attempt)

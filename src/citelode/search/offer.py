@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import get_args
 
-from citelode.arguments.requests import SEARCH_TYPE, SearchRequest
+from citelode.arguments.requests import SEARCH_TYPE
 from citelode.core.provider_names import ProviderName
 from citelode.core.urls import split_login
 from citelode.errors import SettingsError
@@ -24,19 +24,18 @@ class Offer:
 
     providers: tuple[str, ...]
     types: tuple[str, ...]
-    arguments: frozenset[str]
-    """The arguments of `SearchRequest` that at least one provider can use."""
+    unusable: set[str]
+    """The arguments of `SearchRequest` that no provider can use."""
 
 
 def offered(settings: Settings) -> Offer:
     providers = [provider_named(name) for name in order(settings)]
     types = {kind for provider in providers for kind in provider.types}
     filters = {name for provider in providers for name in provider.filters}
-    arguments = frozenset(argument.name for argument in SearchRequest.arguments())
     return Offer(
         providers=tuple(provider.name for provider in providers),
         types=tuple(kind for kind in SEARCH_TYPE.schema["enum"] if kind in types),
-        arguments=arguments - _PROVIDER_FILTERS.difference(filters),
+        unusable=_PROVIDER_FILTERS - filters,
     )
 
 

@@ -105,8 +105,8 @@ class PrivacyGate:
             return True
         has_page = mention["path"] and mention["path"][1].isalpha()  # which `10.0.0.0/8` has not
         if "." not in host:  # `wiki` and `jira` are words too
-            return bool(has_page or mention["port"]) and mention.start() == 0 and self._is_listed(host)
-        if has_page or mention["port"] or self._is_listed(host):
+            return bool(has_page or mention["port"]) and mention.start() == 0 and self._opened.has_host(host)
+        if has_page or mention["port"] or self._opened.has_host(host):
             return True
         # A listed range may open any name. One with a single dot is far more often a file's, or a method's.
         return self._opened.has_ranges and host.count(".") > 1 and not (literal(host) or looks_private(host))
@@ -118,7 +118,7 @@ class PrivacyGate:
             return _Name(word, private, is_subject=False)
         # A public address in the text does not make it any less a question about a private one.
         is_incidental = host in _OWN_MACHINE or ("." not in host and ":" not in host and not mention["path"])
-        is_asked_about = private and (self._is_listed(host) or not is_incidental)
+        is_asked_about = private and (self._opened.has_host(host) or not is_incidental)
         return _Name(word, private, is_subject=bool(mention["operator"] or is_asked_about))
 
     async def _is_private(self, host: str, *, may_be_a_domain: bool) -> bool:
@@ -127,7 +127,3 @@ class PrivacyGate:
         if may_be_a_domain and _TOP_LEVEL_DOMAIN.fullmatch(host):
             return False
         return await self._network.is_private(host)
-
-    def _is_listed(self, host: str) -> bool:
-        address = literal(host)
-        return self._opened.has_address(address) if address else self._opened.has_name(host)

@@ -9,6 +9,7 @@ from citelode.search.query import Filter, Query
 from citelode.search.results import Answer, Hit, Infobox
 from citelode.settings import Settings
 from citelode.store.base import key_for
+from citelode.upstream.fields import TextPairs
 from citelode.upstream.limits import RateLimit
 from citelode.upstream.messages import HttpReply, HttpRequest
 
@@ -17,10 +18,10 @@ class Cursor(NamedTuple):
     """Which result page to ask for."""
 
     page: int = 1
-    form: tuple[tuple[str, str], ...] = ()
+    form: TextPairs = ()
     """What the page before said to send back."""
 
-    def next_if(self, more: bool) -> "Cursor | None":
+    def next_if(self, more: object) -> "Cursor | None":
         """The cursor of the next numbered page, or None if there is no `more`."""
         return Cursor(self.page + 1) if more else None
 
@@ -36,7 +37,7 @@ class ResultPage(NamedTuple):
     infoboxes: tuple[Infobox, ...] = ()
     corrections: tuple[str, ...] = ()
     suggestions: tuple[str, ...] = ()
-    unresponsive_engines: tuple[tuple[str, str], ...] = ()
+    unresponsive_engines: TextPairs = ()
     html_fallback: bool = False
     notes: tuple[str, ...] = ()
     # A provider leaves the rest to `filtering`.

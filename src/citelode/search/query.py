@@ -4,25 +4,14 @@ import datetime
 from typing import Literal, NamedTuple
 
 from citelode.arguments.kinds import WINDOWS
-from citelode.arguments.requests import SearchRequest, date_range
-from citelode.core.language_tags import parse_language_tag
+from citelode.arguments.requests import DateRange, SearchRequest, date_range
+from citelode.core.language_tags import LanguageTag, parse_language_tag
 from citelode.core.site_part import SiteFilter
 
 Filter = Literal[
     "freshness", "dates", "sites", "language", "region", "safesearch", "engines", "categories", "min_score"
 ]
 """`freshness` is a window that ends today, and `dates` a range."""
-
-
-class Locale(NamedTuple):
-    """A language with its country. Chinese always has a country, CN or TW, which stands for its script."""
-
-    language: str
-    country: str
-
-    @property
-    def tag(self) -> str:
-        return f"{self.language}-{self.country}" if self.country else self.language
 
 
 class Query(NamedTuple):
@@ -81,8 +70,8 @@ class Query(NamedTuple):
         return ".." in self.freshness
 
     @property
-    def days(self) -> tuple[datetime.date | None, datetime.date | None]:
-        """The first and last day that are admitted. None is an open end."""
+    def days(self) -> DateRange:
+        """The first and last day that are admitted."""
         if not self.freshness:
             return None, None
         return date_range(self.freshness, today())
@@ -102,7 +91,7 @@ class Query(NamedTuple):
         return ""
 
     @property
-    def locale(self) -> Locale:
+    def locale(self) -> LanguageTag:
         return locale_of(self.language)
 
     @property
@@ -127,16 +116,17 @@ class Query(NamedTuple):
         return [part.domain for part in self.site_filter.excluded if not part.path]
 
 
-def locale_of(text: str) -> Locale:
+def locale_of(text: str) -> LanguageTag:
+    """A language with at most a country. Chinese always has one, CN or TW, which stands for its script."""
     tag = None if text == "all" else parse_language_tag(text, exact=True)
     if tag is None:
-        return Locale("", "")
+        return LanguageTag("")
     # A region may also be a number, such as 419 for Latin America, which no provider takes.
     country = tag.region if tag.region.isalpha() else ""
     if tag.language == "zh":
         traditional = tag.script == "Hant" or (tag.script != "Hans" and country in ("TW", "HK", "MO"))
         country = "TW" if traditional else "CN"
-    return Locale(tag.language, country)
+    return LanguageTag(tag.language, region=country)
 
 
 def today() -> datetime.date:

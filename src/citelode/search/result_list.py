@@ -11,6 +11,7 @@ from citelode.search.query import Query
 from citelode.search.results import Failure, Hit, Search, latest_failures
 from citelode.search.sender import Senders
 from citelode.store.base import key_for
+from citelode.upstream.fields import TextPairs
 
 _MAX_PAGES = 30
 # Pages in a row with no new hit, where there is a reason to expect more.
@@ -166,7 +167,7 @@ class ResultList:
             for hit in hits
         )
 
-    def _notes(self, hits: list[Hit], failed_engines: tuple[tuple[str, str], ...]) -> list[str]:
+    def _notes(self, hits: list[Hit], failed_engines: TextPairs) -> list[str]:
         notes = []
         if failed_engines:
             engines = ", ".join(f"{engine} ({reason})" for engine, reason in failed_engines)

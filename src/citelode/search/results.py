@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from citelode.errors import SearchError
+from citelode.upstream.fields import TextPairs
 from citelode.upstream.limits import duration_in_words
 
 FailureKind = Literal[
@@ -91,9 +92,9 @@ class Infobox(NamedTuple):
     text: str = ""
     url: str = ""
     image: str = ""
-    attributes: tuple[tuple[str, str], ...] = ()
+    attributes: TextPairs = ()
     """Labels with their values."""
-    links: tuple[tuple[str, str], ...] = ()
+    links: TextPairs = ()
     """Titles with their addresses."""
 
     def to_dict(self) -> dict[str, Any]:
@@ -147,7 +148,7 @@ class Search:
     infoboxes: tuple[Infobox, ...] = ()
     corrections: tuple[str, ...] = ()
     suggestions: tuple[str, ...] = ()
-    unresponsive_engines: tuple[tuple[str, str], ...] = ()
+    unresponsive_engines: TextPairs = ()
     """SearXNG's engines that failed, each with its reason."""
     html_fallback: bool = False
     """Whether SearXNG's HTML page was read in place of its JSON."""

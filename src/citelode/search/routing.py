@@ -131,5 +131,5 @@ def _admits_domain(query: Query, domain: str) -> bool:
     """Whether `sites` leaves any part of a domain."""
     if any(in_domain(domain, excluded) for excluded in query.excluded_domains):
         return False
-    wanted = [part.domain for part in query.site_filter.included]
+    wanted = query.included_domains
     return not wanted or any(in_domain(each, domain) or in_domain(domain, each) for each in wanted)

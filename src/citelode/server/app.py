@@ -14,6 +14,7 @@ from mcp.server.lowlevel import Server
 
 from citelode import __version__
 from citelode.client import Client
+from citelode.core.meter import Meter
 from citelode.core.text import one_line
 from citelode.errors import CitelodeError
 from citelode.server.calls import Calls
@@ -25,7 +26,7 @@ _LONGEST_NAME_ECHOED = 60
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
 
 
-def build_server(tool_set: ToolSet, client: Client, calls: Calls | None = None) -> Server[Any]:
+def build_server(tool_set: ToolSet, client: Client, meter: Meter | None = None) -> Server[Any]:
     listing = [
         types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=_READ_ONLY)
         for tool in tool_set.tools
@@ -37,7 +38,7 @@ def build_server(tool_set: ToolSet, client: Client, calls: Calls | None = None) 
         instructions=tool_set.instructions,
         get_tool_input_schema=schemas.get,
         on_list_tools=_constant_handler(types.ListToolsResult(tools=listing)),
-        on_call_tool=functools.partial(_call_tool, tool_set, client, calls or Calls()),
+        on_call_tool=functools.partial(_call_tool, tool_set, client, Calls(meter or Meter())),
         # Some clients ask for these whatever a server declares, and take "no such method" for a fault.
         on_list_prompts=_constant_handler(types.ListPromptsResult(prompts=[])),
         on_list_resources=_constant_handler(types.ListResourcesResult(resources=[])),

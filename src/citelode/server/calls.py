@@ -3,10 +3,11 @@
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from typing import Literal
 
 from citelode.core.fairness import as_call
+from citelode.core.meter import Meter
 from citelode.errors import CitelodeError
 
 # The manual promises an answer within 45 s. The rest of that time is for sending it.
@@ -15,8 +16,6 @@ CALL_SECONDS = 44.5
 CallOutcome = Literal["ok", "error", "crash", "cancelled"]
 """`error` is a foreseen failure, and `crash` a bug."""
 
-OnCall = Callable[[str, CallOutcome, float], None]
-"""Told each call's name, outcome and seconds."""
 
 _log = logging.getLogger(__name__)
 
@@ -24,8 +23,8 @@ _log = logging.getLogger(__name__)
 class Calls:
     """Runs a server's calls."""
 
-    def __init__(self, on_call: OnCall | None = None) -> None:
-        self._on_call = on_call
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._running: set[asyncio.Future[str]] = set()
 
     async def run(self, name: str, work: Awaitable[str]) -> str:
@@ -47,8 +46,7 @@ class Calls:
         finally:
             seconds = time.perf_counter() - began
             _log.info("%s: %s in %.3f s", name, outcome, seconds)
-            if self._on_call:
-                self._on_call(name, outcome, seconds)
+            self._meter.call_ended(name, outcome, seconds)
 
     async def _in_time(self, work: Awaitable[str]) -> str:
         """Unlike `asyncio.timeout`, this does not wait for late work to unwind, which may itself be slow."""

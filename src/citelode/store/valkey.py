@@ -44,8 +44,8 @@ class ValkeyStore:
     def __init__(self, url: str) -> None:
         self._url = url
         self._server: Any = Valkey.from_url(url)
-        self._cluster: Any = None
-        self._asked_about_cluster = False
+        self._chosen: Any = None
+        """The client to use, once it is known whether the server is one of a cluster."""
 
     async def get(self, key: str) -> bytes | None:
         value: bytes | None = await self._send("GET", _PREFIX + key)
@@ -73,8 +73,8 @@ class ValkeyStore:
 
     async def aclose(self) -> None:
         await self._server.aclose()
-        if self._cluster is not None:
-            await self._cluster.aclose()
+        if isinstance(self._chosen, ValkeyCluster):
+            await self._chosen.aclose()
 
     async def _send(self, *command: object) -> Any:
         async with self._client(_TIMEOUT_SECONDS) as client:
@@ -84,12 +84,11 @@ class ValkeyStore:
     async def _client(self, timeout: float) -> AsyncIterator[Any]:
         try:
             async with asyncio.timeout(timeout):
-                if not self._asked_about_cluster:
+                if self._chosen is None:
                     is_cluster = await self._is_cluster()
-                    if is_cluster and self._cluster is None:
-                        self._cluster = ValkeyCluster.from_url(self._url)
-                    self._asked_about_cluster = True
-                yield self._server if self._cluster is None else self._cluster
+                    if self._chosen is None:  # another call may have chosen meanwhile
+                        self._chosen = ValkeyCluster.from_url(self._url) if is_cluster else self._server
+                yield self._chosen
         except (ValkeyError, ValkeyClusterException, OSError) as error:
             raise _store_error(error) from error
 

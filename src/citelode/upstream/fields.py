@@ -21,6 +21,9 @@ _HIGHLIGHT_TAG = re.compile(r"</?(?:strong|b|em|mark|span)(?: [^<>]{0,80})?>")
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/?#]")
 _NOT_PLAIN = re.compile("[^!-~]")
 
+TextPairs = tuple[tuple[str, str], ...]
+"""Names with their values, in order."""
+
 
 class Fields:
     """A JSON value. Each method follows a path of keys and indexes, and gives an empty value if that leads nowhere."""
@@ -71,7 +74,7 @@ class Fields:
             return []
         return [Fields(item) for item in items[:_MAX_ITEMS]]
 
-    def pairs(self, *path: str | int) -> tuple[tuple[str, str], ...]:
+    def pairs(self, *path: str | int) -> TextPairs:
         """The names and texts of an object."""
         table = self.at(*path)
         if not table:
@@ -88,8 +91,7 @@ class Fields:
 
     def texts(self, *path: str | int) -> tuple[str, ...]:
         """The texts of a list that are not empty."""
-        items = self.get(*path)
-        return non_empty(*map(as_text, items[:_MAX_ITEMS])) if isinstance(items, list) else ()
+        return non_empty(*map(Fields.text, self.each(*path)))
 
     def prose(self, *path: str | int) -> str:
         """Page text, with its lines."""

@@ -6,7 +6,6 @@ import time
 
 import pytest
 
-from citelode.arguments.requests import DeepSearchRequest
 from citelode.evidence import selection
 from support.documents import FACT, QUESTION, article, unrelated
 from support.listing import listing
@@ -74,10 +73,11 @@ def stuck(monkeypatch):
     held.release.set()
 
 
-async def test_at_the_deadline_the_call_packs_what_it_has(web, site, stuck):
+async def test_at_the_deadline_the_call_packs_what_it_has(web, site, stuck, monkeypatch):
     good, slow = site.add("/good", article()), site.add("/stuck", unrelated(0))
     await web.deep_search(QUESTION, urls=[good])  # so that the page is cached, and the models are loaded
-    evidence = await web._dispatch(DeepSearchRequest(QUESTION, urls=[good, slow]), deadline=time.monotonic() + 0.5)
+    monkeypatch.setattr("citelode.client._WAITING_SECONDS", 0.5)
+    evidence = await web.deep_search(QUESTION, urls=[good, slow])
     assert FACT in str(evidence)
     assert any(note.startswith(f"Not read: {slow}") for note in evidence.notes)
 

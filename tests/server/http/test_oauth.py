@@ -14,6 +14,7 @@ from mcp.client.oauth import BrowserAuth, ClientCredentialsAuth
 from citelode.server.http import issuer as issuer_module
 from citelode.server.http.issuer import Issuer, IssuerUnavailableError
 from citelode.server.http.oauth import ResourceServer
+from citelode.settings import Settings
 from support.documents import FACT, article
 from support.oauth import RealIssuer, SigningIssuer, log_in, new_key, signed
 from support.programs import HttpServer, citelode, free_port, text_of
@@ -194,7 +195,7 @@ def test_an_unsafe_setup_does_not_start(variables, named):
 
 async def test_keys_rotate(site, web, monkeypatch):
     issuer = SigningIssuer(site, PUBLIC_URL)
-    verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
+    verifier = ResourceServer(issuer.url, Settings(public_url=PUBLIC_URL), web.network)
     old_token = issuer.token()
     assert all(await asyncio.gather(*(verifier.subject_of(old_token) for _ in range(10))))
     assert len(site.asked("/keys")) == 1
@@ -209,7 +210,7 @@ async def test_keys_rotate(site, web, monkeypatch):
 
 async def test_unknown_key_ids_cause_few_downloads(site, web):
     issuer = SigningIssuer(site, PUBLIC_URL)
-    verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
+    verifier = ResourceServer(issuer.url, Settings(public_url=PUBLIC_URL), web.network)
     for number in range(30):
         assert not await verifier.subject_of(issuer.token(key_id=str(number), key=new_key()))
     assert len(site.asked("/keys")) <= 6
@@ -217,7 +218,7 @@ async def test_unknown_key_ids_cause_few_downloads(site, web):
 
 async def test_known_keys_outlive_a_short_outage_but_not_a_long_one(site, web, monkeypatch):
     issuer = SigningIssuer(site, PUBLIC_URL)
-    verifier = ResourceServer(Issuer(issuer.url, web.network), PUBLIC_URL)
+    verifier = ResourceServer(issuer.url, Settings(public_url=PUBLIC_URL), web.network)
     assert await verifier.subject_of(issuer.token())
     site.add("/keys", Reply(status=500))
     monkeypatch.setattr(issuer_module, "_FRESH_SECONDS", 0)
@@ -237,7 +238,7 @@ async def test_known_keys_outlive_a_short_outage_but_not_a_long_one(site, web, m
 )
 async def test_the_issuer_is_found_however_it_publishes_itself(site, web, path, metadata_path):
     issuer = SigningIssuer(site, PUBLIC_URL, path=path, metadata_path=metadata_path)
-    verifier = ResourceServer(Issuer(issuer.url.rstrip("/"), web.network), PUBLIC_URL)
+    verifier = ResourceServer(issuer.url.rstrip("/"), Settings(public_url=PUBLIC_URL), web.network)
     assert await verifier.subject_of(issuer.token())
 
 

@@ -6,6 +6,7 @@ import functools
 import math
 import sys
 import time
+import zlib
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -32,6 +33,7 @@ _FORMAT = 2  # raised when the rules for an entry change, so that those made und
 # A call that moves around a page may use a copy of this age, whatever its lifetime. Its offsets then stay true.
 _RECENT_SECONDS = 300
 _REVALIDATE_SECONDS = 86_400  # how long a stale copy is kept in the hope of a 304
+_CHECKSUM_SECONDS = 86_400
 _MAX_INLINE_BYTES = 1_000_000  # more than this is packed and unpacked on a thread
 _FAST_AND_CHECKED: dict[int, int] = {
     zstd.CompressionParameter.compression_level: -3,
@@ -198,6 +200,19 @@ class HttpCache:
         is_private = entry.private or any(map(may_hold_secret, addresses))
         store = self._storage.private if is_private else self._storage.shared
         await store.set(key, packed, seconds)
+
+    async def record_text(self, url: str, options: ReadOptions, page: Page, *, private: bool) -> bool:
+        """Keep a checksum of a page that was just made. It outlives the entry, and serves pages that have none.
+
+        For a call that moves around the page, say whether the last one differed, which makes its offsets wrong.
+        """
+        conversion = options.conversion
+        key = key_for("checksum", url, conversion.scope, conversion.links, conversion.first_ocr_page, options.render)
+        store = self._storage.private if private else self._storage.shared
+        checksum = zlib.crc32(page.markdown.encode(errors="replace")).to_bytes(4)
+        previous = await store.get(key) if options.reuse_recent else None
+        await store.set(key, checksum, _CHECKSUM_SECONDS)
+        return previous is not None and previous != checksum
 
     async def drop(self, key: str) -> None:
         await self._storage.shared.delete(key)  # which deletes from memory too

@@ -10,7 +10,7 @@ from citelode.convert.workers.pool import WorkerPool
 from citelode.core.single_flight import SingleFlight
 from citelode.errors import ReadError, RefusedError
 from citelode.fetch.access import Access
-from citelode.fetch.http.addresses import origin_of
+from citelode.fetch.http.addresses import origin_of, parse_address
 from citelode.fetch.http.download import Download
 from citelode.fetch.http.robots_rules import crawl_delay_for, sitemaps_in
 from citelode.fetch.http.scheduler import Pace
@@ -53,8 +53,9 @@ class Robots:
             raise RefusedError("robots.txt forbids it", kind="robots")
         return Pace(delay, is_limited=not record.startswith(_PRIVATE_HOSTS_RULES))
 
-    async def sitemaps(self, url: httpx2.URL, access: Access) -> tuple[str, ...]:
-        """The sitemaps that the robots.txt of `url`'s site names."""
+    async def sitemaps(self, address: str, access: Access) -> tuple[str, ...]:
+        """The sitemaps that the robots.txt of an address's site names."""
+        url = parse_address(address)
         named = await self._consult(sitemaps_in, (await self._record(url, access))[1:])
         return tuple(origin_of(url) + each if each.startswith("/") else each for each in named)
 
@@ -66,24 +67,22 @@ class Robots:
     async def _record(self, url: httpx2.URL, access: Access) -> bytes:
         origin = origin_of(url)
         key = key_for("robots.txt", origin)
-        record = await self._storage.private.get(key)
-        if record is None:
-            # The file lies outside any part of its site, and may redirect to another.
-            anywhere = Access(private_hosts=access.private_hosts)
-            record = await self._lookups.run((key, anywhere), lambda: self._look_up(origin, key, anywhere))
+        # The file lies outside any part of its site, and may redirect to another.
+        anywhere = Access(private_hosts=access.private_hosts)
+
+        async def look_up() -> bytes:
+            if record := await self._storage.shared.get(key):
+                return record
+            record, private = await self._download(origin, anywhere)
+            seconds = _KEEP_FAILURE_SECONDS if record.startswith(_FAILURE) else _KEEP_SECONDS
+            store = self._storage.private if private else self._storage.shared
+            await store.set(key, record, seconds)
+            return record
+
+        record = await self._storage.private.get(key) or await self._lookups.run((key, anywhere), look_up)
         if record.startswith(_FAILURE):  # the RFC reads a server's failure as "keep out"
             reason = record.removeprefix(_FAILURE).decode()
             raise RefusedError(f"its robots.txt cannot be had ({reason})", kind="robots")
-        return record
-
-    async def _look_up(self, origin: str, key: str, access: Access) -> bytes:
-        record = await self._storage.shared.get(key)
-        if record is not None:
-            return record
-        record, private = await self._download(origin, access)
-        seconds = _KEEP_FAILURE_SECONDS if record.startswith(_FAILURE) else _KEEP_SECONDS
-        store = self._storage.private if private else self._storage.shared
-        await store.set(key, record, seconds)
         return record
 
     async def _download(self, origin: str, access: Access) -> tuple[bytes, bool]:

@@ -11,7 +11,6 @@ from citelode.core.single_flight import SingleFlight
 from citelode.core.urls import address_without_credentials
 from citelode.errors import ReadError, RefusedError
 from citelode.fetch.access import Access
-from citelode.fetch.cache.changes import ChangeLog
 from citelode.fetch.cache.entries import CacheEntry, HttpCache
 from citelode.fetch.cache.freshness import cache_policy
 from citelode.fetch.converter import with_notice
@@ -64,7 +63,6 @@ class SitePages:
         self._team_cache = storage.kind == "valkey"
         self._workers = workers
         self._cache = cache
-        self._changes = ChangeLog(storage)
         self._meter = meter
         self._reads: SingleFlight[PageCopy] = SingleFlight()
 
@@ -127,7 +125,7 @@ class SitePages:
             self._meter.cache_asked("page", hit=False)
             entry = self._entry_for(url, sender, call, thread)
             await self._cache.put(key, entry.with_page(_VARIANT, page), replacing=True)
-            return PageCopy(page, changed=await self._changes.record(url, options, page, private=entry.private))
+            return PageCopy(page, changed=await self._cache.record_text(url, options, page, private=entry.private))
 
         # A picked read can be refused where a named one is not.
         return await self._reads.run((key, access.named, options.refresh), read)

@@ -44,7 +44,7 @@ class Post:
 class Thread:
     """One page of a site."""
 
-    title: str
+    title: str = ""
     author: str = ""
     date: datetime.date | None = None
     summary: str = ""

@@ -107,7 +107,10 @@ class _Bert:
         return self._graph.linear(value, self._checkpoint.weight(name), self._checkpoint.bias(name))
 
     def _exact_linear(self, value: str, name: str) -> str:
-        return self._graph.exact_linear(value, self._checkpoint.weight(name), self._checkpoint.bias(name))
+        """A linear layer in float32."""
+        graph = self._graph
+        product = graph.node("MatMul", value, graph.constant(self._checkpoint.weight(name).T))
+        return graph.node("Add", product, graph.constant(self._checkpoint.bias(name)))
 
     def _add_and_normalize(self, value: str, residual: str, name: str) -> str:
         graph = self._graph

@@ -82,11 +82,6 @@ class GraphBuilder:
             inputs += [no_zero_point, self.constant(bias)]
         return self.node("DynamicQuantizeMatMul", *inputs, domain=RUNTIME_DOMAIN)
 
-    def exact_linear(self, value: str, weight: Floats, bias: Floats) -> str:
-        """A linear layer in float32."""
-        product = self.node("MatMul", value, self.constant(weight.T))
-        return self.node("Add", product, self.constant(bias))
-
     def first_tokens(self, state: str, count: int) -> str:
         return self.node("Slice", state, self.integers(0), self.integers(count), self.integers(1))
 

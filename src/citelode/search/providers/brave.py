@@ -60,7 +60,7 @@ _LANGUAGE_CODES = {code: code for code in _LANGUAGES} | {
 def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
     vertical = _VERTICALS[query.type]
     locale = locale_of(query.language or query.likely_language)
-    language = _LANGUAGE_CODES.get(locale.tag) or _LANGUAGE_CODES.get(locale.language)
+    language = _LANGUAGE_CODES.get(str(locale)) or _LANGUAGE_CODES.get(locale.language)
     country = query.region if query.region in _COUNTRIES else None
     params: dict[str, object] = {
         "q": with_site_operators(query, PROVIDER),

@@ -61,8 +61,8 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
 def _market(query: Query) -> tuple[str, dict[str, bool]]:
     """The market that best fits the language and the region, and which of the two it misses."""
     locale = query.locale
-    language = _LANGUAGE_CODES.get(locale.tag) or _LANGUAGE_CODES.get(locale.language, locale.language)
-    country = query.region or locale.country
+    language = _LANGUAGE_CODES.get(str(locale)) or _LANGUAGE_CODES.get(locale.language, locale.language)
+    country = query.region or locale.region
     country = _COUNTRY_CODES.get(country, country).lower()
     in_language = [market for market in _MARKETS if market.endswith(f"-{language}")]
     in_country = [market for market in _MARKETS if market.startswith(f"{country}-")]

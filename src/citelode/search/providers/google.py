@@ -45,14 +45,14 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
         raise _refusal(endpoint, reply, body.text("error", "message"))
     return ResultPage(
         tuple(_image(item) if query.type == "image" else _hit(item) for item in body.each("items")),
-        cursor.next_if(bool(body.get("queries", "nextPage"))),
+        cursor.next_if(body.get("queries", "nextPage")),
         corrections=(body.text("spelling", "correctedQuery"),),
     )
 
 
 def _language(query: Query) -> str:
     locale = query.locale
-    code = locale.tag if locale.language == "zh" else _OLD_LANGUAGE_CODES.get(locale.language, locale.language)
+    code = str(locale) if locale.language == "zh" else _OLD_LANGUAGE_CODES.get(locale.language, locale.language)
     return code if code in _LANGUAGES else ""
 
 

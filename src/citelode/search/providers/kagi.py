@@ -3,6 +3,7 @@
 import datetime
 import re
 
+from citelode.arguments.requests import DateRange
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query
 from citelode.search.refusals import ProviderError, bad_key, by_account, spent_quota
@@ -12,7 +13,6 @@ from citelode.upstream.limits import RateLimit
 from citelode.upstream.messages import HttpReply, HttpRequest
 
 _WORKFLOWS = {"web": "search", "news": "news", "image": "images", "video": "videos"}
-_RESULT_LISTS = {"web": "search", "news": "news", "image": "image", "video": "video"}
 # Kagi takes `@word` for a site's shortcut and `!word` for a redirect, so a decorator's name must be quoted.
 _SHORTCUT = re.compile(r'(?<!\S)[@!]\w[^\s"]*')
 _DAY = datetime.timedelta(days=1)
@@ -44,17 +44,17 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     if cursor.page > 1 and not is_paged:
         return ResultPage()
     data = body.at("data")
-    hits = tuple(_hit(item, query) for item in data.each(_RESULT_LISTS[query.type]))
+    hits = tuple(_hit(item, query) for item in data.each("search" if query.type == "web" else query.type))
     return ResultPage(
         hits,
-        cursor.next_if(bool(hits) and is_paged),
+        cursor.next_if(hits and is_paged),
         answers=tuple(map(_answer, data.each("direct_answer"))),
         infoboxes=tuple(map(_infobox, data.each("infobox"))),
         suggestions=tuple(item.markup("title") for item in data.each("related_search")),
     )
 
 
-def _open_range(query: Query) -> tuple[datetime.date | None, datetime.date | None]:
+def _open_range(query: Query) -> DateRange:
     """Its "after" and "before" may leave out the days that they name, so a range is sent a day wider at each end."""
     first, last = query.days
     if not query.has_date_range:

@@ -27,7 +27,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
         "q": query.text if is_local else with_site_operators(query, PROVIDER),
         "page": cursor.page,
         "gl": query.region.lower(),
-        "hl": locale.tag.lower() if locale.language in _LANGUAGES_BY_COUNTRY else locale.language,
+        "hl": str(locale).lower() if locale.language in _LANGUAGES_BY_COUNTRY else locale.language,
         "tbs": None if is_local else _WINDOWS.get(query.window),
     }
     url = f"{endpoint.url}/{_PATHS[query.type]}"
@@ -42,12 +42,13 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
         if "pattern not allowed" in body.text("message") and sent["q"] != query.text:
             return dataclasses.replace(reply.request, json={**sent, "q": query.text})
         raise _refusal(endpoint, reply, body)
+    box = body.at("answerBox")
     items = body.each(_RESULT_LISTS[query.type])
     return ResultPage(
         tuple(_place(item) if query.type == "local" else _hit(item, query) for item in items),
-        cursor.next_if(bool(items)),
+        cursor.next_if(items),
         maybe_last=len(items) < _FEWEST_ON_A_FULL_PAGE,
-        answers=(_answer(body.at("answerBox")),),
+        answers=(Answer(box.text("answer") or box.text("snippet"), box.link("link")),),
         infoboxes=(_infobox(body.at("knowledgeGraph")),),
         corrections=(body.text("searchInformation", "didYouMean"),),
         suggestions=tuple(item.text("query") for item in body.each("relatedSearches")),
@@ -96,10 +97,6 @@ def _place(item: Fields) -> Hit:
         latitude=item.number("latitude"),
         longitude=item.number("longitude"),
     )
-
-
-def _answer(box: Fields) -> Answer:
-    return Answer(box.text("answer") or box.text("snippet"), box.link("link"))
 
 
 def _infobox(graph: Fields) -> Infobox:

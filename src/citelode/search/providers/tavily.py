@@ -43,7 +43,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
     # Tavily refuses two equal dates, so one day gets an open end, and we check the results.
     is_one_day = first is not None and first == last
     locale = query.locale
-    language = locale.tag.lower() if locale.language == "zh" else locale.language
+    language = str(locale).lower() if locale.language == "zh" else locale.language
     country = _COUNTRIES.get(query.region) if query.type == "web" else None
     body = {
         "query": query.text,

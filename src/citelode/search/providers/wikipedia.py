@@ -49,7 +49,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
     address = _address_of(_edition(query))
     return ResultPage(
         tuple(_hit(item, address) for item in body.each("query", "search")),
-        cursor.next_if(bool(body.get("continue"))),
+        cursor.next_if(body.get("continue")),
         corrections=(body.text("query", "searchinfo", "suggestion"),),
     )
 

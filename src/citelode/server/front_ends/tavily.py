@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime
+import functools
 import time
 import uuid
 from collections.abc import Sequence
@@ -84,7 +85,15 @@ async def search(client: Client, request: SearchRequest) -> object:
 
 async def extract(client: Client, request: ExtractRequest) -> object:
     began = time.monotonic()
-    pages = await asyncio.gather(*(_extracted(client, url, request) for url in request.urls))
+    read_page = functools.partial(
+        texts.read,
+        client,
+        query=request.query,
+        chunks=request.chunks_per_source,
+        links=request.format == "markdown",
+        seconds=request.timeout * _TIMEOUT_SHARE,
+    )
+    pages = await asyncio.gather(*map(read_page, request.urls))
     read = [page for page in pages if not page.failed]
     return _reply(
         began,
@@ -102,17 +111,6 @@ async def _result(client: Client, found: texts.Result, raw_format: str) -> dict[
         page = await texts.read(client, found.url, links=raw_format == "markdown")
         result["raw_content"] = None if page.failed else page.text
     return result
-
-
-async def _extracted(client: Client, url: str, request: ExtractRequest) -> texts.PageText:
-    return await texts.read(
-        client,
-        url,
-        query=request.query,
-        chunks=request.chunks_per_source,
-        links=request.format == "markdown",
-        seconds=request.timeout * _TIMEOUT_SHARE,
-    )
 
 
 def _reply(began: float, **fields: object) -> dict[str, object]:

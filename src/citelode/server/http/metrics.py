@@ -1,5 +1,6 @@
 """Prometheus metrics. Every label comes from a closed set."""
 
+import functools
 from collections.abc import Callable
 from typing import Literal
 
@@ -20,19 +21,15 @@ class Metrics(Meter):
         registry = CollectorRegistry()
         self._registry = registry
         ProcessCollector(registry=registry)
+        counter = functools.partial(Counter, namespace="citelode", registry=registry)
+        histogram = functools.partial(Histogram, namespace="citelode", registry=registry, buckets=_BUCKET_SECONDS)
 
-        def counter(name: str, meaning: str, *labels: str) -> Counter:
-            return Counter(name, meaning, labels, namespace="citelode", registry=registry)
-
-        def histogram(name: str, meaning: str, label: str) -> Histogram:
-            return Histogram(name, meaning, [label], namespace="citelode", registry=registry, buckets=_BUCKET_SECONDS)
-
-        self._calls = counter("calls", "Tool calls.", "tool", "outcome")
-        self._refusals = counter("refusals", "Requests refused before any work.", "reason")
-        self._provider_errors = counter("provider_errors", "Failed requests to providers.", "provider", "kind")
-        self._lookups = counter("cache_lookups", "Looks into a cache.", "cache", "result")
-        self._call_seconds = histogram("call_seconds", "Time of a tool call.", "tool")
-        self._stage_seconds = histogram("stage_seconds", "Time of one run of a stage.", "stage")
+        self._calls = counter("calls", "Tool calls.", ["tool", "outcome"])
+        self._refusals = counter("refusals", "Requests refused before any work.", ["reason"])
+        self._provider_errors = counter("provider_errors", "Failed requests to providers.", ["provider", "kind"])
+        self._lookups = counter("cache_lookups", "Looks into a cache.", ["cache", "result"])
+        self._call_seconds = histogram("call_seconds", "Time of a tool call.", ["tool"])
+        self._stage_seconds = histogram("stage_seconds", "Time of one run of a stage.", ["stage"])
 
     def call_ended(self, tool: str, outcome: str, seconds: float) -> None:
         self._calls.labels(tool, outcome).inc()

@@ -3,7 +3,6 @@
 import contextlib
 import re
 import time
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -35,27 +34,21 @@ class InsufficientScopeError(CitelodeError):
 class ResourceServer:
     """Checks JWT access tokens, and tells clients where to get one."""
 
-    def __init__(
-        self, issuer: Issuer, resource: str, scopes: Sequence[str] = (), audiences: Sequence[str] = ()
-    ) -> None:
-        self.issuer = issuer
-        self.resource = resource
-        self.scopes = scopes
-        self.metadata_url = str(build_resource_metadata_url(AnyHttpUrl(resource)))
-        self._audiences = [*_spellings(resource), *audiences]
-
-    @classmethod
-    def configured(cls, settings: Settings, network: Network) -> "ResourceServer | None":
-        if not settings.oauth_issuer:
-            return None
+    def __init__(self, issuer_url: str, settings: Settings, network: Network) -> None:
         if not settings.public_url:
             raise SettingsError(
                 "CITELODE_OAUTH_ISSUER needs CITELODE_PUBLIC_URL",
                 advice="Set it to the address that hosts are given, such as https://citelode.example.org/mcp.",
             )
-        return cls(
-            Issuer(settings.oauth_issuer, network), settings.public_url, settings.oauth_scopes, settings.oauth_audiences
-        )
+        self.issuer = Issuer(issuer_url, network)
+        self.resource = settings.public_url
+        self.scopes = settings.oauth_scopes
+        self.metadata_url = str(build_resource_metadata_url(AnyHttpUrl(self.resource)))
+        self._audiences = [*_spellings(self.resource), *settings.oauth_audiences]
+
+    @classmethod
+    def configured(cls, settings: Settings, network: Network) -> "ResourceServer | None":
+        return cls(settings.oauth_issuer, settings, network) if settings.oauth_issuer else None
 
     async def subject_of(self, token: str) -> str:
         """Whom a token stands for, or "" if it is not valid.

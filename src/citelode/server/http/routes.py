@@ -35,7 +35,7 @@ def build_application(
         return JSONResponse({"status": status, "version": __version__, "cache": cache})
 
     mcp = StreamableHTTPASGIApp(sessions)
-    json_routes = JsonRoutes(client, Calls(metrics.call_ended))
+    json_routes = JsonRoutes(client, Calls(metrics))
 
     async def work(scope: Scope, receive: Receive, send: Send) -> None:
         await (json_routes if scope["path"] in ROUTES else mcp)(scope, receive, send)

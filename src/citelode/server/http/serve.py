@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 from citelode.client import Client
 from citelode.errors import CitelodeError, UsageError
 from citelode.server.app import build_server
-from citelode.server.calls import CALL_SECONDS, Calls
+from citelode.server.calls import CALL_SECONDS
 from citelode.server.http.connection import TimedConnection
 from citelode.server.http.metrics import Metrics
 from citelode.server.http.routes import build_application
@@ -74,7 +74,7 @@ async def _serve(tool_set: ToolSet, listener: socket.socket, host: str) -> None:
     address, port = listener.getsockname()[:2]
     async with Client(settings, files=False, libraries=False, wait_for_model=False, meter=metrics) as client:
         sessions = StreamableHTTPSessionManager(
-            build_server(tool_set, client, Calls(metrics.call_ended)),
+            build_server(tool_set, client, metrics),
             stateless=True,
             max_request_body_size=settings.max_request_bytes,
         )

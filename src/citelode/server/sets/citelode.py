@@ -25,7 +25,6 @@ _INSTRUCTIONS = (
 def build(environ: Mapping[str, str]) -> ToolSet:
     settings = Settings.from_environment(environ)
     offer = offered(settings)
-    unusable = {each.name for each in SearchRequest.arguments()} - offer.arguments
     tools = (
         Tool(
             "deep_search",
@@ -39,7 +38,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
             "one manual, at one version, put its address in sites." + _local_sources(settings),
             DeepSearchRequest,
             _in_requested_format,
-            without=unusable if settings.project else {*unusable, "library"},
+            without=offer.unusable if settings.project else {*offer.unusable, "library"},
         ),
         Tool(
             "search_web",
@@ -47,7 +46,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
             "places. provider=site lists the pages of `sites` from their own index. To get an answer, use deep_search.",
             SearchRequest,
             _search,
-            without=unusable,
+            without=offer.unusable,
             choices={"type": offer.types, "provider": (*offer.providers, SITE)},
         ),
         Tool(

@@ -16,14 +16,6 @@ _REVIEW_VERDICTS = {"approved": "approved", "changes_requested": "changes reques
 _PROBE_REPOSITORY = "octocat/Hello-World"  # GitHub's own example
 
 
-class _Comments(NamedTuple):
-    """What follows the opening post."""
-
-    posts: list[Post]
-    notices: list[str]
-    interrupted: bool
-
-
 class _Entry(NamedTuple):
     """A post with its replies, and the time to sort it by."""
 
@@ -57,14 +49,13 @@ def read_issue(repository: str, number: int, *, as_pull_request: bool = False) -
     if is_pull_request:
         sentences.append(f"Its changes are at https://github.com/{repository}/pull/{number}.diff")
     first = post_of(issue, "Opened", f"issue-{issue.raw('id')}")
-    return Thread(
+    return dataclasses.replace(
+        comments,
         title=f"{title} ({repository}#{number})",
         author=first.author,
         date=first.date,
         summary=" ".join(sentences),
         posts=[first, *comments.posts],
-        notices=comments.notices,
-        interrupted=comments.interrupted,
     )
 
 
@@ -74,7 +65,8 @@ def probe() -> Steps[None]:
         raise contract_error("no issue has a title and an author")
 
 
-def _plain_comments(issue: Fields, issue_path: str) -> Steps[_Comments]:
+def _plain_comments(issue: Fields, issue_path: str) -> Steps[Thread]:
+    """The thread without its title and its opening post."""
     count = issue.whole("comments")
     comments = Listing()
     if count != 0:
@@ -84,15 +76,18 @@ def _plain_comments(issue: Fields, issue_path: str) -> Steps[_Comments]:
     if comments.items and not any(comment.has_any("body") for comment in comments.items):
         raise contract_error("no comment has a body")
     notices = _notices(comments, f"of {count:,} comments" if count else "comments")
-    return _Comments(list(map(_comment_post, comments.items)), notices, bool(comments.error))
+    return Thread(posts=list(map(_comment_post, comments.items)), notices=notices, interrupted=bool(comments.error))
 
 
-def _with_reviews(pull_request: Fields, issue_path: str, pull_path: str) -> Steps[_Comments]:
+def _with_reviews(pull_request: Fields, issue_path: str, pull_path: str) -> Steps[Thread]:
+    """As `_plain_comments`, with the reviews among them."""
     timeline = yield from read_pages(f"{issue_path}/timeline")
     if timeline.error and not timeline.items:
         # A pull request is an issue too, so its plain comments can be had another way.
         plain = yield from _plain_comments(pull_request, issue_path)
-        return _Comments(plain.posts, [*plain.notices, f"reviews are missing: {timeline.error}"], interrupted=True)
+        return dataclasses.replace(
+            plain, notices=[*plain.notices, f"reviews are missing: {timeline.error}"], interrupted=True
+        )
     on_lines = Listing()
     if pull_request.get("review_comments") != 0:
         on_lines = yield from read_pages(f"{pull_path}/comments")
@@ -114,7 +109,7 @@ def _with_reviews(pull_request: Fields, issue_path: str, pull_path: str) -> Step
     entries += _line_discussions(line_comments)
     posts = [post for entry in sorted(entries, key=lambda entry: entry.time) for post in entry.posts]
     notices = _notices(timeline, "events") + _notices(on_lines, "comments on lines")
-    return _Comments(posts, notices, bool(timeline.error or on_lines.error))
+    return Thread(posts=posts, notices=notices, interrupted=bool(timeline.error or on_lines.error))
 
 
 def _comment_post(comment: Fields) -> Post:

@@ -41,7 +41,7 @@ def language_for(endpoint: Endpoint, query: Query) -> str:
     locale = locale_of(tag)
     if not locale.language:  # "all", "auto" or none
         return tag
-    return locale._replace(country=query.region or locale.country).tag
+    return str(dataclasses.replace(locale, region=query.region or locale.region))
 
 
 def categories_for(query: Query) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from citelode.search.providers.searxng import api
-from citelode.upstream.fields import Fields
+from citelode.upstream.fields import Fields, TextPairs
 from citelode.upstream.messages import HttpReply
 
 
@@ -33,7 +33,7 @@ class Instance:
     engines: tuple[Engine, ...] = ()
     plugins: tuple[tuple[str, bool], ...] = ()
     """Each plugin's name, and whether it is on."""
-    locales: tuple[tuple[str, str], ...] = ()
+    locales: TextPairs = ()
     default_locale: str = ""
     default_theme: str = ""
     safe_search: int | None = None
@@ -49,9 +49,8 @@ class ReplicaNames(NamedTuple):
     @classmethod
     def of(cls, groups: Iterable[Iterable[str]]) -> "ReplicaNames":
         sets = [set(group) for group in groups]
-        if not sets:
-            return cls((), ())
-        return cls(tuple(sorted(set.intersection(*sets))), tuple(sorted(set.union(*sets))))
+        available = set[str]().union(*sets)
+        return cls(tuple(sorted(available.intersection(*sets))), tuple(sorted(available)))
 
     def __str__(self) -> str:
         text = ", ".join(self.common) or "none"

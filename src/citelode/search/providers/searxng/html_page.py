@@ -18,7 +18,7 @@ def result_page(body: bytes, cursor: Cursor) -> ResultPage | None:
     engines = ((text(row, ".engine-name"), text(row, ".response-error")) for row in document.css("#engines_msg tr"))
     return ResultPage(
         tuple(map(_hit, articles)),
-        cursor.next_if(bool(articles and document.css_first("form.next_page"))),
+        cursor.next_if(articles and document.css_first("form.next_page")),
         answers=tuple(answers),
         infoboxes=tuple(map(_infobox, document.css("aside.infobox"))),
         corrections=values(document, "#corrections input[name=q]"),

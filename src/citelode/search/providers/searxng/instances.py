@@ -120,17 +120,18 @@ class Instances:
             read_at, instance = self._configs[replica]
             if time.monotonic() - read_at < (min(max_age, _FAILURE_KEPT_SECONDS) if instance.error else max_age):
                 return instance
-        return await self._reads.run(replica, lambda: self._read_config(replica))
 
-    async def _read_config(self, replica: Endpoint) -> Instance:
-        request = HttpRequest(f"{replica.url}/config", headers=api.HEADERS)
-        read = functools.partial(instance_in, replica.url)
-        try:
-            instance = await self._senders[replica].ask(request, read, time.monotonic() + STALL_SECONDS)
-        except PassedOverError as error:
-            instance = Instance(url=replica.url, error=error.failure.message)
-        self._configs[replica] = time.monotonic(), instance
-        return instance
+        async def read_anew() -> Instance:
+            request = HttpRequest(f"{replica.url}/config", headers=api.HEADERS)
+            read = functools.partial(instance_in, replica.url)
+            try:
+                instance = await self._senders[replica].ask(request, read, time.monotonic() + STALL_SECONDS)
+            except PassedOverError as error:
+                instance = Instance(url=replica.url, error=error.failure.message)
+            self._configs[replica] = time.monotonic(), instance
+            return instance
+
+        return await self._reads.run(replica, read_anew)
 
     async def _notes_on_type(self, replica: Endpoint, query: Query, hits: Sequence[Hit]) -> list[str]:
         """In place of a category that it lacks, SearXNG searches its default one."""

@@ -15,7 +15,7 @@ def result_page(body: Fields, cursor: Cursor) -> ResultPage:
     hits = tuple(map(_hit, body.each("results")))
     return ResultPage(
         hits,
-        cursor.next_if(bool(hits)),
+        cursor.next_if(hits),
         maybe_last=len(hits) < _FEWEST_ON_A_FULL_PAGE,
         answers=tuple(map(_answer, body.each("answers"))),
         infoboxes=tuple(map(_infobox, body.each("infoboxes"))),
