@@ -1,12 +1,14 @@
 """What Citelode takes from Windows itself: its proxy setting, its TLS, and the Visual C++ runtime."""
 
 import json
+import os
 import ssl
 import winreg
 
 import pytest
 import trustme
 
+from citelode import Client, RefusedError, Settings
 from support.documents import FACT, QUESTION, article
 from support.listing import listing
 from support.site import Site
@@ -30,6 +32,37 @@ def test_the_systems_proxy_is_used_and_checked(citelode, system_proxy):
     report = {finding["part"]: finding for finding in json.loads(citelode("doctor", "--json", **variables))}
     assert system_proxy.asked("/search")[0].target.startswith("http://searxng.test/")
     assert f"127.0.0.1:{system_proxy.port}" in report["proxy"]["detail"]
+
+
+@pytest.mark.anyio
+@pytest.mark.parametrize("setting", ["project", "folders"])
+async def test_a_share_that_a_model_names_is_refused_unseen(setting, tmp_path, monkeypatch):
+    """One look at it would have Windows send the user's login there. Here no look gets as far as Windows."""
+    seen = []
+
+    def spy_on(look):
+        def spy(path, **options):
+            if "stranger" in str(path):
+                seen.append(path)
+                path = tmp_path / "absent"
+            return look(path, **options)
+
+        return spy
+
+    for name in ("exists", "isfile", "isdir", "realpath"):
+        monkeypatch.setattr(os.path, name, spy_on(getattr(os.path, name)))
+    shares = [r"\\stranger\s\a.md", "//stranger/s/a.md", r"\\?\UNC\stranger\s\a.md", r"\??\UNC\stranger\s\a.md"]
+    async with Client(Settings(**{setting: str(tmp_path)})) as client:
+        for path in (*shares, "file:////stranger/s/a.md"):
+            with pytest.raises(RefusedError):
+                await client.read(path)
+    assert not seen
+
+
+def test_a_password_after_two_slashes_is_not_taken_for_a_share(citelode, site):
+    printed = citelode("ask", "frost", "--from", "//ann:open sesame@wiki/page", "--from", site.add("/", article()))
+    assert "wiki/page" in printed
+    assert "sesame" not in printed
 
 
 def test_a_page_is_read_over_tls(citelode, tmp_path):

@@ -20,7 +20,7 @@ def expand_patterns(context: click.Context, parameter: click.Parameter, sources:
     expanded: list[str] = []
     for source in sources:
         # `os.path` never raises, whatever the text.
-        is_pattern = sys.platform == "win32" and "://" not in source and not os.path.exists(source)  # noqa: PTH110
+        is_pattern = sys.platform == "win32" and "//" not in source and not os.path.exists(source)  # noqa: PTH110
         matches = glob.glob(os.path.expanduser(source), recursive=True) if is_pattern else []  # noqa: PTH111, PTH207
         expanded += sorted(matches) or [source]
     return tuple(expanded)

@@ -1,6 +1,7 @@
 """What a request may touch."""
 
 import os
+import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from citelode.fetch.libraries.package import Library
     from citelode.fetch.libraries.project import Project
 
+# A share or a device, and the kernel's own spelling of either.
+_REMOTE_PREFIXES = ("\\\\", "\\??\\")
 _ANY_SITE = SiteFilter()
 
 
@@ -49,6 +52,8 @@ class Access:
         """Whether a local path is a library's, or lies in one of the `folders` once every link is followed."""
         if self.folders == "any":
             return True
+        if self._is_on_another_share(path):
+            return False
         if not self.folders:
             return bool(self.library_with(path))
         try:
@@ -62,6 +67,13 @@ class Access:
         if self.project is None or not os.path.isfile(path):  # noqa: PTH113 - it never raises, whatever the text
             return ()
         return self.project.library_with(Path(path))
+
+    def _is_on_another_share(self, path: str | Path) -> bool:
+        """To look at such a path at all, Windows would connect to the machine that it names, and log the user in."""
+        if sys.platform != "win32" or not str(path).replace("/", "\\").startswith(_REMOTE_PREFIXES):
+            return False
+        own = [*self.folders, self.project.folder] if self.project else self.folders
+        return not any(Path(path).is_relative_to(Path(folder).resolve().anchor) for folder in own)
 
     def check_path(self, path: Path) -> None:
         """Raise `RefusedError` unless the path is open. The error does not tell whether it exists."""

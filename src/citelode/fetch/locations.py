@@ -18,6 +18,7 @@ _ANY_SCHEME = re.compile(r"[a-z][a-z\d+.-]++:(?!\d+([/?#]|$))", re.IGNORECASE)
 # A name of one word is a host's only before a port.
 _HOST = re.compile(r"([\w-]++((\.[\w-]++)++\.?|(?=:))|localhost|\[[\da-f:]++\])(:\d++)?([/?#]|$)", re.IGNORECASE)
 _HOST_WITHOUT_TLS = re.compile(r"localhost|[\d.]++(:|/|$)|\[")
+_LOGIN_AFTER_SLASHES = re.compile(r"//[^/:]*+:.*@")
 _MARKDOWN_LINK = re.compile(r"\[[^\]]*+\]\((\S+)\)")
 _WRAPPERS = ("<>", '""', "''")
 
@@ -61,6 +62,8 @@ def _path(text: str, bare: str, access: Access) -> Path | None:
             return Path(url2pathname(urlsplit(bare).path))
         except ValueError:  # a malformed host, which the download refuses as it does any bad address
             return None
+    if _LOGIN_AFTER_SLASHES.match(bare):  # Windows would look the password up, as part of a file server's name
+        return None
     # `os.path` is used since it never raises, whatever the text.
     for spelling in (text, bare, bare.rpartition("#")[0]):
         expanded = os.path.expanduser(spelling)  # noqa: PTH111

@@ -144,9 +144,11 @@ def _import_runtime() -> None:
         with _in_native_code:
             importlib.import_module("citelode.inference.session")
     except ImportError as error:
-        advice = "It has no build for Python 3.15, for Alpine, or for Python 3.14 on Intel Macs; use Python 3.13"
         if "DLL load failed" in str(error):  # Python's own words, in any language of Windows
-            advice = "Install the latest Microsoft Visual C++ Redistributable, the runtime that it needs"
+            # They are left out, since a note that held them would be cut before the advice.
+            advice = "Install the latest Microsoft Visual C++ Redistributable"
+            raise ModelError("ONNX Runtime lacks a DLL", advice=advice, kind="no_runtime") from error
+        advice = "It has no build for Python 3.15, for Alpine, or for Python 3.14 on Intel Macs; use Python 3.13"
         raise ModelError(f"ONNX Runtime cannot be used here ({error})", advice=advice, kind="no_runtime") from error
 
 

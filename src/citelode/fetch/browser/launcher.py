@@ -41,7 +41,7 @@ class Browser:
     async def render(self, document: Document, access: Access) -> "Rendering":
         """Run the scripts of a downloaded document. Whatever they ask for is fetched within `access`."""
         program = self._settings.browser
-        if program and not shutil.which(program):
+        if program and not shutil.which(str(program)):  # on Windows, Python 3.11 takes no Path
             raise ReadError(f"CITELODE_BROWSER names {program}, which is not a program", kind="needs_javascript")
         try:
             from playwright.async_api import Error
