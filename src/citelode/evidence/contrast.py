@@ -20,8 +20,11 @@ from citelode.evidence.question import Question
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.verdict import ANSWERED_CONFIDENCE
 
-# A page shows these things without naming them.
-_FORM_WORDS = frozenset(["signature", "syntax", "usage", "example", "since", "version", "added", "mean", "fix"])
+# A page shows these things without naming them, and these verbs are only the asker's way to put a question.
+_FORM_WORDS = frozenset(
+    {"signature", "syntax", "usage", "example", "since", "version", "added"}
+    | {"mean", "fix", "happen", "happens", "cause", "causes", "work", "works", "use", "used", "need", "needed", "get"}
+)
 
 _OWN_WORDS_PRIOR = 3  # log-odds for a passage that has all of them
 # A part is answered if its confidence and the share of its own words in its passages come to this together. So it needs
@@ -31,6 +34,7 @@ _MIN_CONFIDENCE = 0.3
 
 _LEAD_CHUNKS = 4
 _MAX_CHUNKS_BEFORE_LEAD = 80  # of menus
+_MIN_LEAD_COVERAGE = 0.25
 _LEAD_PROBABILITY = 0.6  # for a sentence that has all the words
 
 
@@ -44,18 +48,20 @@ def own_terms(question: Question, questions: Sequence[Question]) -> list[str]:
 def with_subjects(questions: Sequence[Question], pages: Sequence[PageTerms]) -> list[Question]:
     """The parts, each with the names that a passage must be about to count for it."""
     owns = [own_terms(question, questions) for question in questions]
-    subjects = [
-        [term for term in own if term in question.query.names or f"{term}(" in question.text.lower()]
-        or [term for term in own if page_named(term, pages)]
-        for question, own in zip(questions, owns, strict=True)
-    ]
-    # Among parts that are about named things, the one word that a part has in place of a name is a name too.
-    attributes = {term for own, subject in zip(owns, subjects, strict=True) if subject for term in own}
-    others = [[term for term in own if term not in attributes] for own in owns]
-    return [
-        dataclasses.replace(question, subject=tuple(subject or (other if attributes and len(other) == 1 else ())))
-        for question, subject, other in zip(questions, subjects, others, strict=True)
-    ]
+    subjects = [_names_among(own, question, pages) for question, own in zip(questions, owns, strict=True)]
+    # Where other parts are about named things, the one word that a part has in place of a name is a name too.
+    of_named_parts = {term for own, subject in zip(owns, subjects, strict=True) if subject for term in own}
+    for own, subject in zip(owns, subjects, strict=True):
+        in_place = [term for term in own if term not in of_named_parts]
+        if of_named_parts and len(in_place) == 1:
+            subject += in_place
+    return [dataclasses.replace(each, subject=tuple(names)) for each, names in zip(questions, subjects, strict=True)]
+
+
+def _names_among(terms: Sequence[str], question: Question, pages: Sequence[PageTerms]) -> list[str]:
+    """Those that are spelled as names or calls. A name in lower case shows itself by having a page."""
+    spelled = [term for term in terms if term in question.query.names or f"{term}(" in question.text.lower()]
+    return spelled or [term for term in terms if page_named(term, pages)]
 
 
 def page_named(term: str, pages: Sequence[PageTerms]) -> PageTerms | None:
@@ -112,9 +118,9 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
         return found
     coverage = matched_weight(page.within([piece.span for piece in lead]), is_asked / max(is_asked.sum(), 1))
     best: tuple[ChunkedPage, Piece] = document, lead[coverage.argmax()]
-    gain = _LEAD_PROBABILITY * math.sqrt(coverage.max())
-    if not gain:
+    if coverage.max() < _MIN_LEAD_COVERAGE:
         return found
+    gain = _LEAD_PROBABILITY * math.sqrt(coverage.max())
     judgement = found.judgement if found.pieces else dataclasses.replace(found.judgement, verdict="uncertain")
     return Answer(judgement, found.pieces | {best: found.pieces.get(best, 0) + gain}, found.mode)
 

@@ -15,7 +15,7 @@ from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.terms import names_in, terms_of
 
-_PART_POOL_SIZE = 16
+_PART_POOL_SIZE = 24
 _PAGE_POOL_SIZE = 8  # for one named page by itself
 _FEW_NAMED_PAGES = 5  # a pool for each of these costs about as much as one for all
 _MAX_PAGE_QUESTIONS = 60  # pages times parts

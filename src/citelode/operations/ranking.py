@@ -18,7 +18,7 @@ from citelode.core.page import Page
 from citelode.evidence.findings import Assessment
 from citelode.evidence.pack.compose import PackOptions
 from citelode.evidence.rank.scorers import Scorers
-from citelode.evidence.result import Evidence, Verdict
+from citelode.evidence.result import Evidence
 from citelode.evidence.select import loaders_for, model_notes, scorers_of
 from citelode.evidence.selection import Selection, pool_size_for
 from citelode.inference.models import Models
@@ -114,9 +114,6 @@ class Ranking:
     async def assess(self, deadline: float, max_chars: int | None = None) -> Assessment:
         """Rank and judge the pages so far. Asking again costs only what new pages bring into the pool."""
         return await self._with_assessment(lambda assessment, _: assessment, deadline, max_chars)
-
-    async def verdict(self, deadline: float) -> Verdict:
-        return (await self.assess(deadline)).judgement.verdict
 
     async def pack(self, options: PackOptions, deadline: float, write: Callable[[Evidence], str] = str) -> Evidence:
         """The evidence in the pages so far, such that `write` prints it within the budget."""

@@ -13,7 +13,7 @@ from citelode.evidence.lists.entries import Entry, Listing
 
 _USUAL_CHARS = 2600  # unless the caller sets a budget, only names may make a list longer
 _MAX_NAME_CHARS = 160
-_MAX_OPENING_CHARS = 400
+_MAX_OPENING_CHARS = 700
 _MIN_OPENING_CHARS = 50  # less says nothing
 _SEPARATORS = {"heading": ": ", "term": ": ", "row": " | "}
 _LINE_MARKS = len("> - : …\n")
@@ -71,13 +71,8 @@ def written(listing: Listing, room: int, *, fill: bool) -> WrittenList:
 
 def _end_of_opening(document: ChunkedPage, entry: Entry, chars: int) -> int:
     """After the last sentence that fits, or else the last word."""
-    # A table may be the very list that was meant, so it is left for ordinary packing to quote whole.
-    tables = [
-        leaf for leaf in document.leaves_in(entry.body_start, entry.body_start + chars)[1:] if leaf.kind == "table"
-    ]
-    end = min([entry.end, *(table.block.start for table in tables)])
-    if entry.body_start + chars >= end:
-        return end
+    if entry.body_start + chars >= entry.end:
+        return entry.end
     if chars < _MIN_OPENING_CHARS:
         return entry.body_start
     limit = entry.body_start + chars

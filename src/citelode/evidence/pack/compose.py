@@ -27,10 +27,10 @@ _MAX_NAMES_CHARS = 120
 _REPORT_CHARS = 50
 _REPACKING_STEP = 1 / 16  # the least that a further packing gives up, so that there are few
 # A request is whole only if every part is, so a part takes less promising text than a single question, up to a point.
-_PART_MIN_RATE = 3e-5
-_ENOUGH_FOR_PART = 1200
-_ENOUGH_FOR_OPEN_PART = 600
-_MIN_SUPPLEMENT_CONFIDENCE = 0.25
+_PART_MIN_RATE = 1.5e-5
+_ENOUGH_FOR_PART = 1800
+_ENOUGH_FOR_OPEN_PART = 900
+_MIN_SUPPLEMENT_CONFIDENCE = 0.25  # for a finding that is not required to be quoted at all
 _SUPPLEMENT_RATE_FACTOR = 4  # text beside a list, or beside the parts, must be this many times as promising
 
 
@@ -64,6 +64,7 @@ class PageRead(NamedTuple):
 
 
 def composed(question: str, assessment: Assessment, pages: Sequence[PageRead], options: PackOptions) -> Evidence:
+    """The evidence as the caller gets it. Its verdict is on what is printed, and not on all that was found."""
     findings = assessment.findings
     required = [finding.judgement for finding in findings if finding.is_required]
     max_chars = options.max_chars or ceiling_for(required, options.ceiling)
@@ -93,7 +94,7 @@ def composed(question: str, assessment: Assessment, pages: Sequence[PageRead], o
         return Evidence(
             question=question,
             sources=tuple(sources.values()),
-            notes=tuple(fitted_notes([unquoted, *notes], max_chars)),
+            notes=tuple(fitted_notes([*notes, unquoted], max_chars)),
             pages_read=len(pages),
             chars_read=sum(page.chars for page in pages),
             max_chars=max_chars,

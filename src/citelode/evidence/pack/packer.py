@@ -50,7 +50,7 @@ class Claim:
     min_rate: float
     """It stops when its best unit would add less probability than this per character."""
     enough_chars: int
-    """It also stops once it has had this much."""
+    """After its best unit, it takes none that would bring it above this."""
     listing: Listing | None = None
     is_entitled: bool = True
     """Whether it gets its best unit whatever the rate."""
@@ -76,9 +76,10 @@ def packed(claims: Sequence[Claim], whole_pages: Sequence[ChunkedPage], limits: 
         picker = min(active, key=lambda picker: (bool(picker.quoted), picker.chars_used))
         # Until each has had something, none may take more than an even share of what is left.
         waiting = sum(each.claim.is_entitled and not each.quoted for each in active)
-        if picker.chars_used >= picker.claim.enough_chars or not picker.add_next(
-            output, output.room // max(waiting, 1)
-        ):
+        room = output.room // max(waiting, 1)
+        if picker.quoted:
+            room = min(room, picker.claim.enough_chars - picker.chars_used)
+        if not picker.add_next(output, room):
             active.remove(picker)
 
     def place(document: ChunkedPage) -> tuple[int, float]:
