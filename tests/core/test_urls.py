@@ -35,6 +35,7 @@ def test_a_password_that_begins_like_a_port_is_removed(password):
         "http://wiki:8080/mail?to=ann@example.org",
         "http://[::1]:80/ann@example.org",
         "C:\\mail\\ann@example.org.txt",
+        "c:/mail/ann@example.org.txt",
     ],
 )
 def test_an_at_sign_after_the_host_stays(text):

@@ -69,9 +69,10 @@ async def test_credentials_reach_only_their_origin_and_no_output(web, serve):
     assert "sesame" not in text
 
 
+@pytest.mark.parametrize("user", ["ann", "u"])  # one letter and a colon could be a drive
 @pytest.mark.parametrize("scheme", ["http://", "ftp://", "//", ""])
 @pytest.mark.parametrize("password", ["open http://sesame", "open sesame", "open[sesame]", "open/" * 99 + "sesame"])
-async def test_no_part_of_a_password_is_printed_or_looked_up(connect, site, scheme, password):
+async def test_no_part_of_a_password_is_printed_or_looked_up(connect, site, scheme, user, password):
     looked_up = []
 
     async def resolver(host):
@@ -79,7 +80,7 @@ async def test_no_part_of_a_password_is_printed_or_looked_up(connect, site, sche
         return []
 
     web = connect(resolver=resolver, reranker="none")
-    address = f"{scheme}ann:{password}@wiki/page"
+    address = f"{scheme}{user}:{password}@wiki/page"
     good = site.add("/", article())
     with pytest.raises(ReadError) as alone:
         await web.read(address)
@@ -87,7 +88,7 @@ async def test_no_part_of_a_password_is_printed_or_looked_up(connect, site, sche
     asked = await web.deep_search("frost", urls=[address, good])
     for text in map(str, (alone.value, listed, asked)):
         assert "wiki/page" in text
-        assert "ann:" not in text
+        assert f"{user}:" not in text
         assert "sesame" not in text
     assert set(looked_up) <= {"wiki"}
 

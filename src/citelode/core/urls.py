@@ -20,8 +20,9 @@ _TRACKING = re.compile(
 _URL_PARTS = re.compile(
     r"[^:/?#]*+://(?:[^/?#@]*+@)*+(\[[^\]/?#]*+\]|[^/?#:]*+)(?::([^/?#]*+))?([^?#]*+)(?:\?([^#]*+))?"
 )
+_NOT_A_DRIVE = r"(?![A-Za-z]:[/\\])"  # `C:\` and `C:/` begin a path, but `u:pw` is a login
 # What stands before the authority, the authority, and the rest. The first is empty in `ann:pw@example.org`.
-_AROUND_AUTHORITY = re.compile(r"((?:[^/:]*+:)?//|(?=[^/?#:\\]{2,}+:))([^/?#]*+)(.*)", re.DOTALL)  # `C:` is a drive
+_AROUND_AUTHORITY = re.compile(rf"((?:[^/:]*+:)?//|{_NOT_A_DRIVE}(?=[^/?#:\\]++:))([^/?#]*+)(.*)", re.DOTALL)
 _HOST_AND_PORT = re.compile(r"(?:\[[0-9a-f:.]++\]|[\w-]++(?:\.[\w-]++)*+\.?)(?::[0-9]{1,5})?", re.IGNORECASE)
 _NO_USER_NAME = re.compile(r"(?:localhost|[0-9.]++|\[.*\])(?::[0-9]++)?", re.IGNORECASE)
 # The forms in which paths and queries hold an `@`: `/@user`, `/pkg@1.2` and `?to=ann@example.org`.
@@ -29,7 +30,7 @@ _USUAL_AT_SIGN = re.compile(r"/@|@[0-9]++(?:\.[0-9]++){0,2}+(?![\w.:])|[?&][\w.-
 _ADDRESS_IN_TEXT = re.compile(r"://\S++")
 # It begins only at the start of a run of spaces, so that a long run is read once.
 _BEFORE_NEXT_ADDRESS = re.compile(r"(?<!\s)(?:\s*+,)?\s++(?=https?://)")
-_UNFINISHED_LOGIN = re.compile(r"(?:(?:[a-z]++:)?//)?+[^/?#:@\[\\]{2,}+:(?![0-9]*+(?:[/?#]|$))[^@]*+")
+_UNFINISHED_LOGIN = re.compile(rf"{_NOT_A_DRIVE}(?:(?:[a-z]++:)?//)?+[^/?#:@\[\\]++:(?![0-9]*+(?:[/?#]|$))[^@]*+")
 
 
 def host_of(url: str) -> str:
