@@ -165,7 +165,7 @@ async def test_paging_stops_at_the_vendors_last_page(using, vendor):
     search = await one(using(vendor), offset=10**9)
     assert not vendor.refused
     assert (search.hits, search.next_offset) == ((), None)
-    assert "The list ends after" in search.notes[-1]
+    assert any(note.startswith("The list ends after") for note in search.notes)
 
 
 async def test_a_long_query_is_cut_to_fit_and_syntax_stays_text(using, vendor):
