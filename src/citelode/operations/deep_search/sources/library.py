@@ -19,7 +19,7 @@ from citelode.operations.deep_search.source import Account, Batch, Call, Candida
 from citelode.operations.deep_search.sources.folder import Needles
 
 _PAGES = {"quick": 12, "normal": 24, "wide": 60}
-_SOURCE_SHARE = 1 / 4  # of that many, for each batch that has source code
+_SOURCE_SHARE = 1 / 4  # of that many. More finds no more answers, and makes a weak one look sure
 _PRIVATE_WEIGHT = 0.7
 _UNDOCUMENTED_WEIGHT = 0.8
 _QUOTED_WORDS = 4  # so many of the question's words in a row are a quotation, such as an error's message
@@ -28,7 +28,7 @@ _COMPILED = (".so", ".pyd", ".node", ".wasm")
 
 
 class LibrarySource(Source):
-    """First the documentation, with any source that the question quotes or names. Then, if need be, more source."""
+    """The documentation, with any source that the question quotes or names."""
 
     activity = "Reading the library"
 
@@ -36,15 +36,12 @@ class LibrarySource(Source):
         self._call = call
         self._library = library
         self._index: Index | None = None
-        self._batches: list[list[int]] = []
 
     async def more(self, progress: Progress) -> Batch | None:
-        if not self._index:
-            self._index = await self._call.reader.libraries.index_of(self._library)
-            self._batches = await self._call.ranking.run(functools.partial(_chosen_rows, self._index, self._call))
-        if progress.answered or not self._batches:
+        if self._index:
             return None
-        rows = self._batches.pop(0)
+        self._index = await self._call.reader.libraries.index_of(self._library)
+        rows = await self._call.ranking.run(functools.partial(_chosen_rows, self._index, self._call))
         pages = await self._call.ranking.run(functools.partial(self._pages_of, self._index, rows))
         by_place = {f"{page.url}#{min(page.anchors)}": page for page in pages}
         ranked = enumerate(by_place.items(), len(progress.read))
@@ -64,15 +61,15 @@ class LibrarySource(Source):
         return [dataclasses.replace(index.page_of(index.rows[row]), library=self._library[0].label) for row in rows]
 
 
-def _chosen_rows(index: Index, call: Call) -> list[list[int]]:
-    """The rows of each batch, best first."""
+def _chosen_rows(index: Index, call: Call) -> list[int]:
+    """The rows to rank, best first."""
     if not index.rows:
         return []
     terms = call.terms
     counts = window_counts(index.text, Needles.of(terms).texts, index.edges)
     lengths = np.diff(index.edges).astype(float)
     row_of = np.array(index.row_of_window)
-    is_source = np.array([row.entry.is_source for row in index.rows])[row_of]
+    is_source = np.array([_is_source(row.entry) for row in index.rows])[row_of]
     priors = np.array([_prior(row.entry) for row in index.rows])[row_of]
     emphases = idf(counts) * terms.emphases(call.parts)
     scores = np.array([bm25(counts, lengths, weights) * priors for weights in emphases])
@@ -87,12 +84,15 @@ def _chosen_rows(index: Index, call: Call) -> list[list[int]]:
     quoted = window_counts(index.text, _phrases_of(question), index.edges).any(axis=1)
     names = tuple(f".{name.strip('.()').rpartition('.')[2]}" for name in identifiers_in(question))
     named = np.array([f".{row.entry.name}".endswith(names) for row in index.rows])[row_of]
-    first = best((quoted | named) & is_source, _SOURCE_SHARE * pages) + best(~is_source, pages)
+    chosen = best((quoted | named) & is_source, _SOURCE_SHARE * pages) + best(~is_source, pages)
     # So that a name which is in none of the pages is nowhere in the library.
-    lacking = ~counts[np.isin(row_of, first)].any(axis=0)
-    first += [row for column in counts.T[lacking] for row in best(column > 0, 1)]
-    second = [row for row in best(is_source, _SOURCE_SHARE * pages) if row not in first]
-    return [rows for rows in (first, second) if rows]
+    lacking = ~counts[np.isin(row_of, chosen)].any(axis=0)
+    return chosen + [row for column in counts.T[lacking] for row in best(column > 0, 1)]
+
+
+def _is_source(entry: Entry) -> bool:
+    """A private name with no documentation tells a user no more than the code around it."""
+    return entry.is_source or not (entry.is_public or entry.doc)
 
 
 def _prior(entry: Entry) -> float:
