@@ -6,7 +6,7 @@ import re
 import pytest
 
 from citelode import RefusedError, UsageError
-from support.projects import MILLSTONE, npm_install, pip_install, with_millstone
+from support.projects import MILLSTONE, environment, npm_install, pip_install, with_millstone
 
 pytestmark = pytest.mark.anyio
 
@@ -45,6 +45,14 @@ async def test_a_source_line_has_the_package_its_version_the_file_and_the_line(w
         r"\[1\] mill-stone 1\.4\.2 · \.venv.*millstone._sieve\.py#L5\n> # millstone\.Sieve\n", str(evidence)
     )
     assert "The default mesh is 60." in str(evidence)
+
+
+async def test_private_names_with_no_documentation_do_not_crowd_out_the_answer(web, project):
+    constants = "".join(f"DEFAULT_MESH_OF_SIEVE_{number} = {number}\n" for number in range(40))
+    pip_install(environment(project / ".venv"), "millstone", "1.4.2", MILLSTONE | {"millstone/_tables.py": constants})
+    printed = str(await web.deep_search(MESH, library="millstone"))
+    assert "The default mesh is 60." in printed
+    assert "_tables.py" not in printed
 
 
 @pytest.mark.parametrize(
