@@ -42,7 +42,8 @@ def own_terms(question: Question, questions: Sequence[Question]) -> list[str]:
     """The terms of a part that some other part lacks. A name is its own even if it is inside the others' names."""
     query = question.query
     shared = set.intersection(*({*each.query.terms} - {*query.names} | {*each.query.names} for each in questions))
-    return [term for term in query.terms if term not in shared and term not in _FORM_WORDS]
+    # A page puts `push` under `Heap`, and seldom writes `Heap::push`. Both words are terms by themselves.
+    return [term for term in query.terms if term not in shared and term not in _FORM_WORDS and "::" not in term]
 
 
 def with_subjects(questions: Sequence[Question], pages: Sequence[PageTerms]) -> list[Question]:

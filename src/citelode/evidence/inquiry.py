@@ -1,5 +1,6 @@
 """The questions that a request comes to, and what the pages say to each."""
 
+import dataclasses
 from collections.abc import Sequence
 
 from citelode.core.pasted import is_pasted, searchable
@@ -7,7 +8,7 @@ from citelode.core.text import one_line
 from citelode.evidence.answer import Answer, answer
 from citelode.evidence.contrast import contrasted, own_terms, page_named, with_lead, with_subjects
 from citelode.evidence.findings import Finding, page_names
-from citelode.evidence.lists.choose import best_listing, topic_of, wants_overview
+from citelode.evidence.lists.choose import best_listing, says_all, topic_of, wants_overview
 from citelode.evidence.parts import Part, for_each_page, parts_of, without_instructions
 from citelode.evidence.question import MAX_QUESTION_CHARS, Question
 from citelode.evidence.rank.cascade import POOL_SIZE
@@ -63,7 +64,10 @@ class Inquiry:
             return Finding(Part(f"{part.question} ({address})", label), question, found, is_required)
 
         def of_all(part: Part, question: Question, found: Answer) -> Finding:
-            listing = best_listing(part.question, question.query, pages, found, scorers, cache)
+            query = question.query
+            if self._are_parts_given and says_all(self.text) and not self._is_pasted:  # a part seldom repeats "all"
+                query = dataclasses.replace(query, intent="list")
+            listing = best_listing(part.question, query, pages, found, scorers, cache)
             return Finding(part, question, found, listing=listing)
 
         request = Part(self.text, "")

@@ -64,6 +64,11 @@ def topic_of(request: str) -> str:
     return _OVERVIEW.sub("", request).strip() or request
 
 
+def says_all(request: str) -> bool:
+    """Whether a request has a word such as "all" or "list", which may ask for every one of a kind."""
+    return bool(_ALL_OF_A_KIND.search(request) or _PERHAPS_ALL.search(request))
+
+
 def asks_for_all(query: RankingQuery) -> bool:
     """Whether a request is plainly for every one of a kind."""
     return _may_want_list(query) and bool(_ALL_OF_A_KIND.search(query.text))
@@ -98,7 +103,7 @@ def _may_want_list(query: RankingQuery) -> bool:
     """Steps are left to ordinary packing, which quotes them whole."""
     if query.wants_steps or query.intent in ("method", "error"):
         return False
-    return query.intent == "list" or bool(_ALL_OF_A_KIND.search(query.text) or _PERHAPS_ALL.search(query.text))
+    return query.intent == "list" or says_all(query.text)
 
 
 def _best_overview(request: str, candidates: Sequence[Candidate]) -> Listing | None:

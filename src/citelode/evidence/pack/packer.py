@@ -128,7 +128,8 @@ class _Picker:
         document = listed.listing.document if listed and is_listed else self._add_unit(output, room)
         if document:
             self.quoted.append(document)
-            self.chars_used += room_before - output.room
+            # A list is beside the share, since it may not be the one that was meant.
+            self.chars_used += 0 if is_listed else room_before - output.room
         return bool(document)
 
     def _add_unit(self, output: "_Output", room: int) -> ChunkedPage | None:
