@@ -42,6 +42,13 @@ async def test_a_question_about_each_page_is_partial_while_one_has_nothing(conne
     assert sorted(part.verdict == "answered" for part in evidence.parts) == [False, True, True]
 
 
+async def test_a_question_about_each_page_is_partial_while_one_is_unread(connect, harbours, site):
+    question = "How deep is each of these harbours?"
+    assert (await connect().deep_search(question, urls=harbours[:2])).verdict == "answered"
+    evidence = await connect().deep_search(question, urls=[*harbours[:2], f"{site.url}/gone.md"])
+    assert str(evidence).startswith("Partial: 1 page of those named could not be read.")
+
+
 async def test_many_pages_with_nothing_are_counted(connect, site):
     others = [site.add(f"/a-long-name-for-a-page-about-baking-{n}", unrelated(n)) for n in range(7)]
     evidence = await connect().deep_search(QUESTION, urls=[site.add("/ridge", article()), *others])

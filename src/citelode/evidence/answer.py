@@ -28,6 +28,8 @@ class Answer:
     pieces: dict[tuple[ChunkedPage, Piece], float]
     """The pieces that bear on the question, each with the probability that the answer is there."""
     mode: Mode
+    trust: float = 0
+    """The probability that a guess on the question's subject guided the ranking."""
 
 
 def answer(
@@ -71,7 +73,8 @@ def answer(
     judgement = judge(question, judged, pages, missing, has_passages=bool(pieces))
     notes = [f"read `{typed}` as `{meant}`" for typed, meant in typos.items()]
     mode: Mode = next((ranked.weights.mode for ranked in judged + added), "keywords")
-    return Answer(dataclasses.replace(judgement, notes=tuple(notes)), dict(pieces), mode)
+    trust = 1 if translation else max((ranked.trust for ranked in judged), default=0)
+    return Answer(dataclasses.replace(judgement, notes=tuple(notes)), dict(pieces), mode, trust)
 
 
 def _translation(

@@ -15,11 +15,16 @@ from citelode.evidence.lists.choose import asks_for_all, wants_overview
 from citelode.evidence.pack.length import ceiling_for, min_rate
 from citelode.evidence.pack.notes import fitted_notes
 from citelode.evidence.pack.packer import Claim, Packed, PackLimits, content_of, packed
+from citelode.evidence.parts import for_each_page
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.result import Evidence, PartVerdict, count_of
 
 Order = Literal["relevance", "newest"]
 
+# With no guess to go by, the answer is more often further down the ranking. On manuals, half the rate makes six more
+# answers in a hundred whole, for 30% more text.
+_UNGUIDED_RATE_FACTOR = 0.5
+_TRUSTED_GUESS = 0.5
 _QUOTED_PROBABILITY = 0.01
 _MAX_PROVIDER_CHARS = 200
 _SHORT_PAGES_CHARS = 1500  # pages that come to less than this are no longer than an answer from them would be
@@ -49,6 +54,8 @@ class PackOptions:
     """Whether to print where each passage starts in its page."""
     notes: Sequence[str] = ()
     provider: str = ""
+    named_unread: int = 0
+    """How many of the pages that the caller named could not be read."""
 
 
 class PageRead(NamedTuple):
@@ -78,6 +85,9 @@ def composed(question: str, assessment: Assessment, pages: Sequence[PageRead], o
         judgement = overall(printed)
         if packing.sources and judgement.verdict == "not_found" and whole_pages:
             judgement = dataclasses.replace(judgement, verdict="uncertain")
+        if judgement.verdict == "answered" and options.named_unread and for_each_page(question):
+            advice = f"{count_of(options.named_unread, 'page')} of those named could not be read."
+            judgement = dataclasses.replace(judgement, verdict="partial", advice=advice)
         sources = dict(zip(packing.documents, packing.sources, strict=True))
         if options.order == "newest":
             sources = dict(sorted(sources.items(), key=lambda item: item[1].date or datetime.date.min, reverse=True))
@@ -132,8 +142,16 @@ def _claim(finding: Finding, max_chars: int | None) -> Claim:
     elif finding.part.label:
         rate = min(rate, _PART_MIN_RATE)
         enough = max_chars or (_ENOUGH_FOR_PART if judgement.verdict == "answered" else _ENOUGH_FOR_OPEN_PART)
+    elif max_chars is None and _is_unguided(finding):
+        rate *= _UNGUIDED_RATE_FACTOR
     pieces = finding.answer.pieces if is_wanted else {}
     return Claim(finding.question.query, pieces, rate, enough, finding.listing, is_wanted)
+
+
+def _is_unguided(finding: Finding) -> bool:
+    """A library's entries are short and whole, so more of them add next to nothing, with or without a guess."""
+    is_of_library = any(document.page.library for document, _ in finding.answer.pieces)
+    return finding.answer.trust < _TRUSTED_GUESS and not is_of_library
 
 
 def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> Finding:

@@ -88,5 +88,6 @@ async def deep_search(call: Call, plan: Plan) -> Evidence:
         max_excerpts=call.settings.max_excerpts,
         notes=[*(note for account in accounts for note in account.notes), *gathering.notes],
         provider=" and ".join(sorted(account.name for account in accounts if account.name)),
+        named_unread=sum(failure.candidate.is_named for failure in progress.failures),
     )
     return await call.ranking.pack(options, call.deadline, functools.partial(printed, format=request.format))
