@@ -25,6 +25,7 @@ Order = Literal["relevance", "newest"]
 # answers in a hundred whole, for 30% more text.
 _UNGUIDED_RATE_FACTOR = 0.5
 _TRUSTED_GUESS = 0.5
+_SURE_FACT = 0.85  # the confidence from which a plain fact stays short all the same
 _QUOTED_PROBABILITY = 0.01
 _MAX_PROVIDER_CHARS = 200
 _SHORT_PAGES_CHARS = 1500  # pages that come to less than this are no longer than an answer from them would be
@@ -142,16 +143,17 @@ def _claim(finding: Finding, max_chars: int | None) -> Claim:
     elif finding.part.label:
         rate = min(rate, _PART_MIN_RATE)
         enough = max_chars or (_ENOUGH_FOR_PART if judgement.verdict == "answered" else _ENOUGH_FOR_OPEN_PART)
-    elif max_chars is None and _is_unguided(finding):
+    elif max_chars is None and _is_worth_more_text(finding):
         rate *= _UNGUIDED_RATE_FACTOR
     pieces = finding.answer.pieces if is_wanted else {}
     return Claim(finding.question.query, pieces, rate, enough, finding.listing, is_wanted)
 
 
-def _is_unguided(finding: Finding) -> bool:
+def _is_worth_more_text(finding: Finding) -> bool:
     """A library's entries are short and whole, so more of them add next to nothing, with or without a guess."""
     is_of_library = any(document.page.library for document, _ in finding.answer.pieces)
-    return finding.answer.trust < _TRUSTED_GUESS and not is_of_library
+    is_sure_fact = finding.question.query.intent == "fact" and finding.judgement.confidence >= _SURE_FACT
+    return finding.answer.trust < _TRUSTED_GUESS and not is_sure_fact and not is_of_library
 
 
 def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> Finding:
