@@ -1,5 +1,6 @@
 """The command, run as people run it."""
 
+import functools
 import json
 import os
 import re
@@ -85,9 +86,7 @@ def test_read_survives_a_legacy_console_encoding(saved):
 
 def test_search_runs_each_query(serve):
     searxng = serve(listing(["https://example.org/a"]))
-    run = citelode(
-        "search", "one two", "three", "--sites", "example.org", "--count", "1", "--json", SEARXNG_URL=searxng.url
-    )
+    run = citelode("search", "one two", "three", "--sites", "org", "--count", "1", "--json", SEARXNG_URL=searxng.url)
     assert [search["query"] for search in json.loads(run.stdout)["searches"]] == ["one two", "three"]
 
 
@@ -113,7 +112,9 @@ def test_a_failure_has_its_exit_code_and_no_traceback(arguments, variables, code
 @posix
 def test_ctrl_c_ends_it_quietly(site):
     command = [*CITELODE, "ask", QUESTION, "--from", site.add("/", site.hang)]
-    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background job ignores the signal, and so would its children.
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, env=environment(), stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         eventually(lambda: site.requests)
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().strip() == ""

@@ -16,9 +16,12 @@ EXAMPLES = re.findall(r"(?m)^citelode (.*)$", skill_text())
 GUIDE = """<html><title>Guide</title><main><h1>Guide</h1>
 <h2>Retries</h2><p>Retries are configured with max_retries, which is 3 unless you set it.</p>
 <h2>Locking</h2><p>To skip locked rows, pass skip_locked=True to select_for_update().</p>
-<h2>Connection pooling</h2><p>The default pool timeout in SQLAlchemy is 30 seconds.</p></main></html>"""
+<h2>zstd</h2><p>The default compression level of zstd is 3.</p>
+<h2>xz</h2><p>By default, xz uses level 6 as its compression level.</p>
+<h2>Connection pooling</h2><p>SQLAlchemy waits 30 seconds for a free connection from the pool.</p></main></html>"""
 EXPECTED = {
-    "pool timeout": "30 seconds",
+    "SQLAlchemy": "30 seconds",
+    "--parts": "xz uses level 6",
     "--sites": "skip_locked=True",
     "--from": "max_retries",
     "--outline": "## Locking",

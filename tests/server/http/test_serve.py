@@ -122,7 +122,7 @@ def test_a_large_body_is_refused(guarded, chunked):
 
 
 def test_a_caller_reaches_no_file_and_no_private_address(guarded, site):
-    assert "only http and https" in guarded.call("read_page", TOKEN, url=__file__)
+    assert "outside the folders that may be read" in guarded.call("read_page", TOKEN, url=__file__)
     assert "refused" in guarded.call("read_page", TOKEN, url=site.add("/", article()))
     assert not site.requests
 
