@@ -13,6 +13,22 @@ CitelodeError
 from collections.abc import Callable
 from typing import Literal
 
+FailureKind = Literal[
+    "key",
+    "quota",
+    "slow_down",
+    "blocked",
+    "setup",
+    "contract",
+    "outage",
+    "stalled",
+    "rejected",
+    "engines",
+    "busy",
+    "empty",
+]
+"""Why a provider gave no results."""
+
 ErrorKind = Literal[
     # The default of each class
     "other",
@@ -78,18 +94,7 @@ ErrorKind = Literal[
     "issuer",
     "scope",
     # A provider gave no results. docs/providers.md explains each; pages and APIs use `empty` and `contract` too
-    "key",
-    "quota",
-    "slow_down",
-    "blocked",
-    "setup",
-    "contract",
-    "outage",
-    "stalled",
-    "rejected",
-    "engines",
-    "busy",
-    "empty",
+    FailureKind,
 ]
 _KINDS_WITH_REMEDY: tuple[ErrorKind, ...] = (
     "refused",

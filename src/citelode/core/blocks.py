@@ -30,8 +30,6 @@ class Block:
     """Of a heading: 1 to 6."""
     number: int | None = None
     """Of an ordered list (its first), an ordered item, or a PDF page mark."""
-    fenced: bool = False
-    """Whether code stands between fences, as opposed to being indented."""
     language: str = ""
     """The first word after the opening fence."""
     children: "list[Block]" = field(default_factory=list)

@@ -282,7 +282,7 @@ class _Parser:
         fence = _FENCE.match(self._line, first)
         if not fence:
             return False
-        code = Block("code", self._offset(first), self._line_end, fenced=True, language=fence[2][:_MAX_LANGUAGE_CHARS])
+        code = Block("code", self._offset(first), self._line_end, language=fence[2][:_MAX_LANGUAGE_CHARS])
         code.body_start = code.body_end = self._line_end
         self._leaf = self._add(code)
         self._fence = fence[1]

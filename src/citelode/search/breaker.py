@@ -6,8 +6,9 @@ A failure opens the breaker for a cooldown, during which the endpoint is not ask
 import time
 from typing import NamedTuple
 
+from citelode.errors import FailureKind
 from citelode.search.provider import Endpoint, Provider
-from citelode.search.results import Failure, FailureKind
+from citelode.search.results import Failure
 from citelode.upstream.account import Account
 from citelode.upstream.limits import MAX_WAIT_SECONDS
 

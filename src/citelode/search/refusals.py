@@ -3,9 +3,9 @@
 from urllib.parse import quote, quote_plus
 
 from citelode.core.text import one_line
-from citelode.errors import SearchError
+from citelode.errors import FailureKind, SearchError
 from citelode.search.provider import Endpoint
-from citelode.search.results import Failure, FailureKind
+from citelode.search.results import Failure
 from citelode.settings import Settings
 from citelode.upstream.messages import HttpReply
 

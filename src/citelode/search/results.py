@@ -4,26 +4,11 @@ import dataclasses
 import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from citelode.errors import SearchError
+from citelode.errors import FailureKind, SearchError
 from citelode.upstream.fields import TextPairs
 from citelode.upstream.limits import duration_in_words
-
-FailureKind = Literal[
-    "key",
-    "quota",
-    "slow_down",
-    "blocked",
-    "setup",
-    "contract",
-    "outage",
-    "stalled",
-    "rejected",
-    "engines",
-    "busy",
-    "empty",
-]
 
 TEXT_GAP = "[…]"
 """In `Hit.text`, a paragraph of its own that stands for what the provider left out."""

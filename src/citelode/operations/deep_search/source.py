@@ -50,6 +50,11 @@ class Call:
         """For choosing among pages on this machine. They hold the caller's guess, which must not leave it."""
         return Terms.of(self.ranking.selection.question, self.request.more_queries, self.request.expect, self.parts)
 
+    def notes_on_unused(self, *filters: str) -> list[str]:
+        """For a source that makes no search: a note on those of `filters` that the caller gave."""
+        unused = [name for name in filters if getattr(self.request, name)]
+        return [f"Not applied, since nothing was searched: {', '.join(unused)}"] if unused else []
+
     def reading(self, location: Location, access: Access, **conversion: Any) -> Read:
         """A `Candidate.read` for an address or a file. `conversion` has fields of `ConvertOptions`."""
         converting = ConvertOptions(scope=scope_for(str(location)), **conversion)

@@ -28,6 +28,9 @@ from citelode.operations.explore.addresses import is_worth_reading, language_in,
 from citelode.operations.explore.links import SeenLink, followable, is_document
 from citelode.operations.explore.terms import Terms
 
+BYTES_A_LINK = 200
+"""Roughly, to tell a worker how large a job `search_links` is."""
+
 MAX_PAGES = 5000
 """Of one map, those that hold the most terms are kept."""
 _MAX_LABELS = 60  # of one page in one map: those that hold the most terms

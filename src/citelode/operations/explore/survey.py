@@ -22,7 +22,7 @@ from citelode.fetch.sitemaps.site_map import MAX_MAP_BYTES, MapAddress, MapKind
 from citelode.operations.explore.addresses import is_worth_reading, page_key, scope_for
 from citelode.operations.explore.frontier import Frontier
 from citelode.operations.explore.links import WithoutActions, names_an_action
-from citelode.operations.explore.matching import MapFindings, generators_maps, search_links, search_map
+from citelode.operations.explore.matching import BYTES_A_LINK, MapFindings, generators_maps, search_links, search_map
 from citelode.operations.explore.start import (
     failure_to_start,
     folder_url,
@@ -56,7 +56,6 @@ _MAP_SECONDS = 8  # a map is only a guide, so after this the pages are tried wit
 _MAPS_AT_ONCE = 4  # as many as the scheduler lets through to one host
 _FIRST_ROUNDS = 2  # an index page often only leads to the index
 _MAX_LINKS = 20_000  # of one page
-_BYTES_A_LINK = 200
 _ABSENT = ("not_found", "not_a_map", "http_status", "outside", "robots")  # what guessing at a map's address may meet
 _UNREACHABLE = ("refused", "address", "connection", "tls", "proxy", "timeout", "rate_limited", "bot_wall")
 
@@ -190,7 +189,7 @@ class Survey:
         try:
             async with asyncio.timeout(self._map_deadline() - time.monotonic()):
                 arguments = (links, self._terms, self._sites)
-                return await self._reader.workers.run(search_links, *arguments, size=len(links) * _BYTES_A_LINK)
+                return await self._reader.workers.run(search_links, *arguments, size=len(links) * BYTES_A_LINK)
         except (ReadError, TimeoutError):
             self.notes.append(f"The links of {shown(page.url)} were not followed.")
             return MapFindings()

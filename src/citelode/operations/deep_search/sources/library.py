@@ -52,9 +52,7 @@ class LibrarySource(Source):
         notes = list(self._index.notes if self._index else ())
         if not progress.answered and any(path.suffix in _COMPILED for path in package.files):
             notes.append(f"The compiled modules of {package.name} were not read")
-        unused = [name for name in ("freshness", "language") if getattr(self._call.request, name)]
-        if unused:
-            notes.append(f"Not applied, since nothing was searched: {', '.join(unused)}")
+        notes += self._call.notes_on_unused("freshness", "language")
         return Account(notes=notes, error=ReadError(f"{package.label} has no file that can be read.", kind="empty"))
 
     def _pages_of(self, index: Index, rows: Sequence[int]) -> list[Page]:

@@ -9,14 +9,13 @@ from citelode.errors import ReadError
 from citelode.evidence.terms import terms_of
 from citelode.operations.deep_search.source import Batch, Call, Candidate, Progress, Source
 from citelode.operations.explore.links import WithoutActions
-from citelode.operations.explore.matching import KnownPage, search_links
+from citelode.operations.explore.matching import BYTES_A_LINK, KnownPage, search_links
 from citelode.operations.explore.terms import Terms, subject_of
 
 _MAX_PARTS = 3
 _MAX_LINKS = 20_000  # of all the pages together
 _MIN_SECONDS = 5  # with less time left, a page would hardly come
 _NAMING_SHARE = 0.5  # a link names a subject if it has this much of it, or if this much of its text is the subject
-_BYTES_A_LINK = 200
 
 
 class LinkSource(Source):
@@ -36,7 +35,7 @@ class LinkSource(Source):
         self._is_spent = True
         links = [link for page in progress.read.values() for link in page.links][:_MAX_LINKS]
         terms = Terms.of("", parts=progress.open_parts)
-        size = len(links) * _BYTES_A_LINK
+        size = len(links) * BYTES_A_LINK
         try:
             findings = await call.reader.workers.run(search_links, links, terms, self._sites, size=size)
         except ReadError:

@@ -74,9 +74,7 @@ class NamedSource(Source):
 
     def account(self, progress: Progress) -> Account:
         notes = list(self._named.notes)
-        unused = [name for name in ("freshness", "sites", "language") if getattr(self._call.request, name)]
-        if unused:
-            notes.append(f"Not applied, since nothing was searched: {', '.join(unused)}")
+        notes += self._call.notes_on_unused("freshness", "sites", "language")
         addresses = (address.partition("#")[0] for address in self._named.addresses)
         front_page = next(filter(_FRONT_PAGE.fullmatch, addresses), "")
         if front_page and not progress.answered:
