@@ -39,6 +39,7 @@ def spinner(request: Request, settings: Settings) -> Iterator[Progress]:
     if isinstance(request, DeepSearchRequest | ReadRequest) and request.query:
         _download_models(request.query, settings)
     with Console(stderr=True).status(_FIRST_STATUS[type(request)]) as status:
+        status.update(spinner="dots")  # naming the spinner draws it now, and not at the first tick
 
         async def progress(message: str, done: int, total: int) -> None:
             status.update(Text(message))
