@@ -10,6 +10,7 @@ from benchmarks.data import Data
 GROUPS = {
     "extract": versus.extract,
     "read": versus.read,
+    "fetch": versus.fetch,
     "rank": versus.rank,
     "search": versus.search,
     "fallback": fallback.run,

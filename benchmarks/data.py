@@ -24,6 +24,14 @@ class Data:
         return {name: row["url"] for name, row in self.rows.items()}
 
     @functools.cached_property
+    def families(self) -> dict[str, list[str]]:
+        """The pages' names, by the collection that they come from, which a name has before its first hyphen."""
+        families: dict[str, list[str]] = {}
+        for name in self.rows:
+            families.setdefault(name.partition("-")[0], []).append(name)
+        return families
+
+    @functools.cached_property
     def questions(self) -> list[dict[str, Any]]:
         """Each with its `question` and the `page_ids` of ten pages."""
         return _rows(self.folder / "questions" / "technical.jsonl")

@@ -6,7 +6,6 @@ import json
 import subprocess
 import sys
 import time
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import mean, median
@@ -15,30 +14,34 @@ from typing import Any
 import citelode
 from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, megabytes, percentile, report
 
+_PAGES_A_FAMILY = 200
+
 
 def extract(bench: Bench) -> None:
-    names, ours = bench.draw(list(bench.data.urls), 600), []
-    citelode.extract(bench.data.page(names[0]))
-    for name in names:
-        data, began = bench.data.page(name), time.process_time()
-        with contextlib.suppress(citelode.ReadError):
-            citelode.extract(data, url=bench.data.urls[name])
-        ours.append(time.process_time() - began)
-    theirs = bench.peer("extract_trafilatura", [(str(bench.data.path(name)), bench.data.urls[name]) for name in names])
-    for who, seconds in (("citelode.extract", ours), ("trafilatura", theirs)):
-        report(
-            who,
-            cpu_ms=1000 * mean(seconds),
-            p99_ms=1000 * percentile(seconds, 0.99),
-            times_ours=mean(seconds) / mean(ours),
-        )
+    for family, pages in bench.data.families.items():
+        names = bench.draw(pages, _PAGES_A_FAMILY)
+        _extract_seconds(bench, names[0])  # loads the content model
+        ours = [_extract_seconds(bench, name) for name in names]
+        job = [(str(bench.data.path(name)), bench.data.urls[name]) for name in names]
+        for who, seconds in (("citelode.extract", ours), ("trafilatura", bench.peer("extract_trafilatura", job))):
+            report(
+                f"{family}: {who}, {len(names)} pages",
+                cpu_ms=1000 * mean(seconds),
+                p99_ms=1000 * percentile(seconds, 0.99),
+                times_ours=mean(seconds) / mean(ours),
+            )
 
 
 def read(bench: Bench) -> None:
-    calls = [{"url": f"{bench.site}/page/{name}"} for name in bench.draw(list(bench.data.urls), 220)]
-    ours, fetch = [CITELODE, "serve"], [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
-    _side_by_side({"read_page": ours, "web_url_read": _searxng(bench)}, calls, batch=20)
-    _side_by_side({"read_page": ours, "fetch": fetch}, calls[:60], batch=10)  # it takes about a second a page
+    servers = {"read_page": [CITELODE, "serve"], "web_url_read": _searxng(bench)}
+    for family, pages in bench.data.families.items():
+        _side_by_side(servers, _reads(bench, pages, _PAGES_A_FAMILY), batch=20, what=f"{family}: ")
+
+
+def fetch(bench: Bench) -> None:
+    """Few pages, since mcp-server-fetch takes about a second for each."""
+    peer = [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
+    _side_by_side({"read_page": [CITELODE, "serve"], "fetch": peer}, _reads(bench, list(bench.data.urls), 25), batch=5)
 
 
 def rank(bench: Bench) -> None:
@@ -104,6 +107,18 @@ def start(bench: Bench) -> None:
     report("citelode ask --from one page", s=median(asked), worst_s=max(asked))
 
 
+def _extract_seconds(bench: Bench, name: str) -> float:
+    data = bench.data.page(name)
+    began = time.process_time()
+    with contextlib.suppress(citelode.ReadError):
+        citelode.extract(data, url=bench.data.urls[name])
+    return time.process_time() - began
+
+
+def _reads(bench: Bench, names: Sequence[str], count: int) -> list[dict[str, str]]:
+    return [{"url": f"{bench.site}/page/{name}"} for name in bench.draw(names, count)]
+
+
 def _searxng(bench: Bench) -> list[object]:
     return ["node", bench.peers / "node_modules" / "mcp-searxng" / "dist" / "cli.js"]
 
@@ -114,23 +129,27 @@ def _side_by_side(
     """Each tool's server takes a batch in turn, so that the machine's moods hit both. The first is not counted."""
     with contextlib.ExitStack() as stack:
         servers = {tool: stack.enter_context(Stdio(command)) for tool, command in commands.items()}
-        cpu, waits, failed = {}, {tool: [] for tool in servers}, Counter()
+        cpu, waits, failed = {}, {tool: [] for tool in servers}, {tool: [] for tool in servers}
         for start in range(0, len(calls), batch):
             if start == batch:
                 cpu = {tool: cpu_seconds(server.process.pid) for tool, server in servers.items()}
             for (tool, server), arguments in itertools.product(servers.items(), calls[start : start + batch]):
                 began = time.perf_counter()
-                failed[tool] += not server.call(tool, arguments)[1]
+                text, succeeded = server.call(tool, arguments)
                 waits[tool].append(time.perf_counter() - began)
+                if not succeeded:
+                    failed[tool].append(text)
         cpu = {tool: cpu_seconds(server.process.pid) - cpu[tool] for tool, server in servers.items()}
     for tool, seconds in cpu.items():
         report(
             f"{what}{tool}, {len(calls) - batch} calls",
             cpu_ms=1000 * seconds / (len(calls) - batch),
             wait_ms=1000 * mean(waits[tool][batch:]),
-            failed=failed[tool],
+            failed=len(failed[tool]),
             times_ours=seconds / next(iter(cpu.values())),
         )
+        for text in failed[tool][:2]:
+            print(f"    such as: {text[:300]!r}")
 
 
 def _manual_page(bench: Bench, file: str) -> citelode.Page:

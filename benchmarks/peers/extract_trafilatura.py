@@ -8,10 +8,11 @@ from pathlib import Path
 
 import trafilatura
 
+pages = json.load(sys.stdin)
 seconds = []
-for path, url in json.load(sys.stdin):
+for path, url in [pages[0], *pages]:  # the first is read once more, so that what loads on first use is not counted
     data = gzip.decompress(Path(path).read_bytes())
     began = time.process_time()
     trafilatura.extract(data, url=url, output_format="markdown")
     seconds.append(time.process_time() - began)
-print(json.dumps(seconds))
+print(json.dumps(seconds[1:]))
