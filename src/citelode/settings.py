@@ -319,6 +319,9 @@ class Settings(BaseModel):
     )
     max_in_flight: int = _setting(64, "CITELODE_MAX_IN_FLIGHT", "Requests that one replica works on at once.", ge=1)
     max_request_bytes: int = _setting(262_144, "CITELODE_MAX_REQUEST_BYTES", "The largest request body.", ge=1024)
+    idle_seconds: float = _setting(
+        120, "CITELODE_IDLE_SECONDS", "How long unused workers and models stay in memory.", gt=0
+    )
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lowered)] = _setting(
         "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
     )
