@@ -91,6 +91,12 @@ def fence_for(code: str, shortest: int = 3) -> str:
     return "`" * max(shortest, longest_run + 1)
 
 
+def fenced(code: str, language: str = "") -> str:
+    """`code` as a fenced code block."""
+    fence = fence_for(code)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
 def block_starts(text: str, blocks: Sequence[Block]) -> list[int]:
     """The start of the text and of each line that follows a blank one, but for the lines inside code."""
     code = [block for block in walk(blocks) if block.kind == "code"]

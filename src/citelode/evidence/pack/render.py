@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.text import inert, one_line
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import Leaf, announces
@@ -14,11 +14,9 @@ CUT = "…"
 
 _MAX_INDENT = 12
 _MAX_MARGIN_CHARS = 80
-_MAX_LANGUAGE_CHARS = 20
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।")
 _LINE_MARGIN = re.compile(r"\n[ \t>]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
-_LANGUAGE = re.compile(r"[\w+#-]*")
 _SPACES = re.compile(" {2,}")
 
 
@@ -87,11 +85,8 @@ def _code(document: ChunkedPage, excerpt: LeafQuote) -> list[str]:
         stretches = [_verbatim(document, span) for span in excerpt.spans]
     lines = _with_cuts(excerpt, _dedented(stretches))
 
-    fence = fence_for("\n".join(lines))
-    language = _LANGUAGE.match(block.language[:_MAX_LANGUAGE_CHARS])
-    opening = fence + (language[0] if language else "")
     marker = margin.strip(" \t>")  # of a list item that opens with the code
-    return [*filter(None, [marker]), opening, *lines, fence]
+    return [*filter(None, [marker]), *fenced("\n".join(lines), block.language).split("\n")]
 
 
 def _table(document: ChunkedPage, excerpt: LeafQuote) -> list[str]:
