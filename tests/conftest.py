@@ -19,10 +19,10 @@ MODEL_DIR = Settings.from_environment().model_dir
 def pytest_configure(config):
     """Fetch the models, the suite's only download. Then shut the way out of loopback."""
     if not hasattr(config, "workerinput"):
-        with Models(Settings(model_dir=MODEL_DIR)) as models:
-            for loader in (*models.loaders(english=True), *models.loaders(english=False)):
-                if not loader.on_disk:
-                    loader.wait()
+        models = Models(Settings(model_dir=MODEL_DIR))
+        for loader in (*models.loaders(english=True), *models.loaders(english=False)):
+            if not loader.on_disk:
+                loader.wait()
     for name in Settings.model_fields.keys() - {"model_dir"}:
         for variable in Settings.variables(name):
             os.environ.pop(variable, None)

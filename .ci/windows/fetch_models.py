@@ -15,8 +15,8 @@ from citelode.inference.files import SOURCE_FILES, locate
 from citelode.inference.models import Models
 
 hub = Path(sys.argv[1])
-with Models(Settings()) as models, tempfile.TemporaryDirectory() as work:
-    for loader in models.loaders(english=True):
+with tempfile.TemporaryDirectory() as work:
+    for loader in Models(Settings()).loaders(english=True):
         model = locate(loader.task, loader.name, hub).source
         for name in SOURCE_FILES[loader.task]:
             target = hub / model.repository / "resolve" / model.revision / name

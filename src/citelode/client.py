@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 # Hosts give up on a call after 60 s, and we promise 45. This much is for waiting; the rest is for ranking.
 _WAITING_SECONDS = 40
+_WORKERS_FOR_A_SEARCH = 2
 
 
 class Client:
@@ -205,7 +206,7 @@ class Client:
     def _workers(self) -> "WorkerPool":
         from citelode.convert.workers.pool import WorkerPool
 
-        return WorkerPool()
+        return WorkerPool(self.settings.idle_seconds)
 
     @functools.cached_property
     def _reader(self) -> "Reader":
@@ -220,7 +221,8 @@ class Client:
         return RankingThreads(self.settings)
 
     async def _deep_search(self, request: DeepSearchRequest, access: Access, deadline: float) -> "Evidence":
-        self._workers.warm()
+        # A search brings many pages at once, and leaves time to start the workers for them.
+        self._workers.warm(1 if request.urls or request.library else _WORKERS_FOR_A_SEARCH)
         # First, so that the model loads meanwhile.
         ranking = self._ranking(request.query, request.expect, request.more_queries, request.parts)
         from citelode.operations.deep_search.run import deep_search, plan_for

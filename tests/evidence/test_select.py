@@ -34,10 +34,10 @@ def page(name, *blocks, **fields):
 
 @pytest.fixture(scope="module")
 def scorers():
-    with Models(Settings.from_environment()) as models:
-        for loader in loaders_for(Selection(QUESTION).queries, models):
-            loader.wait()
-        yield scorers_of(models)
+    models = Models(Settings.from_environment())
+    for loader in loaders_for(Selection(QUESTION).queries, models):
+        loader.wait()
+    yield scorers_of(models)
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_asking_again_scores_only_what_is_new(scorers):
             seen.extend(passages)
             return scorers.reranker.score(question, passages)
 
-    watched = dataclasses.replace(scorers, reranker=Watched(scorers.reranker.session))
+    watched = dataclasses.replace(scorers, reranker=Watched(scorers.reranker.loader))
     selection = Selection(QUESTION)
     for rank, name in enumerate(["town", "coast", "bay"]):
         selection.add(page(name, LIGHTHOUSE), rank)

@@ -7,8 +7,8 @@ from citelode.inference.models import Models
 @pytest.fixture
 def models():
     """The default models, loaded."""
-    with Models(Settings.from_environment()) as models:
-        for loader in models.loaders(english=False):
-            loader.wait()
-            assert loader.ready, loader.problem
-        yield models
+    models = Models(Settings.from_environment())
+    for loader in models.loaders(english=False):
+        loader.wait()
+        assert loader.ready, loader.problem
+    yield models

@@ -27,7 +27,7 @@ VECTOR = [-0.015, -0.036, 0.045, 0.018, -0.042, 0.042, 0.06, 0.016]
 @pytest.mark.parametrize("architecture", NAMES)
 def test_a_converted_reranker_scores_as_its_weights_do(architecture, tmp_path):
     weights = write_model(tmp_path / "model", architecture)
-    reranker = Reranker(loaded(tmp_path / "model", tmp_path / "converted").session)
+    reranker = Reranker(loaded(tmp_path / "model", tmp_path / "converted"))
     (score,) = reranker.score("when", [["tide", "is high", "at noon"]])
     logit, attention = forward(weights, architecture, [1, 6, 2, 3, 4, 5, 7, 8, 2], [0] * 3 + [1] * 6)
     assert score.logit == pytest.approx(logit, abs=0.05)

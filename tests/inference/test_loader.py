@@ -4,12 +4,18 @@ import os
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from inference.tiny_model import loaded, write_model
 
 from citelode import Page, Settings, select
 from citelode.inference.files import locate
+from citelode.inference.loader import ModelLoader
+from citelode.inference.models import Models
+from citelode.inference.scorers import Reranker
+from support.programs import eventually
 
 PAGES = [Page(markdown="The tide is high at noon.")]
 
@@ -55,16 +61,39 @@ def test_a_model_folder_that_cannot_be_written_names_the_setting(tmp_path):
     assert "CITELODE_MODEL_DIR" in error.advice
 
 
-def test_without_onnx_runtime_keywords_answer_and_nothing_is_downloaded(tmp_path):
-    code = (
-        "import sys; sys.modules['onnxruntime'] = None; import citelode as c;"
-        "settings = c.Settings(model_dir=sys.argv[1]);"
-        "print(c.select('when is the tide high', [c.Page(markdown='The tide is high at noon.')], settings=settings))"
-    )
-    output = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True, text=True, check=True).stdout
+@pytest.mark.skipif(sys.platform == "win32", reason="it stops a process with a signal")
+def test_keywords_answer_if_the_models_process_dies_while_it_reads(tmp_path):
+    write_model(tmp_path / "model")
+    settings = Settings(reranker=str(tmp_path / "model"), model_dir=tmp_path, idle_seconds=30)
+    earlier = set(psutil.Process().children())
+    assert select("tide", PAGES, settings=settings).reranked
+    (model,) = set(psutil.Process().children()) - earlier
+    model.suspend()
+    loader = Models(settings).reranker_loader
+    with ThreadPoolExecutor() as threads:
+        selecting = threads.submit(select, "when is the tide high", PAGES, settings=settings)
+        eventually(loader._in_use.locked)
+        model.kill()
+    assert "high at noon" in str(selecting.result())
+    assert selecting.result().notes == ("ranked by keywords only: the reranker is not running",)
+    assert select("tide", PAGES, settings=settings).reranked
+
+
+def test_a_scorer_outlives_its_models_process(tmp_path):
+    write_model(tmp_path / "model")
+    loader = ModelLoader("reranker", str(tmp_path / "model"), Settings(model_dir=tmp_path, idle_seconds=0.5))
+    first = Reranker(loader).score("when", [["tide", "at noon"]])
+    eventually(lambda: not loader.ready)
+    assert Reranker(loader).score("when", [["tide", "at noon"]]) == first
+
+
+def test_without_onnx_runtime_keywords_answer_and_nothing_is_downloaded(tmp_path, monkeypatch):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('no such module')")
+    monkeypatch.syspath_prepend(tmp_path)
+    output = str(select("when is the tide high", PAGES, settings=Settings(model_dir=tmp_path / "models")))
     assert "high at noon" in output
     assert "ONNX Runtime cannot be used here" in output
-    assert not list(tmp_path.iterdir())
+    assert not (tmp_path / "models").exists()
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,13 @@
 import subprocess
 import sys
 import threading
-from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
 
 from citelode import Settings
+from citelode.errors import ModelError
 from citelode.inference.models import Models
-from citelode.inference.scorers import Runner
 
 FORK = """
 import os, sys
@@ -18,9 +17,9 @@ from citelode import Settings
 from citelode.inference.models import Models
 
 def embedded():
-    with Models(Settings.from_environment()) as models:
-        models.embedder_loader.wait()
-        return models.embedder().embed(["high tide", "low tide"]).shape
+    models = Models(Settings.from_environment())
+    models.embedder_loader.wait()
+    return models.embedder().embed(["high tide", "low tide"]).shape
 
 if sys.argv[1] == "loaded":
     embedded()
@@ -50,19 +49,17 @@ def test_the_rerankers_vocabulary_tells_common_words_from_rare_ones(models):
     assert [models.reranker().knows(word) for word in ("The", "lighthouse", "pumpctl")] == [True, True, False]
 
 
-def test_no_run_starts_after_a_cancellation(models):
-    cancelled = threading.Event()
-    ran = []
+def test_no_batch_starts_after_a_cancellation(models):
+    class CancelledSoon(threading.Event):
+        def is_set(self):
+            """Only from the second look on."""
+            was_set = super().is_set()
+            self.set()
+            return was_set
 
-    def run(item):
-        ran.append(item)
-        cancelled.set()
-
-    with pytest.raises(CancelledError):
-        Runner(cancelled=cancelled).map(run, range(100))
-    assert ran == [0]
-    with pytest.raises(CancelledError):
-        models.reranker(cancelled).score("when", [["", "now"]] * 100)
+    assert len(models.reranker(CancelledSoon()).score("when", [["", "now"]] * 10)) == 10
+    with pytest.raises(ModelError, match="stopped"):
+        models.reranker(CancelledSoon()).score("when", [["", "now"]] * 100)
 
 
 @pytest.mark.parametrize("moment", ["loaded", "loading"])
@@ -84,8 +81,8 @@ def test_a_forked_child_can_use_the_models(moment):
     ],
 )
 def test_nothing_is_downloaded_for_someone_who_chose_no_download(variables, english, tasks, tmp_path):
-    with Models(Settings.from_environment(variables, model_dir=tmp_path)) as models:
-        assert [loader.task for loader in models.loaders(english=english)] == tasks
+    models = Models(Settings.from_environment(variables, model_dir=tmp_path))
+    assert [loader.task for loader in models.loaders(english=english)] == tasks
     assert not list(tmp_path.iterdir())
 
 

@@ -81,6 +81,6 @@ def forward(weights, architecture, ids, types):
 
 def loaded(name, model_dir, task="reranker"):
     """A loader that has made its attempt, as in a new process."""
-    loader = ModelLoader(task, str(name), Settings(model_dir=model_dir))
+    loader = ModelLoader(task, str(name), Settings(model_dir=model_dir, idle_seconds=10))
     loader.wait()
     return loader

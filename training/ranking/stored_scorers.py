@@ -54,15 +54,15 @@ class _StoredEmbedder(Embedder):
 def stored_scorers(path: Path) -> Scorers:
     """The models that the environment's settings name."""
     store = _Store(path)
-    with Models(Settings.from_environment()) as models:
-        return Scorers(
-            _StoredReranker(_loaded(models.reranker_loader), name=models.reranker().name, store=store),
-            _StoredEmbedder(_loaded(models.embedder_loader), name=models.embedder().name, store=store),
-        )
+    models = Models(Settings.from_environment())
+    return Scorers(
+        _StoredReranker(_loaded(models.reranker_loader), store=store),
+        _StoredEmbedder(_loaded(models.embedder_loader), store=store),
+    )
 
 
-def _loaded(loader: ModelLoader) -> Any:
+def _loaded(loader: ModelLoader) -> ModelLoader:
     loader.wait()
-    if loader.session is None:
+    if not loader.ready:
         raise SystemExit(loader.problem)
-    return loader.session
+    return loader

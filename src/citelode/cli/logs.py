@@ -2,7 +2,7 @@
 
 import logging
 
-from citelode.convert.workers.crashes import traceback_of
+from citelode.workers.crashes import traceback_of
 
 
 class _RedactingFormatter(logging.Formatter):

@@ -63,10 +63,10 @@ def _download_models(question: str, settings: Settings) -> None:
     from citelode.evidence.selection import Selection
     from citelode.inference.models import Models
 
-    with Models(settings) as models:
-        for loader in loaders_for(Selection(question).queries, models):
-            if not loader.on_disk:
-                loader.wait()
+    models = Models(settings)
+    for loader in loaders_for(Selection(question).queries, models):
+        if not loader.on_disk:
+            loader.wait()
 
 
 def _show_text(console: Console, plain: str, find: str) -> None:

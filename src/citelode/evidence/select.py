@@ -43,15 +43,15 @@ def select(
     checked_pages = _checked_pages(pages)
     settings = settings or Settings.from_environment()
     selection = Selection(question, expect=expect, parts=_checked_parts(parts))
-    with Models(settings) as models:
-        loaders = loaders_for(selection.queries, models) if checked_pages else []
-        for loader in loaders:
-            loader.start()
-        for search_rank, page in enumerate(checked_pages):
-            selection.add(page, search_rank)
-        for loader in loaders:
-            loader.wait()
-        assessment = selection.assess(scorers_of(models), pool_size_for(max_chars))
+    models = Models(settings)
+    loaders = loaders_for(selection.queries, models) if checked_pages else []
+    for loader in loaders:
+        loader.start()
+    for search_rank, page in enumerate(checked_pages):
+        selection.add(page, search_rank)
+    for loader in loaders:
+        loader.wait()
+    assessment = selection.assess(scorers_of(models), pool_size_for(max_chars))
     options = PackOptions(
         max_chars=max_chars,
         order=order,

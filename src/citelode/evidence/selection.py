@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from citelode.core.framing import address_field
 from citelode.core.page import Page
+from citelode.errors import ModelError
 from citelode.evidence import screening
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.findings import Assessment
@@ -83,7 +84,16 @@ class Selection:
                 self._pages[key or object()] = PageRead(document, chars, terms, notice, cost > allowed, named)
 
     def assess(self, scorers: Scorers, pool_size: int = POOL_SIZE) -> Assessment:
-        """Rank the pages so far, and judge them. No model reads a passage twice, however often this is called."""
+        """Rank the pages so far, and judge them. No model reads a passage twice, however often this is called.
+
+        If a model is stopped or dies on the way, keywords rank alone.
+        """
+        try:
+            return self._assess(scorers, pool_size)
+        except ModelError:
+            return self._assess(Scorers(), pool_size)
+
+    def _assess(self, scorers: Scorers, pool_size: int) -> Assessment:
         read = self._read()
         pages = [page.terms for page in read if page.terms]
         named = [page.terms for page in read if page.terms and page.is_named]

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from citelode.convert.document import Document
 from citelode.convert.errors import UnsupportedError
-from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.page import Page
@@ -26,6 +25,7 @@ from citelode.fetch.results import PageCopy, SiteFile
 from citelode.fetch.sites.domains import is_known_site
 from citelode.settings import Settings
 from citelode.store.storage import Storage
+from citelode.workers.crashes import report_crash, traceback_of
 
 if TYPE_CHECKING:
     from citelode.fetch.libraries.indexes import Indexes

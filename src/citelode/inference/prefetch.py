@@ -12,8 +12,7 @@ from citelode.settings import Settings
 
 def prefetch(settings: Settings) -> bool:
     """Whether all are ready. A loader logs why one is not."""
-    with Models(settings) as models:
-        loaders = models.loaders(english=False)
+    loaders = Models(settings).loaders(english=False)
     for loader in loaders:
         loader.start()
     for loader in loaders:

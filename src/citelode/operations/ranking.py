@@ -6,7 +6,7 @@ import functools
 import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from citelode.arguments.requests import DEFAULT_READ_CHARS, ReadRequest
@@ -61,7 +61,6 @@ class RankingThreads:
 
     async def aclose(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
-        self.models.close()
 
     async def _run(self, work: Callable[[], T], slots: FairSlots) -> T:
         slot = await slots.acquire()
@@ -143,12 +142,7 @@ class Ranking:
             waited = time.monotonic() - asked_at
             is_busy = waited > _SMALL_POOL_AFTER_SECONDS
             pool_size = _SMALL_POOL if is_busy else pool_size_for(max_chars)
-            try:
-                assessment = self.selection.assess(
-                    Scorers() if waited > _KEYWORDS_AFTER_SECONDS else scorers, pool_size
-                )
-            except CancelledError:  # of `concurrent.futures`: the models were stopped
-                assessment = self.selection.assess(Scorers(), pool_size)
+            assessment = self.selection.assess(Scorers() if waited > _KEYWORDS_AFTER_SECONDS else scorers, pool_size)
             if not is_busy:
                 return use(assessment, model_notes(assessment, self._loaders))
             how = "fewer passages were ranked" if assessment.is_reranked else "ranked by keywords only"
@@ -183,6 +177,7 @@ class Ranking:
 
     async def _models_loaded(self, deadline: float) -> None:
         for loader in self._loaders:
+            loader.start()  # again, in case its process has ended since the call began
             # By polling, because a waiting thread cannot be cancelled and would hold up the program's exit.
             while loader.loading and (self._wait_for_model or (loader.on_disk and time.monotonic() < deadline)):  # noqa: ASYNC110
                 await asyncio.sleep(_POLL_SECONDS)

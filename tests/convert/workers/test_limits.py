@@ -10,9 +10,9 @@ import pytest
 
 from citelode import ReadError
 from citelode.convert.workers import pool as pool_module
-from citelode.convert.workers.messages import JobOutcome
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.fairness import as_call
+from citelode.workers.messages import JobOutcome
 
 pytestmark = pytest.mark.anyio
 linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this limit")
@@ -28,13 +28,13 @@ class Bench:
         self._now = time.monotonic()
         self._monkeypatch = monkeypatch
         monkeypatch.setattr(time, "monotonic", lambda: self._now)
-        monkeypatch.setattr(pool_module, "Worker", lambda: StandInWorker(self.workers))
+        monkeypatch.setattr(pool_module, "Worker", lambda program: StandInWorker(self.workers))
         self.use_cores(2)
 
     def use_cores(self, count):
         self._monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(count), raising=False)
         self._monkeypatch.setattr(os, "cpu_count", lambda: count)
-        self.pool = WorkerPool()
+        self.pool = WorkerPool(idle_seconds=80)
 
     @property
     def running(self):
@@ -160,15 +160,16 @@ async def test_a_cancelled_page_gets_a_moment_to_end_by_itself(bench):
     assert not bench.workers
 
 
-async def test_workers_end_after_a_minute_without_work_but_for_one(bench):
-    await bench.start(2)
-    for worker in bench.workers:
-        worker.finish()
+async def test_each_worker_ends_once_it_has_had_no_job_for_the_idle_time(bench):
+    await bench.start(2, seconds=None)
+    first, second = bench.workers
+    first.finish()
     await bench.wait(0)
-    await bench.wait(59)
-    assert len(bench.workers) == 2
-    await bench.wait(2)
-    assert len(bench.workers) == 1
+    await bench.wait(79)
+    assert bench.workers == [first, second]
+    await bench.wait(11)
+    assert first not in bench.workers
+    assert second.job  # however long its job takes
 
 
 @pytest.mark.parametrize(

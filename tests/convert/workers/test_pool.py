@@ -111,7 +111,7 @@ async def test_each_way_in_which_a_job_fails_is_a_read_error(pool, caplog):
 
 async def test_where_the_kernel_has_no_limit_on_memory_the_parent_keeps_it(pool, workers, no_spare, monkeypatch):
     """As on Windows and macOS. The job lifts Linux's own limit."""
-    monkeypatch.setattr("citelode.convert.workers.process._KERNEL_LIMITS_MEMORY", False)
+    monkeypatch.setattr("citelode.workers.process._KERNEL_LIMITS_MEMORY", False)
     lift = "import resource as r, sys, time; r.setrlimit(r.RLIMIT_DATA, (r.getrlimit(r.RLIMIT_DATA)[1],) * 2)"
     await pool.run(exec, f"{lift}; kept = b'x' * 150_000_000; time.sleep(0.2)", {}, size=0, seconds=None)
     with pytest.raises(ReadError, match="more than the 200 MB"):
@@ -155,15 +155,11 @@ async def test_a_call_gets_one_worker_for_each_core_and_the_next_call_another(wo
     await pool.aclose()
 
 
-async def test_idle_workers_end_but_for_one(pool, workers, tmp_path, monkeypatch):
-    monkeypatch.setattr("citelode.convert.workers.pool._IDLE_SECONDS", 0.1)
-    gate = tmp_path / "gate"
-    os.mkfifo(gate)
-    slow = asyncio.create_task(pool.run(gate.read_bytes, size=10))
-    await asyncio.to_thread(eventually, lambda: len(workers()) == 2)  # a slow job starts a spare worker
-    await asyncio.to_thread(gate.write_bytes, b"")
-    await slow
-    await asyncio.to_thread(eventually, lambda: len(workers()) == 1)
+async def test_a_worker_that_never_got_a_job_ends_too(connect, site, workers):
+    with pytest.raises(ReadError):
+        await connect(idle_seconds=2).read(f"{site.url}/missing")
+    await asyncio.to_thread(eventually, workers)
+    await asyncio.to_thread(eventually, lambda: not workers())
 
 
 async def test_a_python_that_cannot_start_is_named(pool, monkeypatch):

@@ -170,10 +170,10 @@ def test_any_text_gives_verbatim_passages_within_the_budget(seed):
     selection = Selection(chance.choice(["keel mast", "the sail?", "灯塔", "?", "keel \ud800 vs mast"]))
     for rank, (url, markdown) in enumerate(pages.items()):
         selection.add(Page(url=url, title=markdown[:30], markdown=markdown, kind=chance.choice(["pdf", "text"])), rank)
-    with Models(KEYWORDS if seed % 8 else Settings.from_environment()) as models:
-        for loader in models.loaders():
-            loader.wait()
-        assessment = selection.assess(scorers_of(models))
+    models = Models(KEYWORDS if seed % 8 else Settings.from_environment())
+    for loader in models.loaders():
+        loader.wait()
+    assessment = selection.assess(scorers_of(models))
     for budget in (1, 2, 30, chance.randrange(60, 400), 1500, 20_000):
         options = PackOptions(max_chars=budget, notes=["one failed"] * (seed % 2), offsets=seed % 3 == 0)
         evidence = selection.pack(assessment, options)

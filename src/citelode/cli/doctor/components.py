@@ -29,14 +29,14 @@ _SAMPLE_FONT_SIZE = 48
 
 
 def check_models(settings: Settings) -> Iterator[Finding]:
-    with Models(settings) as models:
-        yield _load("model", "CITELODE_RERANKER", models.reranker_loader)
-        multilingual = models.embedder_loader
-        if multilingual.switched_off or multilingual.on_disk:
-            yield _load("multilingual", "CITELODE_MULTILINGUAL_EMBEDDER", multilingual)
-        else:  # it is the largest, and many never need it
-            detail = f"{multilingual.name} is fetched on the first question that is not in English."
-            yield Finding("multilingual", "skip", detail)
+    models = Models(settings)
+    yield _load("model", "CITELODE_RERANKER", models.reranker_loader)
+    multilingual = models.embedder_loader
+    if multilingual.switched_off or multilingual.on_disk:
+        yield _load("multilingual", "CITELODE_MULTILINGUAL_EMBEDDER", multilingual)
+    else:  # it is the largest, and many never need it
+        detail = f"{multilingual.name} is fetched on the first question that is not in English."
+        yield Finding("multilingual", "skip", detail)
 
 
 async def check_converter(client: Client) -> Finding:

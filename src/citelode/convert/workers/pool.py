@@ -3,26 +3,27 @@
 import asyncio
 import contextlib
 import functools
+import gc
 import math
-import os
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar, cast
 
-from citelode.convert.workers.crashes import report_crash
-from citelode.convert.workers.messages import Job, JobOutcome
-from citelode.convert.workers.process import Worker
 from citelode.core.fairness import FairSlots, Slot, current_call
 from citelode.errors import ReadError
+from citelode.workers.crashes import report_crash
+from citelode.workers.limits import return_freed_memory, usable_cores
+from citelode.workers.messages import Job, JobOutcome
+from citelode.workers.process import Worker
 
 T = TypeVar("T")
 
+_PROGRAM = "citelode.convert.workers.main"
 _MAX_CORES = 16
 _MAX_HEAVY_CORES = 4  # each heavy job may take `_MAX_MEMORY_BYTES`
 _MAX_OVERDUE_JOBS = 8
-_IDLE_SECONDS = 60
+_LOOKS_IN_IDLE_TIME = 8  # so a worker outlives its idle time by an eighth at most
 
 # Nearly all web pages are smaller than this, and convert in under a tenth of a second.
 _MAX_LIGHT_BYTES = 1_000_000
@@ -47,9 +48,10 @@ class WorkerPool:
     out to be slow gives up its place in the queue and runs on.
     """
 
-    def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._size = min(max(cores, 2), _MAX_CORES)
+    def __init__(self, idle_seconds: float = math.inf) -> None:
+        """A worker that has had no job for `idle_seconds` is ended."""
+        self._idle_seconds = idle_seconds
+        self._size = min(max(usable_cores(), 2), _MAX_CORES)
         """How many light jobs one call can run at once."""
         self._light = _slots_for(self._size)
         self._heavy = _slots_for(min(self._size, _MAX_HEAVY_CORES))
@@ -63,9 +65,9 @@ class WorkerPool:
         self._takers: dict[asyncio.Future[None], float] = {}
         self._shrinking: asyncio.TimerHandle | None = None
 
-    def warm(self) -> None:
-        """Start a worker if there is none, without waiting for it. This needs no event loop."""
-        if not self._workers:
+    def warm(self, count: int = 1) -> None:
+        """Start workers until there are `count`, without waiting for them."""
+        while len(self._workers) < count:
             self._start_worker()
 
     async def run(
@@ -81,8 +83,6 @@ class WorkerPool:
         `size` is that of the input in bytes, and sets the memory limit. `heavy` is for input whose size says little of
         its cost, such as a PDF. `seconds` counts from when the job has its worker.
         """
-        if not self._shrinking:
-            self._shrink()
         memory_bytes = min(_BASE_MEMORY_BYTES + _MEMORY_FOR_EACH_BYTE * size, _MAX_MEMORY_BYTES)
         job = Job(function, arguments, _MAX_MEMORY_BYTES if heavy else memory_bytes)
         is_light = not heavy and size <= _MAX_LIGHT_BYTES
@@ -192,16 +192,25 @@ class WorkerPool:
                 taker.set_result(None)
 
     def _start_worker(self) -> None:
-        worker = Worker()
+        worker = Worker(_PROGRAM)
         self._workers.add(worker)
         self._idle.insert(0, worker)
+        if not self._shrinking:
+            self._shrink_later()
+
+    def _shrink_later(self) -> None:
+        self._shrinking = asyncio.get_running_loop().call_later(self._idle_seconds / _LOOKS_IN_IDLE_TIME, self._shrink)
 
     def _shrink(self) -> None:
-        """From now on, end the workers that have had no job for a while, but for one, which stays warm."""
-        for worker in self._idle[:-1]:
-            if time.monotonic() - worker.last_used >= _IDLE_SECONDS:
+        for worker in list(self._idle):
+            if time.monotonic() - worker.last_used >= self._idle_seconds:
                 self._end(worker)
-        self._shrinking = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._shrink)
+        if self._workers:
+            self._shrink_later()
+        else:  # no page has come for a while, so this process also gives back what the last ones took
+            self._shrinking = None
+            gc.collect()
+            return_freed_memory()
 
     def _end(self, worker: Worker) -> None:
         if worker not in self._workers:

@@ -10,7 +10,6 @@ import httpx2
 from playwright.async_api import Error, Frame, Request, Route
 
 from citelode.convert.document import Document
-from citelode.convert.workers.crashes import report_crash, traceback_of
 from citelode.core.site_part import SiteFilter
 from citelode.core.urls import site_of
 from citelode.errors import ReadError, RefusedError
@@ -21,6 +20,7 @@ from citelode.fetch.http.addresses import origin_of, parse_address
 from citelode.fetch.http.download import Download, status_error
 from citelode.fetch.http.downloader import Downloader
 from citelode.fetch.http.session import Session
+from citelode.workers.crashes import report_crash, traceback_of
 
 _MAX_REQUESTS = 300
 _MAX_BYTES = 50_000_000

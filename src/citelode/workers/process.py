@@ -8,11 +8,10 @@ import sys
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
-from citelode.convert.workers import watch
-from citelode.convert.workers.messages import MAX_RESIDENT_BYTES, READY, Job, JobOutcome
 from citelode.errors import ReadError
+from citelode.workers import watch
+from citelode.workers.messages import MAX_RESIDENT_BYTES, READY, Job, JobOutcome
 
-_PROGRAM = "citelode.convert.workers.main"
 _BROKEN_PIPE = (OSError, EOFError, pickle.UnpicklingError)
 _KERNEL_LIMITS_MEMORY = sys.platform == "linux"
 _TUNING = {
@@ -30,8 +29,9 @@ class Worker:
     loop, and leave nothing behind on a loop that closes. Linux ends the process when that thread ends.
     """
 
-    def __init__(self) -> None:
-        """Start the process, without waiting for it."""
+    def __init__(self, program: str) -> None:
+        """Start the module `program`, which calls `serve_jobs`, without waiting for it."""
+        self._program = program
         self._process: subprocess.Popen[bytes] | None = None
         self._tie: object = None
         self._ended = False
@@ -55,14 +55,22 @@ class Worker:
         self._ended = True
         if self._process:
             self._process.kill()
-        gone = self._thread.submit(self._reap)
+        gone = self._thread.submit(self.reap)
         self._thread.shutdown(wait=False)
         return gone
+
+    def reap(self) -> None:
+        """As `end`, but on the calling thread. That is for the program's exit, when no other thread runs."""
+        if self._process:
+            self._process.kill()
+            # Leaving the block closes the pipes, which can fail on what is still unsent, and waits for the process.
+            with contextlib.suppress(OSError), self._process:
+                pass
 
     def _start(self) -> None:
         try:
             self._process = subprocess.Popen(
-                [_python(), "-P", "-m", _PROGRAM],  # -P: nothing is imported from the user's current folder
+                [_python(), "-P", "-m", self._program],  # -P: nothing is imported from the user's current folder
                 env=_environment(),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -76,8 +84,8 @@ class Worker:
             if not any(line.endswith(READY) for line in self._process.stdout):
                 raise EOFError
         except _BROKEN_PIPE:
-            advice = f"Check that `{sys.executable} -m {_PROGRAM}` can run"
-            raise ReadError("no worker process could be started to convert it", advice=advice, kind="crash") from None
+            advice = f"Check that `{sys.executable} -m {self._program}` can run"
+            raise ReadError("no worker process could be started", advice=advice, kind="crash") from None
 
     def _exchange(self, job: Job) -> JobOutcome:
         assert self._process and self._process.stdin and self._process.stdout
@@ -93,15 +101,10 @@ class Worker:
         except MemoryError:
             raise job.too_large() from None
         except _BROKEN_PIPE:
+            self._process.kill()
+            self._process.wait()  # so that `is_alive` is false for whoever gets the error
             raise ReadError("cannot convert it: the conversion crashed or ran out of memory", kind="crash") from None
         return outcome
-
-    def _reap(self) -> None:
-        if self._process:
-            self._process.kill()
-            # Leaving the block closes the pipes, which can fail on what is still unsent, and waits for the process.
-            with contextlib.suppress(OSError), self._process:
-                pass
 
 
 def _python() -> str:

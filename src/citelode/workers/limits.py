@@ -1,6 +1,7 @@
-"""What a worker asks of the operating system about itself. Only Linux enforces a limit on memory: see `watch`."""
+"""What a process asks of the operating system about itself. Only Linux enforces a limit on memory: see `watch`."""
 
 import contextlib
+import ctypes
 import mmap
 import os
 import re
@@ -24,8 +25,6 @@ _PEAK_KILOBYTES = re.compile(rb"VmHWM:\s+(\d+)")
 def die_with_parent() -> None:
     """Have the kernel kill this process when its parent dies, even inside a C call that never returns."""
     if sys.platform == "linux":
-        import ctypes
-
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     elif sys.platform != "win32":  # there the parent sees to it
         threading.Thread(target=_exit_when_orphaned, args=[os.getppid()], daemon=True).start()
@@ -41,6 +40,20 @@ def lower_priority() -> None:
     """When the cores are full, answering comes before converting."""
     if sys.platform != "win32":
         os.nice(_NICENESS)
+
+
+def usable_cores() -> int:
+    if sys.platform == "linux":  # a container may be held to fewer cores than its machine has
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def return_freed_memory() -> None:
+    """glibc holds on to what was freed, unless it is asked not to."""
+    if sys.platform == "linux":
+        malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None)  # musl has none
+        if malloc_trim:
+            malloc_trim(0)
 
 
 class Memory(NamedTuple):
