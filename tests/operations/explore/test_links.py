@@ -136,3 +136,20 @@ async def test_an_intranet_with_a_name_of_one_word_is_explored(connect, site, pa
     assert ANSWER in str(await web.deep_search("How long does the battery last?", sites=[f"wiki:{site.port}{path}"]))
     with pytest.raises(ReadError, match="write http://"):
         await web.read(f"wiki:{site.port}/other")
+
+
+@pytest.mark.parametrize(
+    "maps",
+    [
+        {"/sitemap.xml": "<urlset><url><loc>/gear/power</loc></url></urlset>"},
+        {"/sitemap.xml": "/gear/power"},
+        {"/sitemap.xml": "<sitemapindex><loc>gear/map.xml</loc>", "/gear/map.xml": "<urlset><loc> power </loc>"},
+        {"/robots.txt": "Sitemap: gear/map.xml", "/gear/map.xml": "<urlset><loc>../gear/power</loc>"},
+    ],
+)
+async def test_a_sitemaps_relative_addresses_count_from_where_it_is(web, site, maps):
+    site.add("/", page(PROSE[0]))
+    site.add("/gear/power", page(ANSWER))
+    for path, text in maps.items():
+        site.add(path, Reply(text, type="text/plain"))
+    assert ANSWER in str(await web.deep_search("How long does the battery last between charges?", sites=[site.url]))

@@ -15,6 +15,7 @@ from citelode.fetch.http.download import Download
 from citelode.fetch.http.robots_rules import crawl_delay_for, sitemaps_in
 from citelode.fetch.http.scheduler import Pace
 from citelode.fetch.http.session import Session
+from citelode.fetch.sitemaps.site_map import resolver
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
 
@@ -57,7 +58,7 @@ class Robots:
         """The sitemaps that the robots.txt of an address's site names."""
         url = parse_address(address)
         named = await self._consult(sitemaps_in, (await self._record(url, access))[1:])
-        return tuple(origin_of(url) + each if each.startswith("/") else each for each in named)
+        return tuple(map(resolver(origin_of(url)), named))
 
     async def _consult(self, function: Callable[..., T], rules: bytes, *arguments: object) -> T:
         if len(rules) <= _MAX_INLINE_BYTES:

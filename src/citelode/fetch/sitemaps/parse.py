@@ -40,4 +40,4 @@ def _parse(address: MapAddress, data: bytes, content_type: str | None) -> SiteMa
         case "mdbook":
             return parse_mdbook(text, address.url)
         case "sitemap":
-            return parse_sitemap(text)
+            return parse_sitemap(text, address.url)

@@ -6,20 +6,23 @@ Only `<loc>` matters, so there is no XML parser: no entity can expand, and a fil
 import html
 import re
 
-from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap
+from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap, resolver
 
 # A writer may give the protocol's namespace any prefix. The extensions for pictures and videos have a `loc` too.
-_LOCATION = re.compile(r"<(?!image:|video:)(?:[\w.-]{1,20}:)?loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[)?([^<>\s]++)")
-_ADDRESS_LINE = re.compile(r"^https?://\S++", re.MULTILINE)
+_LOCATION = re.compile(r"<(?!image:|video:)(?:[\w.-]{1,20}:)?loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[)?([^<>\r\n]++)")
+_ADDRESS_LINE = re.compile(r"^(?:https?:/)?/\S++", re.MULTILINE)
 _INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
 _HEAD_CHARS = 2000
 
 
-def parse_sitemap(text: str) -> SiteMap:
+def parse_sitemap(text: str, url: str) -> SiteMap:
     if text.lstrip().startswith("<"):
-        addresses = [_unescaped(location.removesuffix("]]")) for location in _LOCATION.findall(text)]
+        addresses = [_unescaped(location.removesuffix("]]").strip()) for location in _LOCATION.findall(text)]
     else:
         addresses = _ADDRESS_LINE.findall(text)
+    # The protocol wants whole addresses, but a generator that was not told the site's name writes paths.
+    resolve = resolver(url)
+    addresses = [address if "://" in address else resolve(address) for address in addresses]
     if _INDEX.search(text, 0, _HEAD_CHARS):
         return SiteMap(further_maps=[MapAddress("sitemap", address) for address in addresses])
     return SiteMap([MapEntry(address) for address in addresses])
