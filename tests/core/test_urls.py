@@ -67,3 +67,9 @@ def test_an_error_hides_what_may_be_a_login(login):
 @pytest.mark.parametrize("address", ["http://localhost:81/pkg@1.2", "https://a.org/b@c.org", "C:\\ann@example.org.txt"])
 def test_an_error_keeps_what_cannot_be_a_login(address):
     assert address_without_credentials(address) == address
+
+
+@pytest.mark.parametrize("before", ["", "//", "http://", "http://archive.example/web/http://", "/go?to=https://"])
+@pytest.mark.parametrize("login", ["u:/b", "u:b", "ann:a/b", "u:/b@c"])
+def test_a_login_goes_wherever_its_address_stands(before, login):
+    assert address_without_credentials(f"{before}{login}@host/a") == f"{before}host/a"

@@ -132,6 +132,14 @@ async def test_a_dead_proxy_is_named_without_its_password(connect, scheme):
     assert "sesame" not in str(raised.value)
 
 
+async def test_a_proxy_whose_password_has_a_raw_slash_is_refused_without_it(connect):
+    resolver = Resolver([])
+    with pytest.raises(ReadError, match="proxy's address is not valid") as raised:
+        await connect(all_proxy="socks5h://u:/sesame@127.0.0.1:1", resolver=resolver).read("http://site.test/")
+    assert "sesame" not in str(raised.value)
+    assert not resolver.asked
+
+
 def test_the_suite_notices_a_way_out_of_loopback(stays_on_loopback):
     with pytest.raises(OSError, match="a test tried to reach"):
         socket.getaddrinfo("site.invalid", 80, flags=socket.AI_NUMERICHOST)

@@ -20,14 +20,17 @@ _TRACKING = re.compile(
 _URL_PARTS = re.compile(
     r"[^:/?#]*+://(?:[^/?#@]*+@)*+(\[[^\]/?#]*+\]|[^/?#:]*+)(?::([^/?#]*+))?([^?#]*+)(?:\?([^#]*+))?"
 )
-_NOT_A_DRIVE = r"(?![A-Za-z]:[/\\])"  # `C:\` and `C:/` begin a path, but `u:pw` is a login
+# `C:\mail` and `C:/mail` are paths, but `u:pw@host` and `u:/pw@host` begin with a login.
+_NOT_A_DRIVE = r"(?![A-Za-z]:(?:\\|/(?![^/@]*+@)))"
 # What stands before the authority, the authority, and the rest. The first is empty in `ann:pw@example.org`.
 _AROUND_AUTHORITY = re.compile(rf"((?:[^/:]*+:)?//|{_NOT_A_DRIVE}(?=[^/?#:\\]++:))([^/?#]*+)(.*)", re.DOTALL)
 _HOST_AND_PORT = re.compile(r"(?:\[[0-9a-f:.]++\]|[\w-]++(?:\.[\w-]++)*+\.?)(?::[0-9]{1,5})?", re.IGNORECASE)
 _NO_USER_NAME = re.compile(r"(?:localhost|[0-9.]++|\[.*\])(?::[0-9]++)?", re.IGNORECASE)
 # The forms in which paths and queries hold an `@`: `/@user`, `/pkg@1.2` and `?to=ann@example.org`.
 _USUAL_AT_SIGN = re.compile(r"/@|@[0-9]++(?:\.[0-9]++){0,2}+(?![\w.:])|[?&][\w.-]++=[^&@=/#]++@")
-_ADDRESS_IN_TEXT = re.compile(r"://\S++")
+_ADDRESS_IN_TEXT = re.compile(r"//\S++")
+# The login of an address within another, as in an archive's path or a `?next=`. Digits alone are a port.
+_INNER_LOGIN = re.compile(r"://[^\s/?#@:\[]*+:(?![0-9]++[/?#])[^\s&]{0,200}@")
 # It begins only at the start of a run of spaces, so that a long run is read once.
 _BEFORE_NEXT_ADDRESS = re.compile(r"(?<!\s)(?:\s*+,)?\s++(?=https?://)")
 _UNFINISHED_LOGIN = re.compile(rf"{_NOT_A_DRIVE}(?:(?:[a-z]++:)?//)?+[^/?#:@\[\\]++:(?![0-9]*+(?:[/?#]|$))[^@]*+")
@@ -103,12 +106,13 @@ def has_unescaped_password(address: str) -> bool:
 
 def address_without_credentials(address: str) -> str:
     """One address, which may lack its scheme, less all that may be its login."""
-    parts = _AROUND_AUTHORITY.match(address) if "@" in address else None
-    if not parts:
+    if "@" not in address:
         return address
-    if has_unescaped_password(address):
-        return parts[1] + address.rpartition("@")[2]
-    return parts[1] + parts[2].rpartition("@")[2] + parts[3]
+    if parts := _AROUND_AUTHORITY.match(address):
+        if has_unescaped_password(address):
+            return parts[1] + address.rpartition("@")[2]
+        address = parts[1] + parts[2].rpartition("@")[2] + parts[3]
+    return _INNER_LOGIN.sub("://", address)
 
 
 def without_credentials(text: str) -> str:

@@ -6,7 +6,7 @@ import httpcore2
 import httpx2
 
 from citelode.core.text import one_line
-from citelode.core.urls import split_login
+from citelode.core.urls import address_without_credentials
 from citelode.errors import ErrorKind, ReadError
 
 LIBRARY_ERRORS = (
@@ -60,7 +60,7 @@ def transport_error(error: BaseException, proxy: str) -> TransportError:
 
 def proxy_name(proxy: str) -> str:
     """A proxy's host and port, without its credentials."""
-    return split_login(proxy)[0].partition("://")[2].rstrip("/")
+    return address_without_credentials(proxy).partition("://")[2].rstrip("/")
 
 
 def _certificate_rejection(error: BaseException | None) -> ssl.SSLCertVerificationError | None:

@@ -8,6 +8,7 @@ from collections.abc import AsyncGenerator, AsyncIterator, Callable
 import httpcore2
 import httpx2
 
+from citelode.core.urls import has_unescaped_password
 from citelode.net.failures import LIBRARY_ERRORS, TransportError, transport_error
 from citelode.net.pinning import PinnedBackend, Resolver, addresses_of
 from citelode.net.policy import AddressPolicy, IPAddress, is_local_name, literal, why_not_public
@@ -108,6 +109,8 @@ class Transport:
 
     def _parse_proxy(self, address: str) -> httpcore2.Proxy:
         try:
+            if has_unescaped_password(address):  # its user would be taken for its host
+                raise ValueError
             proxy = httpx2.Proxy(address)
         except (httpx2.InvalidURL, ValueError):
             advice = "Check HTTPS_PROXY, HTTP_PROXY and ALL_PROXY"
