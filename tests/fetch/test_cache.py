@@ -247,6 +247,8 @@ async def test_whatever_may_be_a_token_stays_off_the_disk(connect, site, public,
         "s/aB3xK9pQ/plan",
     ]
     secret += ["share/3f2b8c1e-9d4a-4e6f-8a7b-1c2d3e4f5a6b", "d/eyJhbGciOiJIUzI1NiJ9.e30", "?zqxjkvbwpfgh"]
+    secret += ["token/sunshine", "apiKey/horse/report", "reset-password/blue", "invitation/солнце", "token-sunshine"]
+    secret += ["web/http://ann:sommer@wiki.example/"]
     for path in secret:
         await web.read(f"http://site.test/{path}")
         assert on_disk(tmp_path) == len(plain), path

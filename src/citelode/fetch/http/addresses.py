@@ -5,14 +5,16 @@ from urllib.parse import unquote
 
 import httpx2
 
-from citelode.core.secret_text import may_hold_token, words_of
+from citelode.core.secret_text import is_secret_word, may_hold_token, words_of
 from citelode.core.text import one_line
+from citelode.core.urls import address_without_credentials
 from citelode.errors import ReadError
 from citelode.net.policy import literal
 
 _MAX_PORT = 65535
 _GITHUB_FILE = re.compile(r"https?://(?:www\.)?github\.com/([^/?#]++/[^/?#]++)/(?:blob|raw)/([^/?#]++/[^?#]++)")
 _HOST_PART = re.compile(r"(?:\w{1,20}://)?([^:/]*+)")
+_PATH_WORD = re.compile(r"[A-Z]?[^\W_A-Z]++|[A-Z]++")
 # A parameter stands in the query or a route, or in the path as Java's `;jsessionid=` does.
 _PARAMETER = re.compile(r"[?&;]([^?&;=]++)=([^&;]*+)")
 # The words of the names that choose a page or a view of it. Under any other name, even a plain word may be a password.
@@ -23,8 +25,9 @@ _PAGE_PARAMETER_WORD = re.compile(
 )
 # A number or a code that is too short to look random, where a one-time password may stand: `?c=482913`, `/verify/4829`.
 _POSSIBLE_CODE = re.compile(r"[0-9]{5}|[A-Z0-9]{4}-[A-Z0-9]{4}")
-_CODE_IN_PATH = re.compile(
-    r"/(?:token|key|otp|verify|confirm|reset|invite|login|auth)[^/?]*+/[^/?]*[0-9]{4}", re.IGNORECASE
+# With `is_secret_word`, these say that the rest of a path is a key, however much it looks like a word.
+_PERSONAL_LINK_WORD = re.compile(
+    r"(?:verif|confirm|invit|activat|authori[sz]|authenticat|unsubscrib)\w*|reset|login|signin|magic|session|shared?"
 )
 # Under these names a long number counts pages or posts.
 _NUMBERING_WORDS = {"id", "oldid", "curid", "p", "page", "t", "topic", "offset", "start", "date"}
@@ -62,9 +65,11 @@ def may_hold_secret(address: str) -> bool:
 
     Every site has its own names for secrets. So only words and everyday numbers pass, and only under the usual names.
     """
-    authority, _, rest = address.partition("://")[2].partition("/")
-    rest = "/" + unquote(rest)
-    if "@" in authority or may_hold_token(rest) or _CODE_IN_PATH.search(rest):
+    rest = unquote(address.partition("://")[2].partition("/")[2])
+    if address != address_without_credentials(address) or may_hold_token(rest):
+        return True
+    *words, _ = _PATH_WORD.findall(rest.partition("?")[0]) or [""]  # the last announces nothing: `/docs/tokens`
+    if any(is_secret_word(word) or _PERSONAL_LINK_WORD.fullmatch(word) for word in map(str.lower, words)):
         return True
     for name, value in _PARAMETER.findall(rest):
         words = words_of(name)
