@@ -33,7 +33,7 @@ def test_secrets_ignored_paths_and_links_out_are_skipped_and_counted(tmp_path):
     write(tmp_path, {"outside/config": "a"})
     write(folder, {"prod.env": "a", "id_rsa": "a", "tls/server.PEM": "a", "deploy": key, ".env": "a"})
     write(folder, {"account.json": f'{{"private_key": "{key}"}}', ".gitignore": "venv/\n", "venv/a.py": "a"})
-    write(folder, {"env.md": "a", "guide/secrets.md": f"A key starts with {key}", "notes.txt": "a"})
+    write(folder, {"env.md": "a", "guide/secrets.md": f"A key starts with this line: {key}. " * 25, "notes.txt": "a"})
     for name, target in {"a.txt": "../outside/config", "b": "../outside", "c.txt": ".env", "d": "guide"}.items():
         (folder / name).symlink_to(target)
     (folder / "same.txt").symlink_to("notes.txt")
@@ -126,6 +126,14 @@ SECRET_FILES = {
     "secrets/db": "hunter2",
     "secrets/prod/db.json": '{"main": "hunter2"}',
     "notes/Passwords.md": "# Mine\n\n- Bank: k3Jd82hFq0zP1x",
+    "passwords.md": "password: hunter2",
+    "credentials.html": "<table>" + "<tr><td>Bank</td><td>ann</td><td>sunshine</td></tr>" * 200,
+    "credentials-prod.rst": "Bank: hunter2",
+    "db password.md": "This is how we log in to the database. " * 20 + "\npassword: k3Jd82hFq0zP1x",
+    "token for the build.md": "k3Jd82hFq0zP1x",
+    "secrets/bank.md": "hunter2",
+    "API keys.xlsx": "PK\x03\x04\x01",
+    "Zugangsdaten.pdf": "%PDF-1.4 \x01",
     "Passwörter.txt": "Bank: hunter2",
     "release.sh": "export DB_PASSWORD=k3Jd82hFq0zP1x\n./push",
     "main.tf": 'resource "db" "main" {\n  password = "k3Jd82hFq0zP1x"\n}',
@@ -154,7 +162,11 @@ SECRET_FILES = {
     "env.sh": "export API_TOKEN=k3Jd82hFq0zP1x",
 }
 ORDINARY_FILES = {
-    "passwords.md": "password: hunter2",
+    "library/secrets.html": "<style>p { margin: 0 }</style>" * 900 + "<p>This module makes strong random numbers." * 20,
+    "auth/passwords.md": "A password is kept only as its hash. " * 20 + "\n\n    password = 'secr3t'",
+    "keys.md": "- Quit: ctrl+q",
+    "answer-key.pdf": "%PDF-1.4 \x01 k3Jd82hFq0zP1x",
+    "password-policy.docx": "PK\x03\x04\x01",
     "secrets/README.md": "How secrets are rotated.",
     "password-policy.txt": "Password: at least twelve characters, changed each year.",
     "how-to-reset-your-password.txt": "Ask the help desk to send you a link.",

@@ -1,7 +1,7 @@
 """Recognise the files that may hold a secret, which a question about a folder must not quote.
 
 A document is about secrets, and a file of settings or data holds them. So documents, source code and long prose are
-nearly always read. Any other file is read only if neither its name nor its start suggests a secret.
+read unless their name and their text both speak against it. Any other file is read only if neither does.
 """
 
 import re
@@ -28,14 +28,20 @@ _SECRET_FOLDER = re.compile(r"(.*[-_.])?(secrets?|credentials?|creds|passwords|k
 # These name a secret only after a qualifier, or before a value that looks like one.
 _AMBIGUOUS_WORDS = {"key", "keys", "pass", "pin", "auth", "tokens"}
 _KEY_QUALIFIERS = {"api", "access", "private", "secret", "signing", "master", "license", "db", "smtp"}
+_COLLECTIONS = {"passwords", "credentials", "secrets"}  # wherever they stand in a short name: `passwords-old`
 _SETTINGS_WORDS = {"config", "conf", "settings", "env"}
 
 _SEARCHED_BYTES = 16_384  # room for a chain of certificates before the key
+_SEARCHED_DOCUMENT_BYTES = 200_000  # room for a page's styles and menus before its text
 # A text with more words than this is about its subject, even under a name such as `passwords.txt`.
 _MIN_ARTICLE_WORDS = 100
 _MIN_SENTENCE_WORDS = 5  # fewer could be a label and its value
 _MIN_TOKEN_CHARS = 10  # the made-up passwords of manuals are shorter
 _MAX_LABEL_WORDS = 3  # `prod_db_password` says what a file holds, and `how-to-reset-a-password` what it is about
+
+# Enough words in a row to be part of a sentence, which the lines and cells of a list of logins are not.
+_PROSE = re.compile(rf"(?:\b[^\W\d_]++[,.]?(?: |$)){{{_MIN_SENTENCE_WORDS},}}+", re.MULTILINE)
+_MARKUP = re.compile(r"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*+>", re.DOTALL | re.IGNORECASE)
 
 # Secrets that have a form of their own, and so need no name beside them.
 _SECRET_FORM = re.compile(
@@ -78,11 +84,15 @@ def is_secret_file(path: Path, root: Path | None = None) -> bool:
     folders = (path.parent.name, *path.relative_to(root or path.parent).parent.parts)
     in_secret_folder = any(map(_SECRET_FOLDER.fullmatch, folders))
     is_named_for_secrets = in_secret_folder or any(map(is_secret_word, words))
-    if format_name == "markdown" and is_named_for_secrets:  # people keep passwords among their notes
-        pieces = _start_of(path).split()
-        return len(pieces) < _MIN_ARTICLE_WORDS and any(_is_token(piece) for piece in pieces if "/" not in piece)
-    if format_name in _DOCUMENT_FORMATS or suffix in _DOCUMENT_SUFFIXES or is_manuals_source:
+    if is_manuals_source:
         return False
+    if format_name in _DOCUMENT_FORMATS or suffix in _DOCUMENT_SUFFIXES:
+        if (in_secret_folder and stem != "readme") or _is_label(stem, words):
+            return not _is_article(path)
+        if format_name != "markdown" or not is_named_for_secrets:
+            return False
+        pieces = _start_of(path).split()  # people keep passwords among their notes
+        return len(pieces) < _MIN_ARTICLE_WORDS and any(_is_token(piece) for piece in pieces if "/" not in piece)
 
     is_source = format_name == "code" and suffix not in _SETTINGS_SUFFIXES
     is_env_file = stem == "env" and not format_name  # `env`, `env.local`
@@ -110,6 +120,27 @@ def is_secret_file(path: Path, root: Path | None = None) -> bool:
     return is_lone_token or has_password_column or bool(_secret_values(text))
 
 
+def _is_article(path: Path) -> bool:
+    """Whether a document is about secrets, as a manual's `secrets.html` is, and holds none.
+
+    The text of a PDF or an office file is out of reach here, so neither is ever taken for one.
+    """
+    text = _MARKUP.sub("\n", _start_of(path, _SEARCHED_DOCUMENT_BYTES))
+    return len(" ".join(_PROSE.findall(text)).split()) >= _MIN_ARTICLE_WORDS and not _assigns_token(text)
+
+
+def _is_label(stem: str, words: list[str]) -> bool:
+    """Whether a document's name says that it holds secrets, as `api-keys` does and `answer-key` does not."""
+    says_so = _names_secret(words) or not _COLLECTIONS.isdisjoint(words)
+    return (says_so and len(words) <= _MAX_LABEL_WORDS) or bool(_SECRET_STEM.fullmatch(stem))
+
+
+def _names_secret(words: list[str]) -> bool:
+    """Most things that are called a key are no secret: `sort_key`, `"key": "ctrl+k"`."""
+    *qualifiers, last = words or [""]
+    return is_secret_word(last) and (last not in _AMBIGUOUS_WORDS or not _KEY_QUALIFIERS.isdisjoint(qualifiers))
+
+
 def _count_words(text: str) -> int:
     """The words of a text that is prose, or 0 for one that is mostly something else, such as names and values."""
     pieces = text.split()
@@ -130,18 +161,16 @@ def _secret_values(text: str) -> list[str]:
     """The values that the text gives to names such as `db_password`, and the passwords in its addresses."""
     values = _LOGIN.findall(text)
     for name, quoted, bare in _ASSIGNMENT.findall(_VALUE_LABEL.sub("", text)):
-        *qualifiers, last = words_of(name) or [""]
-        # Most things that are called a key are no secret: `sort_key`, `"key": "ctrl+k"`.
-        is_ambiguous = last in _AMBIGUOUS_WORDS and not _KEY_QUALIFIERS.intersection(qualifiers)
-        if is_secret_word(last) and (not is_ambiguous or _is_token(quoted or bare)):
-            values.append(quoted or bare)
+        words, value = words_of(name), quoted or bare
+        if _names_secret(words) or (_AMBIGUOUS_WORDS.intersection(words[-1:]) and _is_token(value)):
+            values.append(value)
     return [value for value in values if not _PLACEHOLDER.fullmatch(value)]
 
 
-def _start_of(path: Path) -> str:
+def _start_of(path: Path, size: int = _SEARCHED_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            start, _ = gunzip(file.read(_SEARCHED_BYTES), _SEARCHED_BYTES)
+            start, _ = gunzip(file.read(size), size)
     except OSError:  # reading it will say why
         return ""
     # Without its zero bytes, the ASCII in UTF-16 can be read too, which is what Windows PowerShell writes.
