@@ -11,12 +11,12 @@ from citelode import Settings
 from citelode.arguments.declare import Argument, Request
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest, SearchRequest, StatusRequest
 from citelode.cli.commands import citelode
-from citelode.search.breaker import COOLDOWNS
+from citelode.fetch.sites.sender import APIS
 from citelode.search.offer import NAMES, provider_named
 from citelode.search.provider import Provider
-from citelode.upstream.limits import duration_in_words
 
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_ARGUMENT_HEADER = ("Argument", "Values", "Meaning")
 _REQUESTS = {
     "deep_search": DeepSearchRequest,
     "search_web": SearchRequest,
@@ -28,7 +28,7 @@ _REQUESTS = {
 def regenerated(text: str) -> str:
     """`text` with each generated part made anew."""
     parts: dict[str, Callable[[], str]] = {"settings": _settings, "commands": _commands, "extras": _library_only}
-    parts |= {"providers": _providers, "rests": _rests}
+    parts |= {"providers": _providers}
     parts |= {name: lambda request=request: _arguments(request) for name, request in _REQUESTS.items()}
     return _PART.sub(lambda found: f"{found[1]}{parts[found[2]]()}\n{found[3]}", text)
 
@@ -42,14 +42,20 @@ def _row(argument: Argument) -> list[str]:
     values = ", ".join(schema.get("enum", ())) or {"array": "list", "string": "text"}.get(
         schema["type"], schema["type"]
     )
-    default = "required" if argument.required else str(argument.default or "")
-    return [f"`{argument.name}`", values, default, argument.help]
+    if argument.required:
+        values += "; required"
+    elif argument.default:
+        values += f"; default {argument.default}"
+    return [f"`{argument.name}`", values, argument.help]
 
 
 def _arguments(request: type[Request]) -> str:
-    return _table(
-        ("Argument", "Values", "Default", "Meaning"), (_row(each) for each in request.arguments() if each.in_tool)
-    )
+    """The tool's arguments. One that `deep_search` has explained already is only named."""
+    explained = [] if request is DeepSearchRequest else [_row(each) for each in DeepSearchRequest.arguments()]
+    rows = [_row(each) for each in request.arguments() if each.in_tool]
+    table = _table(_ARGUMENT_HEADER, (row for row in rows if row not in explained))
+    shared = ", ".join(row[0] for row in rows if row in explained)
+    return f"{table}\n| {shared} | | As for `deep_search`. |" if shared else table
 
 
 def _library_only() -> str:
@@ -60,20 +66,25 @@ def _library_only() -> str:
         for each in request.arguments()
         if not each.in_tool
     )
-    return _table(("Method", "Argument", "Values", "Default", "Meaning"), rows)
+    return _table(("Method", *_ARGUMENT_HEADER), rows)
 
 
 def _settings() -> str:
+    # The page has one sentence for all of these.
+    gateways = {f"{name}_url" for name in (*NAMES, *(api.name for api in APIS))}
     rows = (
-        [
-            ", ".join(f"`{each}`" for each in Settings.variables(name)),
-            f"`{name}`",
-            _shown_default(field.default),
-            field.description or "",
-        ]
+        [_setting_names(name), _shown_default(field.default), field.description or ""]
         for name, field in Settings.model_fields.items()
+        if name not in gateways
     )
-    return _table(("Variable", "In Python", "Default", "Meaning"), rows)
+    return _table(("Variable", "Default", "Meaning"), rows)
+
+
+def _setting_names(name: str) -> str:
+    """A setting's variables, and its name in Python unless that follows from the first of them."""
+    variables = Settings.variables(name)
+    listed = ", ".join(f"`{each}`" for each in variables)
+    return listed if variables[0].removeprefix("CITELODE_").lower() == name else f"{listed} (`{name}`)"
 
 
 def _shown_default(value: object) -> str:
@@ -94,36 +105,19 @@ def _shown_default(value: object) -> str:
 
 def _providers() -> str:
     def row(provider: Provider) -> list[str]:
-        pace = provider.rate_limit
-        return [
-            f"{provider.title} (`{provider.name}`)",
-            ", ".join(f"`{Settings.variables(name)[0]}`" for name in provider.needs) or "nothing",
-            ", ".join(provider.types),
-            ", ".join(provider.filters),
-            provider.paging + f", up to {provider.last_page}" * bool(provider.last_page),
-            f"{provider.max_query_chars:,} characters, {provider.max_query_words} words",
-            f"1 in {pace.interval:g} s" + f", {pace.burst} at once" * (pace.burst > 1) if pace else "none",
-        ]
+        needs = ", ".join(f"`{Settings.variables(name)[0]}`" for name in provider.needs)
+        keyless = f"No key: {provider.keyless_allowance}" if provider.keyless_allowance else "Nothing"
+        return [f"`{provider.name}`", needs or keyless, ", ".join(provider.types), ", ".join(provider.filters)]
 
-    header = "Provider", "Needs", "Types", "Its own filters", "Pages", "Longest query", "Rate limit"
-    return _table(header, (row(provider_named(name)) for name in NAMES))
-
-
-def _rests() -> str:
-    rows = (
-        [f"`{kind}`", duration_in_words(first), duration_in_words(longest), "no" if strict else "yes"]
-        for kind, (first, longest, strict) in COOLDOWNS.items()
-    )
-    return _table(("Kind", "First cooldown", "Longest cooldown", "Asked as a last resort"), rows)
+    return _table(("Provider", "Needs", "Types", "Its own filters"), (row(provider_named(name)) for name in NAMES))
 
 
 def _commands() -> str:
-    rows = ["| Command | Does | Options |", "| --- | --- | --- |"]
-    for name, command in citelode.commands.items():
+    def row(name: str, command: click.Command) -> list[str]:
         usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))[1:]]).replace("|", "\\|")
-        options = [each.opts[0] for each in command.params if isinstance(each, click.Option) and not each.hidden]
-        rows.append(f"| `{usage}` | {command.help} | {', '.join(f'`{option}`' for option in options)} |")
-    return "\n".join(rows)
+        return [f"`{usage}`", command.help or ""]
+
+    return _table(("Command", "Does"), (row(name, command) for name, command in citelode.commands.items()))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A source that is written from docs/architecture.md alone."""
+"""A source that is written from docs/contributing.md alone."""
 
 import functools
 
