@@ -8,18 +8,28 @@ import random
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Mapping, Sequence
+import types
+import urllib.request
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 import psutil
 
 from benchmarks.data import Data
-from citelode import Page, Settings, select
-from tests.support.programs import eventually, free_port, listens
+from citelode import Settings
+from tests.support.programs import descendants, eventually, free_port, listens
 
 CITELODE = str(Path(sys.executable).with_name("citelode"))
+
+_FETCH_MODELS = """
+from citelode import Page, select
+for question in ("When is high tide?", "Когда начинается прилив?"):
+    select(question, [Page(markdown=question)])
+"""
+_SAMPLE_SECONDS = 0.02
 
 
 class Bench(contextlib.ExitStack):
@@ -34,10 +44,12 @@ class Bench(contextlib.ExitStack):
 
     def __enter__(self) -> Self:
         self.scratch = Path(self.enter_context(tempfile.TemporaryDirectory()))
+        self.published = self.scratch / "published"
+        """The site serves this folder under `/published`, and the manuals under `/manuals`."""
+        self.published.mkdir()
         self.site = self._start_site()
         _forget_user_settings()
-        for question in ("When is high tide?", "Когда начинается прилив?"):
-            select(question, [Page(markdown=question)])  # fetches the models while the way out is open
+        subprocess.run([sys.executable, "-c", _FETCH_MODELS], check=True)  # while the way out is open
         self._open_environment = dict(os.environ)
         os.environ.update(
             # Real pages name real hosts in their scripts and refreshes. Those requests end at a closed port.
@@ -56,14 +68,39 @@ class Bench(contextlib.ExitStack):
 
     def _start_site(self) -> str:
         port = free_port()
-        command = [sys.executable, "-m", "benchmarks.site", self.data.folder, str(port)]
+        command = [
+            sys.executable,
+            "-m",
+            "benchmarks.site",
+            str(port),
+            self.data.folder,
+            self.data.manuals,
+            self.published,
+        ]
         site = self.enter_context(subprocess.Popen(command))
         self.callback(site.terminate)
         eventually(lambda: listens(port))
         return f"http://127.0.0.1:{port}"
 
-    def draw(self, items: Sequence[Any], count: int) -> list[Any]:
-        return random.Random(self.seed).sample(items, min(count, len(items)))
+    def publish(self, content: bytes, suffix: str) -> str:
+        """Put a file on the site, and return its address."""
+        with tempfile.NamedTemporaryFile(suffix=suffix, dir=self.published, delete=False) as file:
+            file.write(content)
+        return f"{self.site}/published/{Path(file.name).name}"
+
+    def let_find(self, results: Mapping[str, Sequence[str]]) -> None:
+        """Have the site's search give these addresses for these queries."""
+        request = urllib.request.Request(f"{self.site}/results", json.dumps(results).encode(), method="PUT")
+        urllib.request.urlopen(request).close()
+
+    def requests(self) -> list[str]:
+        """The paths that the site has been asked for since the last look."""
+        with urllib.request.urlopen(f"{self.site}/requests") as reply:
+            return json.load(reply)
+
+    def draw(self, items: Sequence[Any], count: int, turn: int = 0) -> list[Any]:
+        """The same seed and `turn` draw the same items."""
+        return random.Random(f"{self.seed} {turn}").sample(items, min(count, len(items)))
 
     def peer(self, script: str, job: object) -> Any:
         """Run one of `benchmarks/peers/` in the peers' Python, and return the JSON that it prints."""
@@ -124,22 +161,55 @@ class Stdio(contextlib.AbstractContextManager):
 
 
 def family(pid: int) -> list[psutil.Process]:
-    process = psutil.Process(pid)
-    return [process, *process.children(recursive=True)]
+    """A process, and then all that it started."""
+    processes = []
+    for each in (pid, *descendants(pid)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            processes.append(psutil.Process(each))
+    return processes
 
 
 def cpu_seconds(pid: int) -> float:
     """Of a process and all that it started, alive or ended."""
-    return sum(sum(process.cpu_times()[:4]) for process in family(pid))
-
-
-def megabytes(pid: int) -> float:
-    """The resident memory of a process and all that it started."""
-    total = 0
+    total = 0.0
     for process in family(pid):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            total += process.memory_info().rss
+        with contextlib.suppress(psutil.NoSuchProcess, OSError):
+            times = process.cpu_times()
+            total += time.clock_gettime(_cpu_clock(process.pid)) + times.children_user + times.children_system
+    return total
+
+
+def _cpu_clock(pid: int) -> int:
+    """What `clock_getcpuclockid` gives on Linux. psutil counts in ticks of 10 ms, which is more than a search takes."""
+    return (~pid << 3) | 2
+
+
+def megabytes(pid: int, *, itself: bool = True) -> float:
+    """The proportional set size of a process and all that it started, which counts what they share once."""
+    total = 0
+    for process in family(pid)[0 if itself else 1 :]:
+        with contextlib.suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # either, for one that is ending
+            total += process.memory_full_info().pss
     return total / 1e6
+
+
+@contextlib.contextmanager
+def peak_of(measure: Callable[[], float]) -> Iterator[types.SimpleNamespace]:
+    """Its `value` is the most that `measure` gives while the block runs."""
+    peak = types.SimpleNamespace(value=measure())
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(_SAMPLE_SECONDS):
+            peak.value = max(peak.value, measure())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        watcher.join()
 
 
 def percentile(values: Sequence[float], share: float) -> float:

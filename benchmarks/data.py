@@ -8,10 +8,12 @@ from typing import Any
 
 
 class Data:
-    def __init__(self, folder: Path, manuals: Path = Path()) -> None:
+    def __init__(self, folder: Path, manuals: Path = Path(), project: Path = Path()) -> None:
         self.folder = folder
         self.manuals = manuals
         """The folder of HTML manuals that `manual_questions` are about."""
+        self.project = project
+        """The folder in which the packages of `library_questions` are installed."""
 
     @functools.cached_property
     def rows(self) -> dict[str, dict[str, Any]]:
@@ -38,8 +40,20 @@ class Data:
 
     @functools.cached_property
     def manual_questions(self) -> list[dict[str, Any]]:
-        """Each with its `question`, `kind`, `files`, `front` page, and the `needs` of a complete answer."""
-        return _rows(self.folder / "sites" / "questions.jsonl")
+        """Each with its `question`, a `wording` for `expect`, `files`, `front` page, and the `needs` of an answer."""
+        questions = _rows(self.folder / "sites" / "questions.jsonl")
+        return [each for each in questions if each["needs"] and each["kind"] != "foreign"]
+
+    @functools.cached_property
+    def compound_questions(self) -> list[dict[str, Any]]:
+        """Like `manual_questions`, with `parts`. Only those whose files are HTML, as the site serves no others."""
+        questions = _rows(self.folder / "sites" / "jobs.jsonl")
+        return [each for each in questions if all(file.endswith(".html") for file in each["files"])]
+
+    @functools.cached_property
+    def library_questions(self) -> list[dict[str, Any]]:
+        """Like `manual_questions`, with a `library` in place of the files."""
+        return [each for each in _rows(self.folder / "libraries" / "questions.jsonl") if each["needs"]]
 
     def path(self, name: str) -> Path:
         return self.folder / "pages" / "pages" / f"{name}.html.gz"

@@ -1,17 +1,10 @@
 """PDFs and OCR: beside liteparse, through each interface, and as they grow."""
 
-import asyncio
-import contextlib
-import functools
-import http.server
 import io
-import os
+import itertools
 import re
-import subprocess
-import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +12,13 @@ import pypdfium2
 from PIL import Image, ImageFilter
 
 import citelode
-from benchmarks.bench import CITELODE, Bench, Stdio, megabytes, report
+from benchmarks import interfaces
+from benchmarks.bench import Bench, report
+from benchmarks.measure import Job, compare
 from tests.support.documents import scanned
 
+_READS = 3
+_LONG_LINE_CHARS = 20
 _NOT_WORDS = re.compile(r"\[Page \d+\]|\(Read by OCR\)|```|[|#^]|---")
 _PLAIN_MARKS = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -40,9 +37,12 @@ def run(bench: Bench) -> None:
     files = {f"{count} pages": _pages_of(source, count) for count in (2, 50, 500)}
     fifty, five_hundred = _cpu_seconds(files["50 pages"]), _cpu_seconds(files["500 pages"])
     report("500 pages against 50", cpu_s=five_hundred, times=five_hundred / fifty)
-    files["a scanned page"] = scanned(_pages_of(source, 1), 200)
-    with _served(bench, files) as addresses:
-        _through_interfaces(addresses)
+    for name in ("2 pages", "50 pages"):
+        compare(bench, f"read a PDF of {name}", _reads(bench, files[name], files[name]))
+    over_stdio = {"stdio": interfaces.stdio}
+    compare(bench, "read a PDF of 500 pages", _reads(bench, files["500 pages"], files["500 pages"]), over_stdio)
+    page = _pages_of(source, 1)
+    compare(bench, "read a scanned page", _reads(bench, scanned(page, 200), page), over_stdio)
 
 
 def ocr_errors(bench: Bench) -> None:
@@ -67,52 +67,14 @@ def ocr_errors(bench: Bench) -> None:
         )
 
 
-def _through_interfaces(addresses: dict[str, str]) -> None:
-    def timed(interface: str, read: Callable[[str], object], names: Sequence[str], pid: int = 0) -> None:
-        for name in names:
-            began = time.perf_counter()
-            read(f"{addresses[name]}?by={interface}")
-            memory = {"MB": megabytes(pid)} if pid else {}
-            report(f"{interface}: read {name}", s=time.perf_counter() - began, **memory)
-
-    with asyncio.Runner() as runner:
-        web = citelode.Client(files=True)
-        runner.run(web.read(addresses["2 pages"]))  # starts a worker
-        timed("library", lambda url: runner.run(web.read(url)), ["2 pages", "50 pages"])
-        runner.run(web.aclose())
-
-    def command(url: str) -> None:
-        subprocess.run([CITELODE, "read", url], stdout=subprocess.DEVNULL, check=True)
-
-    timed("command", command, ["2 pages", "50 pages"])
-    with Stdio([CITELODE, "serve"]) as server:
-
-        def call(url: str) -> None:
-            text, succeeded = server.call("read_page", {"url": url})
-            if not succeeded:
-                raise RuntimeError(text)
-
-        call(addresses["2 pages"] + "?warm")
-        timed("stdio", call, list(addresses), server.process.pid)
-
-
-class _QuietFiles(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, format: str, *arguments: object) -> None:
-        pass
-
-
-@contextlib.contextmanager
-def _served(bench: Bench, files: dict[str, bytes]) -> Iterator[dict[str, str]]:
-    """The address of each file, on a loopback server."""
-    handler = functools.partial(_QuietFiles, directory=os.fspath(bench.scratch))
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        addresses = {}
-        for number, (name, data) in enumerate(files.items()):
-            (bench.scratch / f"{number}.pdf").write_bytes(data)
-            addresses[name] = f"http://127.0.0.1:{server.server_port}/{number}.pdf"
-        yield addresses
-        server.shutdown()
+def _reads(bench: Bench, data: bytes, original: bytes) -> list[Job]:
+    """A right answer has a long line of the original's first pages, as PDFium reads them."""
+    with pypdfium2.PdfDocument(original) as document:
+        text = "\n".join(page.get_textpage().get_text_range() for page in itertools.islice(document, 2))
+    lines = [line for line in text.splitlines() if len(line) > _LONG_LINE_CHARS]
+    # Each copy has a comment of its own at the end, so that no cache knows it.
+    urls = [bench.publish(data + b"\n%%%d\n" % number, ".pdf") for number in range(_READS)]
+    return [Job("read_page", {"url": url}, [lines]) for url in urls]
 
 
 def _cpu_seconds(data: bytes) -> float:

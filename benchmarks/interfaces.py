@@ -1,159 +1,109 @@
-"""Each feature through each interface, on small and large inputs."""
+"""The four ways to use Citelode, each called with a tool's MCP name and arguments."""
 
-import asyncio
 import contextlib
-import itertools
+import ctypes
+import json
+import os
 import subprocess
-import time
-from collections.abc import Callable, Iterator
-from statistics import median
-from typing import Any
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import httpx2
+import psutil
 
-import citelode
-from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, megabytes, percentile, report
-from tests.support.programs import HttpServer
+from benchmarks.bench import CITELODE, Stdio
+from tests.support.programs import ACCEPT, HttpServer
 
-Call = Callable[[str, dict[str, Any]], object]
-"""Calls a tool, by its MCP name."""
-
-
-def run(bench: Bench) -> None:
-    by_size = sorted(bench.data.urls, key=lambda name: bench.data.path(name).stat().st_size)
-    serial = itertools.count()
-
-    def reads(names: list[str]) -> list[dict[str, Any]]:
-        return [{"url": f"{bench.site}/page/{name}?n={next(serial)}"} for name in bench.draw(names, 15)]
-
-    def searches(count: int) -> list[dict[str, Any]]:
-        return [{"query": f"query {next(serial)} results:{count}", "count": count} for _ in range(15)]
-
-    for interface, opened in {"library": _library, "command": _command, "stdio": _stdio, "HTTP": _http}.items():
-        questions = [{"query": each["question"]} for each in bench.draw(bench.data.questions, 33)]
-        work = {
-            "search, 8 results": ("search_web", searches(8)),
-            "search, 50 results": ("search_web", searches(50)),
-            "read, a middling page": ("read_page", reads(by_size[len(by_size) * 2 // 5 : len(by_size) * 3 // 5])),
-            "read, a page of the largest 3%": ("read_page", reads(by_size[-len(by_size) * 3 // 100 :])),
-            "deep_search, twelve pages": ("deep_search", questions[:13] if interface == "command" else questions),
-        }
-        subprocess.run([CITELODE, "clear-cache"], stdout=subprocess.DEVNULL, check=True)
-        with opened(bench) as (call, pid):
-            for what, (tool, calls) in work.items():
-                timed = [(_seconds(call, tool, arguments), megabytes(pid) if pid else 0.0) for arguments in calls][3:]
-                seconds, memory = zip(*timed, strict=True)
-                size = {"MB": max(memory)} if pid else {}
-                report(
-                    f"{interface}: {what}", ms=1000 * median(seconds), p90_ms=1000 * percentile(seconds, 0.9), **size
-                )
+_COMMANDS = {"search_web": "search", "read_page": "read", "deep_search": "ask"}
+_PR_SET_CHILD_SUBREAPER = 36
 
 
-def front_ends(bench: Bench) -> None:
-    """The JSON routes, each beside the same work through `/mcp`. No page or search is in the cache."""
-    by_size = sorted(bench.data.urls, key=lambda name: bench.data.path(name).stat().st_size)
-    serial = itertools.count()
-    questions = [each["question"] for each in bench.draw(bench.data.questions, 15)]
-
-    def batches(names: list[str], size: int) -> list[list[str]]:
-        drawn = itertools.cycle(bench.draw(names, 60))
-        return [[f"{bench.site}/page/{next(drawn)}?n={next(serial)}" for _ in range(size)] for _ in range(9)]
-
-    def timed(what: str, send: Callable[[Any], object], inputs: list[Any]) -> None:
-        subprocess.run([CITELODE, "clear-cache"], stdout=subprocess.DEVNULL, check=True)
-        before = cpu_seconds(server.process.pid)
-        seconds = []
-        for each in inputs:
-            began = time.perf_counter()
-            send(each)
-            seconds.append(time.perf_counter() - began)
-        cpu = (cpu_seconds(server.process.pid) - before) / len(inputs)
-        report(what, ms=1000 * median(seconds), cpu_ms=1000 * cpu, MB=megabytes(server.process.pid))
-
-    with HttpServer(SEARXNG_URL=bench.site) as server, httpx2.Client(base_url=server.base, timeout=60) as client:
-
-        def route(path: str, field: str, **fields: object) -> Callable[[Any], object]:
-            return lambda value: client.post(path, json={field: value, **fields}).raise_for_status()
-
-        for question in questions[:3]:  # the models and the workers start
-            server.call("deep_search", query=question)
-        timed("/mcp deep_search", lambda query: server.call("deep_search", query=query, max_chars=4500), questions)
-        timed("/open-webui/search, 3 results", route("/open-webui/search", "query", count=3), questions)
-        timed("/tavily/search, 5 results", route("/tavily/search", "query"), questions)
-        with_pages = route("/tavily/search", "query", max_results=20, include_raw_content=True)
-        timed("/tavily/search, 20 results with their pages", with_pages, questions)
-        sizes = {
-            "a middling page": (by_size[len(by_size) * 2 // 5 : len(by_size) * 3 // 5], 1),
-            "20 pages of the largest 3%": (by_size[-len(by_size) * 3 // 100 :], 20),
-        }
-        for what, (names, size) in sizes.items():
-            timed(f"/mcp read_page, {what}", lambda urls: server.call("read_page", url=urls), batches(names, size))
-            for path in ("/open-webui/load", "/tavily/extract"):
-                timed(f"{path}, {what}", route(path, "urls"), batches(names, size))
+class Interface(NamedTuple):
+    call: Callable[[str, Mapping[str, Any]], tuple[str, bool]]
+    """It returns the text, and whether the call succeeded."""
+    pid: int | None
+    """Of the process that takes the calls. A command has none, since each call is a new one."""
 
 
-def slow_web(bench: Bench) -> None:
-    """The search takes 0.2 s and each page 0.3 s. But one page never answers, or the one with the answer takes 4 s."""
-    for mode in ("one-dead", "answer-late"):
-        seconds, given_up = [], 0
-        with Stdio([CITELODE, "serve"], SEARXNG_URL=f"{bench.site}/{mode}") as server:
-            for each in bench.draw(bench.data.questions, 30):
-                began = time.perf_counter()
-                given_up += "not waited for" in server.call("deep_search", {"query": each["question"]})[0]
-                seconds.append(time.perf_counter() - began)
-        within = sum(each < 3 for each in seconds)
-        report(f"{mode}, 30 questions", s=median(seconds), worst_s=max(seconds), within_3_s=within, given_up=given_up)
-
-
-def _seconds(call: Call, tool: str, arguments: dict[str, Any]) -> float:
-    began = time.perf_counter()
-    call(tool, arguments)
-    return time.perf_counter() - began
+Opener = Callable[..., contextlib.AbstractContextManager[Interface]]
+"""Starts an interface with some more environment variables."""
 
 
 @contextlib.contextmanager
-def _library(bench: Bench) -> Iterator[tuple[Call, int]]:
-    with asyncio.Runner() as runner:
-        web = citelode.Client(files=True)
-        methods = {"search_web": web.search, "read_page": web.read, "deep_search": web.deep_search}
+def library(**variables: str) -> Iterator[Interface]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-m", "benchmarks.program"], env=os.environ | variables, **pipes) as program:
 
-        def call(tool: str, arguments: dict[str, Any]) -> None:
-            with contextlib.suppress(citelode.ReadError):
-                str(runner.run(methods[tool](**arguments)))
+        def call(tool: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+            print(json.dumps([tool, arguments]), file=program.stdin, flush=True)
+            return tuple(json.loads(program.stdout.readline()))
 
-        yield call, 0
-        runner.run(web.aclose())
+        yield Interface(call, program.pid)
 
 
 @contextlib.contextmanager
-def _command(bench: Bench) -> Iterator[tuple[Call, int]]:
-    def call(tool: str, arguments: dict[str, Any]) -> None:
+def stdio(**variables: str) -> Iterator[Interface]:
+    with Stdio([CITELODE, "serve"], **variables) as server:
+        yield Interface(server.call, server.process.pid)
+
+
+@contextlib.contextmanager
+def http(**variables: str) -> Iterator[Interface]:
+    """In place of a tool, this also takes the path of a front end's route."""
+    variables = {"SEARXNG_URL": os.environ["SEARXNG_URL"]} | variables
+    with HttpServer(**variables) as server, httpx2.Client(base_url=server.base, timeout=60) as client:
+
+        def call(tool: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+            if tool.startswith("/"):
+                reply = client.post(tool, json=arguments)
+                return "\n".join(_strings_in(reply.json())), reply.is_success
+            params = {"name": tool, "arguments": arguments}
+            message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+            reply = client.post("/mcp", json=message, headers=ACCEPT).raise_for_status()
+            result = json.loads(reply.text.rpartition("\ndata: ")[2])["result"]
+            return result["content"][0]["text"], not result["isError"]
+
+        yield Interface(call, server.process.pid)
+
+
+@contextlib.contextmanager
+def command(**variables: str) -> Iterator[Interface]:
+    # A process's CPU goes to whoever waits for it. So those that a command leaves behind must become our children.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    psutil.wait_procs(psutil.Process().children())  # an earlier server's, which must not count
+
+    def call(tool: str, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         (_, subject), *options = arguments.items()
-        command = {"search_web": "search", "read_page": "read", "deep_search": "ask"}[tool]
-        words = [CITELODE, command, *(f"--{name}={value}" for name, value in options), "--", subject]
-        subprocess.run(words, capture_output=True, check=False)
+        words = [word for name, value in options for word in _options(name, value)]
+        finished = subprocess.run(
+            [CITELODE, _COMMANDS[tool], *words, "--", *_listed(subject)],
+            env=os.environ | variables,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        psutil.wait_procs(psutil.Process().children())
+        return finished.stdout or finished.stderr, finished.returncode == 0
 
-    yield call, 0
+    yield Interface(call, None)
 
 
-@contextlib.contextmanager
-def _stdio(bench: Bench) -> Iterator[tuple[Call, int]]:
-    with Stdio([CITELODE, "serve"]) as server:
-        yield server.call, server.process.pid
+ALL: Mapping[str, Opener] = {"library": library, "stdio": stdio, "HTTP": http, "command": command}
 
 
-@contextlib.contextmanager
-def _http(bench: Bench) -> Iterator[tuple[Call, int]]:
-    accept = {"Accept": "application/json, text/event-stream"}
-    with HttpServer(SEARXNG_URL=bench.site) as server, httpx2.Client(headers=accept, timeout=60) as client:
+def _options(name: str, value: object) -> list[str]:
+    option = "from" if name == "urls" else name.replace("_", "-")
+    return [f"--{option}={each}" for each in _listed(value)]
 
-        def call(tool: str, arguments: dict[str, Any]) -> None:
-            message = {
-                "jsonrpc": "2.0",
-                "id": 1,
-                "method": "tools/call",
-                "params": {"name": tool, "arguments": arguments},
-            }
-            client.post(server.url, json=message).raise_for_status()
 
-        yield call, server.process.pid
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _strings_in(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from _strings_in(each)

@@ -1,6 +1,5 @@
 """How long a small `read_page` takes beside work that could hurt the server, and how large the server grows."""
 
-import contextlib
 import itertools
 import json
 import threading
@@ -12,13 +11,13 @@ from typing import Any
 
 import psutil
 
-from benchmarks.bench import CITELODE, Bench, Stdio, report
+from benchmarks.bench import CITELODE, Bench, Stdio, megabytes, peak_of, report
 from tests.support.documents import FACT, PROSE, article, pdf
 from tests.support.site import Reply, Site
 
 Call = tuple[str, dict[str, Any]]
 
-_LOAD_SECONDS = 5  # work that takes longer is cancelled, and the reads after that show whether it stopped
+_LOAD_SECONDS = 4  # work that takes longer is cancelled, and the reads after that show whether it stopped
 _AFTER_SECONDS = 0.5
 _PAUSE_SECONDS = 0.05
 _QUESTION = "What was the lowest temperature at the observatory?"
@@ -76,7 +75,8 @@ def _measure(name: str, server: _Server, calls: list[Call], addresses: Iterator[
         assert FACT in reply, reply
         time.sleep(_PAUSE_SECONDS)
 
-    with _watching_memory(server.process.pid) as sizes:
+    process = psutil.Process(server.process.pid)
+    with peak_of(lambda: process.memory_full_info().pss / 1e6) as own, peak_of(lambda: megabytes(process.pid)) as whole:
         load = [server.begin(*call) for call in calls]
         end = time.monotonic() + _LOAD_SECONDS
         while time.monotonic() < end and wait(load, timeout=0).not_done:
@@ -86,26 +86,14 @@ def _measure(name: str, server: _Server, calls: list[Call], addresses: Iterator[
         while time.monotonic() < end:
             read_small_page()
     answered = f"{sum(reply.done() for reply in load)} of {len(load)}"
-    report(name, ms=1000 * median(seconds), worst_ms=1000 * max(seconds), server_MB=max(sizes), answered=answered)
-
-
-@contextlib.contextmanager
-def _watching_memory(pid: int) -> Iterator[list[float]]:
-    """Samples the megabytes of a process, without its children."""
-    process, done = psutil.Process(pid), threading.Event()
-    sizes = [process.memory_info().rss / 1e6]
-
-    def watch() -> None:
-        while not done.wait(0.02):
-            sizes.append(process.memory_info().rss / 1e6)
-
-    watcher = threading.Thread(target=watch)
-    watcher.start()
-    try:
-        yield sizes
-    finally:
-        done.set()
-        watcher.join()
+    report(
+        name,
+        ms=1000 * median(seconds),
+        worst_ms=1000 * max(seconds),
+        server_MB=own.value,
+        with_its_children_MB=whole.value,
+        answered=answered,
+    )
 
 
 def _loads(bench: Bench, site: Site) -> dict[str, list[Call]]:

@@ -1,6 +1,7 @@
 """The web, on loopback: real pages and a SearXNG that finds them. It runs as a process of its own."""
 
 import asyncio
+import collections
 import functools
 import itertools
 import random
@@ -13,7 +14,9 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from benchmarks.data import Data
 from tests.support.documents import pdf
@@ -21,14 +24,17 @@ from tests.support.documents import pdf
 SNIPPET = (
     "A sentence or two from the page, of about the length that a search engine gives, with some of the words. " * 2
 )
+_LOGGED_PATHS = 1000
 
 
-def application(data: Data) -> Starlette:
+def application(data: Data, published: Path) -> ASGIApp:
     names, serial = list(data.urls), itertools.count()
     gold = {each["question"]: each["gold_page"] for each in data.questions}
     pages_for = {each["question"]: each["page_ids"] for each in data.questions}
     body = functools.lru_cache(400)(data.page)
     arrivals: list[float] = []
+    given_results: dict[str, list[str]] = {}
+    paths: collections.deque[str] = collections.deque(maxlen=_LOGGED_PATHS)
 
     async def page(request: Request) -> Response:
         await asyncio.sleep(float(request.query_params.get("delay", 0)))
@@ -51,6 +57,8 @@ def application(data: Data) -> Starlette:
         query, mode = request.query_params["q"], request.path_params.get("mode")
         if mode == "hung":
             await asyncio.sleep(20)
+        if mode == "slow":
+            await asyncio.sleep(0.5)
         if mode == "paced":
             arrivals.append(time.monotonic())
         base, dice = str(request.base_url), random.Random(query)
@@ -58,8 +66,8 @@ def application(data: Data) -> Starlette:
         count = int(found[1]) if (found := re.search(r"results:(\d+)", query)) else 12 if known else 20
         chosen = [*known, *dice.sample(names, count)][:count]
         # A new address each time keeps the page cache out of the measurement.
-        urls = [f"{base}page/{name}?n={next(serial)}" for name in chosen]
-        titles = [f"Result for {query}"] * count
+        urls = given_results.get(query) or [f"{base}page/{name}?n={next(serial)}" for name in chosen]
+        titles = [f"Result {number} for {query}" for number in range(1, len(urls) + 1)]
         if mode in ("one-dead", "answer-late"):  # pages take 0.3 s, but for one
             await asyncio.sleep(0.2)
             is_gold = [f"/{gold[query]}?" in url for url in urls]
@@ -79,8 +87,29 @@ def application(data: Data) -> Starlette:
     async def paced(request: Request) -> Response:
         return JSONResponse(arrivals)
 
+    async def give_results(request: Request) -> Response:
+        given_results.update(await request.json())
+        return Response()
+
+    async def requests(request: Request) -> Response:
+        """The paths asked for since the last look."""
+        *earlier, _ = paths
+        paths.clear()
+        return JSONResponse(earlier)
+
     routes = {"/page/{name}": page, "/marked/{kind}": marked, "/search": search, "/{mode}/search": search}
-    return Starlette(routes=[Route(path, route) for path, route in (routes | {"/arrivals": paced}).items()])
+    routes |= {"/arrivals": paced, "/results": give_results, "/requests": requests}
+    folders = {"/manuals": data.manuals, "/published": published}
+    site = Starlette(
+        routes=[Route(path, route, methods=["GET", "PUT"]) for path, route in routes.items()]
+        + [Mount(path, StaticFiles(directory=each, html=True, follow_symlink=True)) for path, each in folders.items()]
+    )
+
+    async def logged(scope: Scope, receive: Receive, send: Send) -> None:
+        paths.append(scope.get("path", ""))
+        await site(scope, receive, send)
+
+    return logged
 
 
 def fact(mark: str) -> str:
@@ -88,5 +117,6 @@ def fact(mark: str) -> str:
 
 
 if __name__ == "__main__":
-    app = application(Data(Path(sys.argv[1])))
-    uvicorn.run(app, port=int(sys.argv[2]), log_level="critical", timeout_keep_alive=120, timeout_graceful_shutdown=1)
+    folder, manuals, published = map(Path, sys.argv[2:])
+    app = application(Data(folder, manuals), published)
+    uvicorn.run(app, port=int(sys.argv[1]), log_level="critical", timeout_keep_alive=120, timeout_graceful_shutdown=1)

@@ -21,8 +21,7 @@ def run(bench: Bench) -> None:
     """Each round serves the manuals at a new port, so that a site's first question finds nothing in the cache."""
     by_site = collections.defaultdict(list)
     for question in bench.data.manual_questions:
-        if question["needs"] and question["kind"] != "foreign":
-            by_site[question["front"]].append(question["question"])
+        by_site[question["front"]].append(question["question"])
     seconds, cpu, requests = (collections.defaultdict(list) for _ in range(3))
     # Under this address the site's SearXNG is not found, so no provider helps.
     with Stdio([CITELODE, "serve"], SEARXNG_URL=f"{bench.site}/no/provider") as server:

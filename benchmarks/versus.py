@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import json
+import os
 import subprocess
 import sys
 import time
@@ -13,8 +14,11 @@ from typing import Any
 
 import citelode
 from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, megabytes, percentile, report
+from benchmarks.measure import needs_met
 
 _PAGES_A_FAMILY = 200
+_RANKED_QUESTIONS = 8  # TinySearch takes about five seconds for each
+_STARTS = 7
 
 
 def extract(bench: Bench) -> None:
@@ -41,18 +45,17 @@ def read(bench: Bench) -> None:
 def fetch(bench: Bench) -> None:
     """Few pages, since mcp-server-fetch takes about a second for each."""
     peer = [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
-    _side_by_side({"read_page": [CITELODE, "serve"], "fetch": peer}, _reads(bench, list(bench.data.urls), 25), batch=5)
+    _side_by_side({"read_page": [CITELODE, "serve"], "fetch": peer}, _reads(bench, list(bench.data.urls), 16), batch=4)
 
 
 def rank(bench: Bench) -> None:
     """Both rank Citelode's Markdown of the same pages. The peer's best chunks are cut to our mean length."""
-    answerable = [each for each in bench.data.manual_questions if each["needs"] and each["kind"] != "foreign"]
-    questions = bench.draw(answerable, 24)
+    questions = bench.draw(bench.data.manual_questions, _RANKED_QUESTIONS)
     jobs = [(each["question"], [_manual_page(bench, file) for file in each["files"]]) for each in questions]
     citelode.select(*jobs[0])
-    began = time.process_time()
+    began = cpu_seconds(os.getpid())
     ours = [citelode.select(question, pages) for question, pages in jobs]
-    our_seconds = (time.process_time() - began) / len(jobs)
+    our_seconds = (cpu_seconds(os.getpid()) - began) / len(jobs)
     chars = round(mean(len(str(evidence)) for evidence in ours))
     our_texts = [" ".join(each.text for source in evidence.sources for each in source.passages) for evidence in ours]
     theirs = bench.peer("rank_tinysearch", [(question, [page.markdown for page in pages]) for question, pages in jobs])
@@ -85,11 +88,11 @@ def start(bench: Bench) -> None:
         "mcp-searxng": _searxng(bench),
     }
     seconds: dict[str, list[float]] = {name: [] for name in commands}
-    for round in range(11):
+    for round in range(_STARTS):
         for name, command in commands.items():
             with Stdio(command) as server:
                 seconds[name].append(server.start_seconds)
-                if round == 10:
+                if round == _STARTS - 1:
                     time.sleep(1)
                     report(
                         f"{name}, to tools/list",
@@ -98,9 +101,9 @@ def start(bench: Bench) -> None:
                         idle_MB=megabytes(server.process.pid),
                         chars=len(json.dumps(server.listing, separators=(",", ":"))),
                     )
-    report("citelode --help", s=median(_timed("--help") for _ in range(11)))
+    report("citelode --help", s=median(_timed("--help") for _ in range(_STARTS)))
     asked = []
-    for each in bench.draw(bench.data.questions, 11):
+    for each in bench.draw(bench.data.questions, _STARTS):
         file = bench.scratch / "page.html"
         file.write_bytes(bench.data.page(each["gold_page"]))
         asked.append(_timed("ask", each["question"], "--from", str(file)))
@@ -157,13 +160,7 @@ def _manual_page(bench: Bench, file: str) -> citelode.Page:
 
 
 def _is_complete(question: Mapping[str, Any], text: str) -> bool:
-    """Whether `text` holds one of the wordings of each part of the answer, whatever its marks and spacing."""
-    letters = _letters(text)
-    return all(any(_letters(wording) in letters for wording in part) for part in question["needs"])
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return needs_met(question["needs"], text) == len(question["needs"])
 
 
 def _timed(*arguments: str) -> float:
