@@ -13,6 +13,9 @@ _NUMBER = re.compile(r"[-−–+(<>≤≥~±$€£¥ ]*+\.?\d[\d.,:/' ’–-]*+
 _HEADER_SHARE = 0.6
 _MAX_TITLE_ROWS = 12
 
+MAX_REPEATED_CHARS = 80
+"""A cell that is merged down is repeated in each row, so that a row can be quoted alone, unless it is longer."""
+
 
 def is_number(cell: str) -> bool:
     """Whether a cell is a figure, with any sign, currency, percent sign or footnote mark."""

@@ -9,7 +9,7 @@ from citelode.convert import markdown, verbatim
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.options import ConvertOptions
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.text import inert, one_line
 
 
@@ -67,7 +67,4 @@ def _text(lines: str | list[str]) -> str:
 
 def _fenced(code: str, language: str) -> str:
     code = code.strip("\n").rstrip()
-    if not code:
-        return ""
-    fence = fence_for(code)
-    return f"{fence}{language}\n{code}\n{fence}"
+    return fenced(code, language) if code else ""

@@ -9,7 +9,7 @@ from citelode.convert.document import Document
 from citelode.convert.languages import LANGUAGE_BY_SUFFIX
 from citelode.convert.options import ConvertOptions
 from citelode.convert.sniff import suffix_of
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.page import Page
 from citelode.core.text import inert
 
@@ -30,8 +30,7 @@ def convert_code(document: Document, options: ConvertOptions) -> Conversion:
     """Source code is one fenced block, so that a passage of it keeps its lines and a `#` comment is no heading."""
     code = inert(document.text()).rstrip()
     language = LANGUAGE_BY_SUFFIX.get(suffix_of(document.url), "")
-    fence = fence_for(code)
-    return Conversion(Page(markdown=f"{fence}{language}\n{code}\n{fence}" if code else "", kind="code"))
+    return Conversion(Page(markdown=fenced(code, language) if code else "", kind="code"))
 
 
 def convert_json(document: Document, options: ConvertOptions) -> Conversion:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from citelode.convert.html.escape import code_span
 from citelode.convert.text.body import body_markdown
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.text import inert, one_line
 
 MAX_CODE_CHARS = 1200
@@ -43,7 +43,7 @@ class Entry:
 
     def markdown(self, language: str) -> str:
         code = inert(self.code).rstrip()
-        listing = f"{fence_for(code)}{language}\n{code}\n{fence_for(code)}" if code else ""
+        listing = fenced(code, language) if code else ""
         members = "\n".join(f"- {code_span(one_line(member))}" for member in self.members)
         blocks = [f"# {one_line(self.name)}", listing, _doc_markdown(inert(self.doc), language), members]
         return "\n\n".join(filter(None, blocks))
@@ -67,7 +67,7 @@ def _doc_markdown(doc: str, language: str) -> str:
             blocks.append(textwrap.dedent(piece))
             continue
         for position, stretch in enumerate(_DOCTEST.split(piece)):
-            blocks.append(f"```{language}\n{textwrap.dedent(stretch)}\n```" if position % 2 else _prose(stretch))
+            blocks.append(fenced(textwrap.dedent(stretch), language) if position % 2 else _prose(stretch))
     return "\n\n".join(filter(None, blocks))
 
 

@@ -9,20 +9,17 @@ from typing import TYPE_CHECKING
 
 from citelode.convert import grid
 from citelode.convert.html.escape import code_span, escape, escape_line_starts
+from citelode.convert.numerals import item_label
 from citelode.convert.office.effects import typed
 from citelode.convert.office.symbols import with_private_signs
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.page import Link
 from citelode.core.text import one_line
 
 if TYPE_CHECKING:
     import anydoc
 
-# A merged cell's text is repeated in each row that it covers, so that a row can be quoted alone. Not a long one.
-_MAX_REPEATED_CHARS = 80
-_ROMAN = ((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l"), (40, "xl"),
-          (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))  # fmt: skip
-_MAX_LETTERED = 3999
+_LIST_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
 class OfficeWriter:
@@ -64,8 +61,7 @@ class OfficeWriter:
             label = "Speaker's notes: " if self._is_deck else ""  # a deck has no other quotations
             return textwrap.indent(label + self._blocks(block.blocks), "> ", lambda line: True)
         if kind == "code_block":
-            code = (block.text or "").rstrip()
-            return f"{fence_for(code)}{block.lang or ''}\n{code}\n{fence_for(code)}"
+            return fenced((block.text or "").rstrip(), block.lang or "")
         if kind == "math":
             return f"$${block.text}$$"
         if block.list:
@@ -83,7 +79,7 @@ class OfficeWriter:
             elif items.marker == "decimal" and not item.marker_label:
                 marker, label = f"{number}. ", ""
             else:
-                marker, label = "- ", f"{item.marker_label or _label(items.marker, number)} "
+                marker, label = "- ", f"{item.marker_label or item_label(number, _LIST_STYLES[items.marker]) + '.'} "
             first = item.blocks[0] if item.blocks else None
             if first and first.kind == "heading":  # OpenDocument numbers a heading by putting it in a list
                 number_text = (label or marker).removeprefix("- ")
@@ -117,7 +113,7 @@ class OfficeWriter:
                     row.append(self._cell(cell))
                 elif slot.origin_col == column and slot.origin_row is not None and slot.origin_row < len(rows):
                     above = rows[slot.origin_row][column]
-                    row.append(above if len(above) <= _MAX_REPEATED_CHARS else "")
+                    row.append(above if len(above) <= grid.MAX_REPEATED_CHARS else "")
                 else:
                     row.append("")
             rows.append(row)
@@ -220,18 +216,3 @@ def _with_groups_joined(rows: list[grid.Row], slots: list[list[anydoc.CellSlot]]
         names = [dict.fromkeys((row[origin], name)) for origin, name in zip(origins, below, strict=True)]
         return [*rows[:index], [" ".join(parts).strip() for parts in names], *rows[index + 2 :]]
     return rows
-
-
-def _label(marker: str, number: int) -> str:
-    """The label of an item in a lettered or Roman list."""
-    if not 0 < number <= _MAX_LETTERED:
-        return f"{number}."
-    if marker.endswith("alpha"):
-        rounds, letter = divmod(number - 1, 26)
-        label = chr(ord("a") + letter) * (rounds + 1)
-    else:
-        label = ""
-        for value, numeral in _ROMAN:
-            count, number = divmod(number, value)
-            label += numeral * count
-    return f"{label.upper() if marker.startswith('upper') else label}."

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from citelode.convert.numerals import roman
 from citelode.convert.pdf.headings import DIVISION, is_large, letters, spellings
 from citelode.convert.pdf.model import Line, Sheet
 
@@ -18,8 +19,7 @@ _MIN_PAGES = 3  # two may open alike by chance
 _MOST = 0.6  # chapters often open without a head
 _HARDLY_ANY = 0.05  # a cover or a figure may reach into the margin
 _MAX_UNLABELLED_OFFSET = 60  # between a page's number and its place in the file: front matter is no longer
-_ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_ROMAN = {"x" * (number // 10) + _ROMAN_UNITS[number % 10]: number for number in range(1, 40)}
+_ROMAN = {roman(number): number for number in range(1, 40)}  # all that `_NUMBER` matches
 _NUMBER = r"(\d{1,5}+|(?=[ivx])x{0,3}+(?:ix|iv|v?i{0,3})\b)"
 _PAGE_WORD = r"(?:page|seite|página|pagina|p\.|s\.)"
 _TOTAL = r"(?: ?(?:of|von|de|sur|di|/) ?\d{1,5}+)?"

@@ -17,7 +17,7 @@ from citelode.convert.pdf.lines import BULLETS, assemble
 from citelode.convert.pdf.model import Heading, Item, Line, Sheet
 from citelode.convert.pdf.paragraphs import is_code, paragraphs
 from citelode.convert.pdf.tables.continued import carry_header
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 from citelode.core.page import Page
 from citelode.core.text import PDF_PAGE_MARK
 
@@ -149,8 +149,7 @@ def _listing(lines: list[Line]) -> str:
             column = min(round((span.left - left) / character_width), _MAX_INDENT)
             text = (text + " " if text else "").ljust(column) + bidi.logical(span.text)
         texts.append(" " + text if PDF_PAGE_MARK.match(text) else text)
-    code = "\n".join(texts)
-    return f"{fence_for(code)}\n{code}\n{fence_for(code)}"
+    return fenced("\n".join(texts))
 
 
 def _prose(lines: list[Line], body_size: float, vocabulary: Spellings) -> str | Heading:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from citelode.convert.html.escape import escape_line_starts
 from citelode.convert.text.headings import indent_of
-from citelode.core.markdown import fence_for
+from citelode.core.markdown import fenced
 
 _MAX_WRAP_WIDTH = 100  # text with longer lines was not wrapped
 _RAGGED_CHARS = 10  # people wrap lines by eye, and a little early
@@ -140,8 +140,7 @@ def _markdown(blocks: list[_Block], depth: int) -> str:
                 end += 1
             written.append(_with_content(block, _markdown(blocks[position + 1 : end], depth + 1)))
         elif block.kind == "listing":
-            code = textwrap.dedent("\n".join(block.lines))
-            written.append(f"{fence_for(code)}\n{code}\n{fence_for(code)}")
+            written.append(fenced(textwrap.dedent("\n".join(block.lines))))
         else:
             prose = _paragraph(block.lines)
             written.append(textwrap.indent(prose, "> ", lambda line: True) if block.kind == "quote" else prose)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from citelode.convert.grid import MAX_REPEATED_CHARS
 from citelode.convert.pdf import bidi
 from citelode.convert.pdf.hyphens import joined_lines
 from citelode.convert.pdf.lines import lines_of
@@ -19,7 +20,6 @@ _TOUCH = 3.0  # points by which two rules may miss each other
 _MIN_CELL = 5.0  # points; nearer rules are a double one
 _MIN_FILLED_SHARE = 0.25  # the grid of a chart is emptier
 _MAX_HEADER_ROWS = 4
-_MAX_REPEATED_CHARS = 80  # a longer cell would swell each row
 _MAX_CELLS = 20_000  # graph paper has more
 
 _EMPTY_LINE_STEP = 1.9  # ems from baseline to baseline
@@ -221,7 +221,7 @@ def _body_rows(
     for column, cell in enumerate(cells):
         is_first_column = cells.index(cell) == column
         # A cell that is merged down is repeated, so that each row can be quoted alone.
-        if is_first_column and cell in texts and (cell in own or len(texts[cell]) <= _MAX_REPEATED_CHARS):
+        if is_first_column and cell in texts and (cell in own or len(texts[cell]) <= MAX_REPEATED_CHARS):
             row[column] = texts[cell]
     if not _holds_several_rows([lines[cell] for cell in own]):
         return [row]
