@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.pieces import Piece
+from citelode.evidence.chunks.document import PagePiece
 from citelode.evidence.question import Question, RankingQuery
 from citelode.evidence.rank.cascade import POOL_SIZE, Candidates, RankedPieces
 from citelode.evidence.rank.confidence import relevant
@@ -25,7 +24,7 @@ class Answer:
     """What the pages hold for one question, before any of it is packed."""
 
     judgement: Judgement
-    pieces: dict[tuple[ChunkedPage, Piece], float]
+    pieces: dict[PagePiece, float]
     """The pieces that bear on the question, each with the probability that the answer is there."""
     mode: Mode
     trust: float = 0
@@ -90,9 +89,9 @@ def _translation(
     return hints[cosines.argmax()] if is_alike else None
 
 
-def _relevant_pieces(rankings: Sequence[RankedPieces], total: float) -> Counter[tuple[ChunkedPage, Piece]]:
+def _relevant_pieces(rankings: Sequence[RankedPieces], total: float) -> Counter[PagePiece]:
     """The pieces that bear on any of some rankings, which share `total` of probability evenly."""
-    pieces = Counter[tuple[ChunkedPage, Piece]]()
+    pieces = Counter[PagePiece]()
     for ranked in rankings:
         probabilities = ranked.probabilities * relevant(ranked) * total / len(rankings)
         pieces.update(dict(zip(ranked.pieces, probabilities.tolist(), strict=True)))

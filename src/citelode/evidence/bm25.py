@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 
 
-def idf(counts: Array) -> Array:
-    """Each term's inverse document frequency."""
+def idf(counts: Array, empty_rows: int = 0) -> Array:
+    """Each term's inverse document frequency, as if there were `empty_rows` more documents that hold no term."""
     holding = np.minimum(counts, 1).sum(axis=0)
-    return np.asarray(np.log(1 + (len(counts) - holding + 0.5) / (holding + 0.5)))
+    return np.asarray(np.log(1 + (len(counts) + empty_rows - holding + 0.5) / (holding + 0.5)))
 
 
 def matched_weight(counts: Array, weights: Array) -> Array:

@@ -13,9 +13,8 @@ import numpy as np
 
 from citelode.evidence.answer import Answer
 from citelode.evidence.bm25 import Array, idf, matched_weight
-from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.document import PagePiece
 from citelode.evidence.chunks.leaves import is_label
-from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import Question
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.verdict import ANSWERED_CONFIDENCE
@@ -80,7 +79,7 @@ def contrasted(found: Answer, subject: Sequence[str], own: Sequence[str], pages:
         return found
     attribute = [term for term in own if term not in subject]
     weights = _shares(attribute, pages)
-    is_subject = np.isin(pages[0].terms, subject)
+    is_subject = pages[0].mask(subject)
     page_of = {page.document: page for page in pages}
     shares = []
     for document, piece in found.pieces:
@@ -110,7 +109,7 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
 
     That is where a page sums up its subject. Ranking misses them, since the subject's name is all over the page.
     """
-    is_asked = np.isin(page.terms, question.terms) * (page.in_name < 1)
+    is_asked = page.mask(question.terms) * (page.in_name < 1)
     document = page.document
     chunks = [chunk for chunk in document.chunks[:_MAX_CHUNKS_BEFORE_LEAD] if not document.is_boilerplate(chunk.leaf)]
     lead = [piece for chunk in chunks[:_LEAD_CHUNKS] for piece in document.pieces(chunk)]
@@ -118,7 +117,7 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
     if not lead:
         return found
     coverage = matched_weight(page.within([piece.span for piece in lead]), is_asked / max(is_asked.sum(), 1))
-    best: tuple[ChunkedPage, Piece] = document, lead[coverage.argmax()]
+    best: PagePiece = document, lead[coverage.argmax()]
     if coverage.max() < _MIN_LEAD_COVERAGE:
         return found
     gain = _LEAD_PROBABILITY * math.sqrt(coverage.max())
@@ -128,5 +127,5 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
 
 def _shares(terms: Sequence[str], pages: Sequence[PageTerms]) -> Array:
     """Each term's share of the weight of `terms`, by its rarity, as a row like those of `PageTerms`."""
-    weights = idf(np.concatenate([page.in_context for page in pages])) * np.isin(pages[0].terms, terms)
+    weights = idf(np.concatenate([page.in_context for page in pages])) * pages[0].mask(terms)
     return np.asarray(weights / (weights.sum() or 1))

@@ -37,7 +37,8 @@ _IDENTIFIER = re.compile(r"^-+[a-zA-Z]|_|::|[a-zA-Z]{2}\.[a-zA-Z]|[a-z][A-Z]|[A-
 _NAME = re.compile(r"[A-Z].|.[A-Z]|[a-z]-?\d|\d{4}")  # a lone capital, as in "N+1", is no name
 _SENTENCE_START = re.compile(r"(?:^|[.?!:] )[A-Z](?=[a-z]*\b)")
 _PERIOD = re.compile(r"[a-zA-Z]{1,3}\d?(?:19|20)\d\d")  # such as FY2022, which documents spell in many ways
-_ACCENTED = re.compile("[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]+")
+_ACCENTED = "[\xc0-\u052f\u0622-\u0649\u1e00-\u1fff\uff01-\uff5e]"  # the blocks that have accented or wide letters
+_ACCENTED_RUN = re.compile(f"{_ACCENTED}{_ACCENTED}*")  # `re` skips ahead to a plain set far sooner than to `set+`
 _RELEASE_NOTES = re.compile(
     r"\b(change ?logs?|release.?(notes|history|log)|(version|revision|change) history|what.?s.?new)\b"
     r"|^changes( in| since|$)|^(version|release|v) ?\d+\.\d"
@@ -219,7 +220,7 @@ def fold(text: str) -> str:
     lower = text.replace("İ", "i").lower()  # the one letter whose lower case is two characters
     if lower.isascii():
         return lower
-    return _ACCENTED.sub(lambda run: "".join(map(_without_accent, run[0])), lower)
+    return _ACCENTED_RUN.sub(lambda run: "".join(map(_without_accent, run[0])), lower)
 
 
 @functools.cache

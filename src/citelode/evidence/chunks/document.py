@@ -1,11 +1,13 @@
 """A page cut into chunks: the stretches of a few sentences, lines or rows that are ranked."""
 
 import bisect
+import functools
 import math
 import re
 from collections.abc import Iterator
 from typing import TypeVar
 
+from citelode.core.markdown import blocks_of, headings
 from citelode.core.page import Page
 from citelode.core.text import one_line
 from citelode.evidence.chunks.leaves import LeadIn, Leaf, Section, is_label, leaves_of
@@ -16,13 +18,13 @@ from citelode.evidence.languages import language_of
 
 Stretch = TypeVar("Stretch", Leaf, Piece)
 
-CHUNK_CHARS = 400
+CHUNK_CHARS = 400  # a few sentences: enough for a model to judge, and about a hundred tokens of its time
 _TABLE_CHUNK_CHARS = 200  # rows have little to do with each other
 _MIN_ENTRY_CHUNK_CHARS = 120  # shorter definitions share a chunk with the next one
 _MAX_TITLE_CHARS = 200
 _MAX_HEADER_CHARS = 600
 _WHOLE_LEAD_IN_CHARS = 160  # a shorter lead-in is not cut down to one sentence
-_SENTENCE_SEARCH_CHARS = 800
+_SENTENCE_SEARCH_CHARS = 800  # how much of a long paragraph is segmented to find its first or last sentence
 _NOT_LETTERS = re.compile(r"\W+")
 
 
@@ -31,7 +33,7 @@ Chunk = Piece
 
 
 class ChunkedPage:
-    """A page and its structure."""
+    """A page with its structure: its headings, its leaves and its chunks, each in reading order."""
 
     def __init__(self, page: Page, *, whole_page: bool = False) -> None:
         self.page = page
@@ -40,9 +42,11 @@ class ChunkedPage:
         self.title = one_line(page.title[: 5 * _MAX_TITLE_CHARS], _MAX_TITLE_CHARS)
         self.text = normalized(page.markdown)
         self.language = language_of(self.text, page.language)
-        self.leaves = leaves_of(self.text, page.kind)
+        blocks = blocks_of(self.text, page.kind)
+        self.outline = headings(self.text, blocks)
+        self.leaves = leaves_of(self.text, blocks, self.outline)
         self.chunks = list(self._chunked())
-        self._title_letters = _letters(self.title)
+        self._letters = functools.cache(_letters)  # a heading is in the path of all its subsections
         self._pieces: dict[Chunk, list[Piece]] = {}
         self._lead_in_spans: dict[LeadIn, Span] = {}
 
@@ -73,10 +77,9 @@ class ChunkedPage:
             for leaf in self.leaves_in(*chunk.span):
                 part = max(leaf.start, chunk.start), min(leaf.end, chunk.end)
                 pieces += pieces_of(self.text, leaf, part, self.language)
-            if chunk.head:
-                pieces = [
-                    piece._replace(head=chunk.head) if self._hangs_from(piece, chunk) else piece for piece in pieces
-                ]
+            for piece in pieces:
+                if chunk.head and self._hangs_from(piece, chunk):
+                    piece.head = chunk.head
             self._pieces[chunk] = pieces
         return self._pieces[chunk]
 
@@ -104,13 +107,13 @@ class ChunkedPage:
 
     def headings(self, section: Section) -> tuple[str, ...]:
         """The path to a section, less the headings that repeat the title."""
-        title = self._title_letters
+        title = self._letters(self.title)
         if not title:
             return section.path
         path = section.path
-        if path and _letters(path[0]) in title:
+        if path and self._letters(path[0]) in title:
             path = path[1:]
-        return tuple(heading for heading in path if _letters(heading) != title)
+        return tuple(heading for heading in path if self._letters(heading) != title)
 
     def _hangs_from(self, piece: Piece, chunk: Chunk) -> bool:
         """Whether a piece has the head of its chunk: it is the first, or goes on with the same row."""
@@ -122,27 +125,24 @@ class ChunkedPage:
         """Short leaves joined and long ones divided."""
         run: list[Chunk] = []
         for leaf in self.leaves:
-            first, *others = self._divided(leaf)
-            if run and run[0].leaf.section is not leaf.section:
-                yield _joined(run)
-                run = []
-            elif run and self._ends_run(run, first):
-                finished = self._before_trailing_labels(run)
-                if finished:
+            for part in self._divided(leaf):
+                if finished := self._finished(run, part):
                     yield _joined(run[:finished])
-                run = run[finished:]
-            run.append(first)
-            for part in others:
-                yield _joined(run)
-                run = [part]
+                    del run[:finished]
+                run.append(part)
         if run:
             yield _joined(run)
 
-    def _ends_run(self, run: list[Chunk], following: Chunk) -> bool:
-        leaves_list = bool(run[-1].leaf.parents) and not following.leaf.parents
-        if (following.leaf.opens_entry or leaves_list) and run[-1].end - run[0].start > _MIN_ENTRY_CHUNK_CHARS:
-            return True
-        return following.end - run[0].start > CHUNK_CHARS
+    def _finished(self, run: list[Chunk], following: Chunk) -> int:
+        """How many of a run's parts end as a chunk before `following` joins the rest."""
+        if not run:
+            return 0
+        last, leaf = run[-1].leaf, following.leaf
+        if leaf is last or leaf.section is not last.section:
+            return len(run)
+        changes_subject = leaf.opens_entry or (last.parents and not leaf.parents)
+        is_enough = changes_subject and run[-1].end - run[0].start > _MIN_ENTRY_CHUNK_CHARS
+        return self._before_trailing_labels(run) if is_enough or following.end - run[0].start > CHUNK_CHARS else 0
 
     def _before_trailing_labels(self, run: list[Chunk]) -> int:
         """How much of a run to end as a chunk. Labels at its end stay with the text that they name."""
@@ -164,10 +164,14 @@ class ChunkedPage:
         for piece in pieces_of(self.text, leaf, leaf.span, self.language):
             middle = (piece.start + piece.end) / 2
             if parts and middle - parts[-1].start <= size:
-                parts[-1] = parts[-1]._replace(end=piece.end)
+                parts[-1].end = piece.end
             else:
                 parts.append(piece)
         return parts or [Chunk(leaf.start, leaf.start + 1, leaf)]
+
+
+PagePiece = tuple[ChunkedPage, Piece]
+"""A piece with the page that it is of."""
 
 
 def _overlapping(in_order: list[Stretch], start: int, end: int) -> list[Stretch]:
@@ -181,4 +185,5 @@ def _letters(text: str) -> str:
 
 
 def _joined(run: list[Chunk]) -> Chunk:
-    return run[0]._replace(end=run[-1].end)
+    run[0].end = run[-1].end
+    return run[0]

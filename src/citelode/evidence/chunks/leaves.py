@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from citelode.core.blocks import Block
-from citelode.core.markdown import Heading, blocks_of, headings
+from citelode.core.markdown import Heading
 from citelode.evidence.chunks.lists import is_definition_list, with_lists_joined
 from citelode.evidence.chunks.text import Span, is_only_images, trimmed
 
@@ -76,12 +76,12 @@ class Leaf:
         return self.kind == "term" or self.is_run_in_heading
 
 
-def leaves_of(text: str, kind: str) -> list[Leaf]:
-    """The leaves of a normalized text, in reading order. `kind` is `Page.kind`."""
-    blocks = blocks_of(text, kind)
-    flattener = _Flattener(text, headings(text, blocks))
+def leaves_of(text: str, blocks: Sequence[Block], headings: Sequence[Heading]) -> list[Leaf]:
+    """The leaves of a normalized text's blocks, in reading order."""
+    flattener = _Flattener(text, headings)
     flattener.add_siblings(blocks, (), ())
-    return flattener.finished()
+    flattener.keep_empty_heading(level=1)
+    return flattener.leaves
 
 
 def announces(text: str, end: int) -> bool:
@@ -105,16 +105,14 @@ def is_field(text: str, leaf: Leaf) -> bool:
 
 
 class _Flattener:
+    """One walk over a tree of blocks, which collects its leaves."""
+
     def __init__(self, text: str, page_headings: Sequence[Heading]) -> None:
         self._text = text
         self._headings = {heading.start: heading for heading in page_headings}
         self._section = Section(0, len(text))
-        self._leaves: list[Leaf] = []
+        self.leaves: list[Leaf] = []
         self._empty_heading: Block | None = None
-
-    def finished(self) -> list[Leaf]:
-        self._keep_empty_heading(level=1)
-        return self._leaves
 
     def add_siblings(self, blocks: Sequence[Block], parents: tuple[Block, ...], inherited: tuple[LeadIn, ...]) -> None:
         previous: Leaf | None = None  # the prose just before
@@ -149,11 +147,11 @@ class _Flattener:
 
     def _add_entry(self, entry: Block, parents: tuple[Block, ...], lead_ins: tuple[LeadIn, ...]) -> None:
         """Add a list item or a definition. All of it depends on its first sentence or its term."""
-        first = len(self._leaves)
+        first = len(self.leaves)
         self.add_siblings(entry.children, parents, lead_ins)
-        if len(self._leaves) == first or self._leaves[first].kind not in ("prose", "term"):
+        if len(self.leaves) == first or self.leaves[first].kind not in ("prose", "term"):
             return
-        head, *body = self._leaves[first:]
+        head, *body = self.leaves[first:]
         head.start = min(head.start, entry.start)
         if head.kind == "term" and body and body[0].kind == "prose":
             marker = self._text.find(": ", head.end, body[0].start)
@@ -179,8 +177,8 @@ class _Flattener:
         kind: LeafKind = "prose"
         if block.kind in ("term", "code", "table"):
             kind = block.kind
-        leaf = Leaf(kind, *span, len(self._leaves), block, parents, self._section, lead_ins)
-        self._leaves.append(leaf)
+        leaf = Leaf(kind, *span, len(self.leaves), block, parents, self._section, lead_ins)
+        self.leaves.append(leaf)
         self._empty_heading = None
         return leaf
 
@@ -207,14 +205,13 @@ class _Flattener:
         """Older manuals open an entry with a bold line, a line of code or a bare name, and not a heading."""
         if leaf.block.kind == "heading":
             return True
-        if leaf.kind != "prose" or leaf.start > leaf.block.start or not is_label(self._text, leaf):
-            return False
         line = self._text[leaf.start : leaf.end]
-        if _CALLOUT.match(line) or announces(self._text, leaf.end):
+        is_set_off = line.startswith("**") or (line.startswith("`") and line.endswith("`"))
+        if not is_set_off and leaf.end == leaf.block.end and _BARE_NAME.fullmatch(line):
+            is_set_off = "_" in line or bool(_FIELD_LINE.match(self._text, leaf.end))
+        if not is_set_off or leaf.kind != "prose" or leaf.start > leaf.block.start:
             return False
-        if _BARE_NAME.fullmatch(line) and leaf.end == leaf.block.end:
-            return "_" in line or bool(_FIELD_LINE.match(self._text, leaf.end))
-        return line.startswith("**") or (line.startswith("`") and line.endswith("`"))
+        return is_label(self._text, leaf) and not _CALLOUT.match(line) and not announces(self._text, leaf.end)
 
     def _paragraphs(self, block: Block) -> Iterator[Span]:
         """Plain text often has one paragraph a line and no blank lines, which Markdown reads as a single block."""
@@ -256,7 +253,7 @@ class _Flattener:
         elif block.kind == "page_mark":
             section = dataclasses.replace(self._section, start=block.start, pdf_page=block.number)
         elif block.start in self._headings:
-            self._keep_empty_heading(block.level)
+            self.keep_empty_heading(block.level)
             self._empty_heading = block
             section = dataclasses.replace(self._section, start=block.start, heading=self._headings[block.start])
         else:
@@ -264,7 +261,7 @@ class _Flattener:
         self._section.end = block.start
         self._section = section
 
-    def _keep_empty_heading(self, level: int) -> None:
+    def keep_empty_heading(self, level: int) -> None:
         """A heading with nothing under it becomes a leaf, so that it can be found."""
         heading = self._empty_heading
         if heading and heading.level >= level and heading.start == self._section.start:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from citelode.evidence.chunks.leaves import Leaf
@@ -9,11 +10,14 @@ from citelode.evidence.chunks.sentences import MAX_SENTENCE_CHARS, sentences
 from citelode.evidence.chunks.text import Span
 
 _STANZA_CHARS = 200  # code is cut at the first natural break after about this much
-_MAX_HEAD_CHARS = 120
+_MAX_HEAD_CHARS = 120  # a longer line or cell is text, and no name for what hangs from it
 _LINE = re.compile(r"([ \t>]*+)(.*)\n?")
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Piece:
+    """A sentence, a table row or a few lines of code. Each is made once for its page, and is equal only to itself."""
+
     start: int
     end: int
     leaf: Leaf
@@ -25,7 +29,9 @@ class Piece(NamedTuple):
         return self.start, self.end
 
 
-class CodeLine(NamedTuple):
+class Line(NamedTuple):
+    """A line of code or of a table. It starts before its indent, which includes the marks of quotations."""
+
     start: int
     end: int
     indent: int
@@ -42,12 +48,12 @@ def pieces_of(text: str, leaf: Leaf, span: Span, language: str) -> list[Piece]:
     return [Piece(*sentence, leaf) for sentence in sentences(text, *span, language)]
 
 
-def lines_of(text: str, span: Span) -> Iterator[CodeLine]:
-    """The lines that are not blank. Each starts before its indent."""
+def lines_of(text: str, span: Span) -> Iterator[Line]:
+    """The lines that are not blank."""
     for line in _LINE.finditer(text, *span):
         content = line[2].rstrip()
         if content:
-            yield CodeLine(line.start(), line.start(2) + len(content), len(line[1]))
+            yield Line(line.start(), line.start(2) + len(content), len(line[1]))
 
 
 def _rows(text: str, leaf: Leaf, span: Span, language: str) -> Iterator[Piece]:
@@ -64,7 +70,7 @@ def _rows(text: str, leaf: Leaf, span: Span, language: str) -> Iterator[Piece]:
 
 def _stanzas(text: str, leaf: Leaf, span: Span, language: str) -> Iterator[Piece]:
     """Runs of lines, broken at blank lines where possible, each hanging from the last line that is less indented."""
-    enclosing: list[CodeLine] = []
+    enclosing: list[Line] = []
     stanza: Piece | None = None
     previous_indent = 0
     for line in lines_of(text, span):
@@ -80,7 +86,7 @@ def _stanzas(text: str, leaf: Leaf, span: Span, language: str) -> Iterator[Piece
         previous_indent = line.indent
 
         if stanza:
-            stanza = stanza._replace(end=line.end)
+            stanza.end = line.end
         elif line.end - line.start > MAX_SENTENCE_CHARS:
             for part in sentences(text, line.start, line.end, language):
                 yield Piece(*part, leaf, head)
@@ -90,7 +96,7 @@ def _stanzas(text: str, leaf: Leaf, span: Span, language: str) -> Iterator[Piece
         yield stanza
 
 
-def _breaks_before(text: str, stanza: Piece, line: CodeLine, *, dedented: bool) -> bool:
+def _breaks_before(text: str, stanza: Piece, line: Line, *, dedented: bool) -> bool:
     if line.end - stanza.start > MAX_SENTENCE_CHARS:
         return True
     length = stanza.end - stanza.start

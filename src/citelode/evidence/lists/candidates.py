@@ -61,7 +61,7 @@ def candidates_in(page: PageTerms, weights: Array, found: Answer, *, may_narrow:
                 edges[0] = page.document.leaves[max(entries[0].leaf.index - 1, 0)].start
             is_inside = np.searchsorted(edges, piece_starts, "right") % 2 == 1
             in_entries = held[is_chosen].mean(axis=0)
-            is_word = np.array(page.terms) == word
+            is_word = page.mask([word])
             coverage = np.max([around, in_entries, _IN_BODIES_THAT_IT_CHOSE * is_word], axis=0)
             yield Candidate(
                 whole._replace(entries=entries, having=word),

@@ -152,7 +152,7 @@ def _term_weights(request: str, pages: Sequence[PageTerms]) -> Array:
     """Each term's share of what the request is about. A word that no page has tells no list from another."""
     asked = terms_of(_REQUEST_WORDS.sub("", _NUMBERED_SECTION.sub("", request)))
     counts = np.concatenate([page.in_context + page.in_name for page in pages])
-    weights = idf(counts) * np.isin(pages[0].terms, asked) * counts.any(axis=0)
+    weights = idf(counts) * pages[0].mask(asked) * counts.any(axis=0)
     return np.asarray(weights / (weights.sum() or 1))
 
 

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from citelode.core.markdown import blocks_of, headings
 from citelode.core.releases import releases_asked_about
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.leaves import LeadIn, Leaf
@@ -87,10 +86,9 @@ class Listing(NamedTuple):
 
 def releases_between(request: str, document: ChunkedPage) -> Listing | None:
     """The notes of each release that a request such as "what changed from 1.2 to 1.5" spans."""
-    page_headings = headings(document.text, blocks_of(document.text, document.page.kind))
     entries = [
         Entry(release.path[-1], leaf, release.start, leaf.start, release.end)
-        for release in releases_asked_about(request, page_headings)
+        for release in releases_asked_about(request, document.outline)
         for leaf in document.leaves_in(release.start, release.end)[:1]
     ]
     return Listing(document, Place("heading", (), AcrossSections(0)), entries, in_full=True) if entries else None

@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+import itertools
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from typing import Literal, NamedTuple
 from citelode.core.text import one_line
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import total_length
+from citelode.evidence.chunks.units import Unit
 from citelode.evidence.findings import Assessment, Finding, overall, page_names
 from citelode.evidence.lists.choose import asks_for_all, wants_overview
 from citelode.evidence.pack.length import ceiling_for, min_rate
 from citelode.evidence.pack.notes import fitted_notes
-from citelode.evidence.pack.packer import Claim, Packed, PackLimits, content_of, packed
+from citelode.evidence.pack.packer import Claim, Packed, PackLimits, packed
 from citelode.evidence.parts import for_each_page
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.result import Evidence, PartVerdict, count_of
@@ -173,11 +175,22 @@ def _as_printed(finding: Finding, quoted: set[ChunkedPage], packing: Packed) -> 
     return finding._replace(answer=dataclasses.replace(finding.answer, judgement=judgement), listing=None)
 
 
-def _short_pages(pages: Sequence[PageRead]) -> list[ChunkedPage]:
-    """The named pages that come whole."""
+def _short_pages(pages: Sequence[PageRead]) -> dict[ChunkedPage, Unit]:
+    """The named pages that come whole, each with its content."""
     named = [page.document for page in pages if page.is_named and page.document.leaves]
     limit = _SHORT_PAGES_CHARS // max(len(pages), 1)
-    return [document for document in named if total_length(content_of(document)) <= limit]
+    return {document: unit for document in named if (unit := _content_within(document, limit))}
+
+
+def _content_within(document: ChunkedPage, limit: int) -> Unit:
+    """All of a page's main content, or nothing if that is longer than `limit`."""
+    spans = []
+    for leaf in itertools.filterfalse(document.is_boilerplate, document.leaves):
+        spans.append(leaf.span)
+        if total_length(spans) > limit:
+            return ()
+    unit = tuple(spans or (leaf.span for leaf in document.leaves))
+    return unit if total_length(unit) <= limit else ()
 
 
 def _unquoted_note(pages: Sequence[PageRead], quoted: Sequence[ChunkedPage]) -> str:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from citelode.core.urls import site_of
-from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.pieces import Piece
+from citelode.evidence.chunks.document import ChunkedPage, PagePiece
 from citelode.evidence.chunks.text import Span, merged
 from citelode.evidence.chunks.units import Unit, Units
 from citelode.evidence.lists.entries import Listing
@@ -20,7 +19,7 @@ from citelode.evidence.pack.redundancy import Redundancy
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.result import Passage, Source
 
-ScoredPieces = Mapping[tuple[ChunkedPage, Piece], float]
+ScoredPieces = Mapping[PagePiece, float]
 """The probability that the answer is at each piece."""
 
 _UNIT_OVERHEAD_CHARS = 110  # a heading line, fences, and the line that says what is left out
@@ -64,11 +63,11 @@ class Packed(NamedTuple):
     """For each claim, the pages that it quotes."""
 
 
-def packed(claims: Sequence[Claim], whole_pages: Sequence[ChunkedPage], limits: PackLimits) -> Packed:
+def packed(claims: Sequence[Claim], whole_pages: Mapping[ChunkedPage, Unit], limits: PackLimits) -> Packed:
     """The claims take turns: the one that has had the least goes next. What two of them choose is printed once."""
     output = _Output(claims, limits)
-    for document in whole_pages:
-        output.try_to_add(document, content_of(document), output.room)
+    for document, content in whole_pages.items():
+        output.try_to_add(document, content, output.room)
 
     pickers = [_Picker(claim, limits, len(claims)) for claim in claims]
     active = list(pickers)
@@ -91,12 +90,6 @@ def packed(claims: Sequence[Claim], whole_pages: Sequence[ChunkedPage], limits: 
     best_score = max((source.passages[0].score for source in output.sources.values()), default=0) or 1
     sources = [_rescored(output.sources[document], best_score) for document in documents]
     return Packed(sources, documents, [set(picker.quoted) for picker in pickers])
-
-
-def content_of(document: ChunkedPage) -> Unit:
-    """All of a page's main content."""
-    leaves = [leaf for leaf in document.leaves if not document.is_boilerplate(leaf)] or document.leaves
-    return tuple(leaf.span for leaf in leaves)
 
 
 class _Picker:
@@ -148,9 +141,7 @@ class _Picker:
         return None
 
 
-def _candidates(
-    best_pieces: Sequence[tuple[ChunkedPage, Piece]], claim: Claim, chars: int, *, fill: bool
-) -> list[AnswerHypothesis]:
+def _candidates(best_pieces: Sequence[PagePiece], claim: Claim, chars: int, *, fill: bool) -> list[AnswerHypothesis]:
     extents = extents_for(claim.query.intent, fill=fill)
     wants_all_steps = fill or claim.query.intent in ("list", "method")
     max_steps_chars = chars if wants_all_steps else _MAX_UNASKED_STEPS_CHARS

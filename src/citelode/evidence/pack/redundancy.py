@@ -1,5 +1,6 @@
 """How much of each piece is said already by text that has been chosen."""
 
+import itertools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -7,16 +8,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from citelode.core.urls import site_of
-from citelode.evidence.chunks.document import ChunkedPage
-from citelode.evidence.chunks.pieces import Piece
+from citelode.evidence.chunks.document import ChunkedPage, PagePiece
 from citelode.evidence.terms import words_of
 
 _MIN_WORDS = 4  # fewer are shared by chance
 _FIGURE_WEIGHT = 4
-_REPEAT_SHARE = 0.8
+_REPEAT_SHARE = 0.8  # a piece with this share of its words in another page's text says nothing new
 _MIN_SHARE = 0.4  # any two texts on one subject share about this much
 _NEGATIONS = frozenset(["not", "no", "never", "cannot", "isn", "doesn", "don", "won"])
-_MAX_CHANGED_WORDS = 4
+_MAX_CHANGED_WORDS = 4  # between a statement and its negation
 
 
 class Redundancy:
@@ -26,12 +26,15 @@ class Redundancy:
     page only a copy counts, since its rows and options often differ in a single word.
     """
 
-    def __init__(self, pieces: Sequence[tuple[ChunkedPage, Piece]]) -> None:
+    def __init__(self, pieces: Sequence[PagePiece]) -> None:
         self.novelty = np.ones(len(pieces))
         """For each piece, from 1 if it is all new to 0 if it is a repeat."""
         self._pieces = pieces
         self._words = [words_of(document.text[piece.start : piece.end]) for document, piece in pieces]
-        self._holders = Counter(word for words in self._words for word in words)
+        self._weights = {
+            word: math.log1p(len(pieces) / holders) * (_FIGURE_WEIGHT if word[0].isdigit() else 1)
+            for word, holders in Counter(itertools.chain(*self._words)).items()
+        }
 
     def note_text(self, source: ChunkedPage, start: int, end: int) -> None:
         """Take account of a paragraph, a row or a listing that has been chosen."""
@@ -44,10 +47,11 @@ class Redundancy:
                 is_elsewhere = piece.end <= start or end <= piece.start
                 if is_elsewhere and not piece.leaf.lead_ins and source.text[piece.start : piece.end] in text:
                     self.novelty[row] = 0
-            elif not _disagrees(words, said):
-                shared = self._weight(words & said) / self._weight(words)
-                novelty = (_REPEAT_SHARE - shared) / (_REPEAT_SHARE - _MIN_SHARE)
-                self.novelty[row] = min(self.novelty[row], max(novelty, 0))
+                continue
+            shared = self._weight(words & said) / self._weight(words)
+            novelty = (_REPEAT_SHARE - shared) / (_REPEAT_SHARE - _MIN_SHARE)
+            if novelty < self.novelty[row] and not _disagrees(words, said):
+                self.novelty[row] = max(novelty, 0)
 
     def note_source(self, source: ChunkedPage, question_language: str) -> None:
         """Take account of a page that is quoted: a page of its site in a third language is probably a translation."""
@@ -57,10 +61,7 @@ class Redundancy:
                 self.novelty[row] = 0
 
     def _weight(self, words: frozenset[str]) -> float:
-        return math.fsum(
-            math.log1p(len(self._pieces) / self._holders[word]) * (_FIGURE_WEIGHT if word[0].isdigit() else 1)
-            for word in words
-        )
+        return math.fsum(map(self._weights.__getitem__, words))
 
 
 def _disagrees(words: frozenset[str], said: frozenset[str]) -> bool:

@@ -4,6 +4,8 @@ With a guess, each stage has two hypotheses: that the guess is beside the point,
 have weights of their own, and are mixed by the trust in the guess. So a wrong guess changes next to nothing.
 """
 
+import bisect
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citelode.evidence.bm25 import Array, shares_of_best
-from citelode.evidence.chunks.document import Chunk, ChunkedPage
+from citelode.evidence.chunks.document import Chunk, ChunkedPage, PagePiece
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank import model_text
-from citelode.evidence.rank.features import Features, QueryFeatures, joined, logistic, softmax, weighted_sum
+from citelode.evidence.rank.features import Features, QueryFeatures, logistic, softmax, weighted_sum
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.rank.weights import FeatureWeights, ModelWeights, Weights
@@ -38,8 +40,11 @@ _UNIQUE_NAME_PROBABILITY = 0.15  # enough to be quoted within any usual budget
 
 
 class _Pooled(NamedTuple):
+    """A chunk of the pool."""
+
     page: PageTerms
     chunk: Chunk
+    pieces: Sequence[Piece]
     row: int
     """Its row among the chunks of all pages."""
 
@@ -49,7 +54,7 @@ class RankedPieces:
     """The pieces of a query's pool, and their features."""
 
     query: RankingQuery
-    pieces: list[tuple[ChunkedPage, Piece]]
+    pieces: list[PagePiece]
     features: Features
     weights: ModelWeights
     trust: float
@@ -60,7 +65,7 @@ class RankedPieces:
         """For each piece, the probability that the answer is there, given that it is at one of them."""
         mixed = _mixed(self.features, self.weights.fusion, self.weights.guided_fusion, self.trust)
         # A model cannot tell one row of a long table from the next, and a name that only one chunk holds can.
-        holders = self.features["piece_unique_name"]
+        holders = self.features["unique_name"] & self.features["piece_unique_name"]
         return np.maximum(mixed, _UNIQUE_NAME_PROBABILITY * holders / max(holders.sum(), 1))
 
 
@@ -112,33 +117,37 @@ class Candidates:
             return None
 
         by_chunk = {name: column[[pooled.row for pooled in pool]] for name, column in chunks.items()}
-        pieces = [(page.document, piece) for page, chunk, _ in pool for piece in page.document.pieces(chunk)]
-        return RankedPieces(
-            self.query, pieces, self._read(pool, by_chunk, model, cache), weights.for_model(model), trust
-        )
+        pieces = [(pooled.page.document, piece) for pooled in pool for piece in pooled.pieces]
+        features = self._read(pool, pieces, by_chunk, model, cache)
+        return RankedPieces(self.query, pieces, features, weights.for_model(model), trust)
 
     def _read(
-        self, pool: Sequence[_Pooled], by_chunk: Features, model: Reranker | Embedder | None, cache: ScoreCache
+        self,
+        pool: Sequence[_Pooled],
+        pieces: Sequence[PagePiece],
+        by_chunk: Features,
+        model: Reranker | Embedder | None,
+        cache: ScoreCache,
     ) -> Features:
         """The features of the pool's pieces: their own, their chunks', and what the model makes of them."""
-        pieces_of = [(page, page.document.pieces(chunk)) for page, chunk, _ in pool]
-        by_piece = joined([self._own.of_pieces(page, pieces) for page, pieces in pieces_of])
+        counts = np.concatenate([pooled.page.within([piece.span for piece in pooled.pieces]) for pooled in pool])
+        chunk_of = np.array([number for number, pooled in enumerate(pool) for _ in pooled.pieces])
+        by_piece = self._own.of_pieces(pieces, counts, chunk_of)
         if self._guessed:
-            by_piece |= _prefixed(joined([self._guessed.of_pieces(page, pieces) for page, pieces in pieces_of]))
+            by_piece |= _prefixed(self._guessed.of_pieces(pieces, counts, chunk_of))
 
         if isinstance(model, Reranker):
-            passages = [model_text.passage_for_reranker(page, chunk, self.query) for page, chunk, _ in pool]
+            passages = [model_text.passage_for_reranker(page, chunk, self.query) for page, chunk, *_ in pool]
             scores = cache.rerank(model, model_text.question_for_reranker(self.query.text), passages)
             by_chunk["score"] = np.array([score.logit for score in scores])
             by_chunk["score_rank"] = np.log1p(np.argsort(np.argsort(-by_chunk["score"], kind="stable")))
             by_chunk["support"] = _support(pool, by_chunk["score"] + _KEYWORD_WEIGHT * by_chunk["keywords"])
             by_piece["attention"] = np.log(np.concatenate([score.shares for score in scores]))
         elif model:
-            texts = [model_text.passage_for_embedder(page, chunk) for page, chunk, _ in pool]
+            texts = [model_text.passage_for_embedder(page, chunk) for page, chunk, *_ in pool]
             by_chunk["score"] = cache.cosines(model, self.query.text, texts)
 
-        piece_counts = [len(pieces) for _, pieces in pieces_of]
-        inherited = {name: np.repeat(column, piece_counts) for name, column in by_chunk.items()}
+        inherited = {name: column[chunk_of] for name, column in by_chunk.items()}
         return inherited | by_piece | {"prior": inherited["prior"] + by_piece["prior"]}
 
 
@@ -163,14 +172,15 @@ def _prefixed(features: Features) -> Features:
 
 def _pool(pages: Sequence[PageTerms], rows: Sequence[int], size: int) -> list[_Pooled]:
     """The chunks of the first rows, less spam. Of the copies of a text, only the first is taken."""
-    places = [(page, row_in_page) for page in pages for row_in_page in range(len(page.body))]
+    first_rows = list(itertools.accumulate((len(page.body) for page in pages), initial=0))
     pool: dict[object, _Pooled] = {}
     for row in rows:
-        page, row_in_page = places[row]
+        number = bisect.bisect_right(first_rows, row) - 1
+        page, row_in_page = pages[number], row - first_rows[number]
         chunk = page.document.chunks[row_in_page]
         key = _identity(page.document, chunk)
-        if key not in pool and not page.is_keyword_spam(row_in_page) and page.document.pieces(chunk):
-            pool[key] = _Pooled(page, chunk, row)
+        if key not in pool and not page.is_keyword_spam(row_in_page) and (pieces := page.document.pieces(chunk)):
+            pool[key] = _Pooled(page, chunk, pieces, row)
         if len(pool) == size:
             break
     return list(pool.values())

@@ -43,8 +43,7 @@ def signals(ranked: RankedPieces, missing: Sequence[MissingTerm]) -> dict[str, f
     that is about the right thing but lacks the figure.
     """
     features = ranked.features
-    probabilities = ranked.probabilities
-    found = {name: float(np.average(column, weights=probabilities)) for name, column in features.items()}
+    found = dict(zip(features, np.average(list(features.values()), axis=1, weights=ranked.probabilities), strict=True))
     found |= {
         "bias": 1.0,
         "missing_identifier": any(term.is_identifier for term in missing),

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best
-from citelode.evidence.chunks.document import ChunkedPage
+from citelode.evidence.chunks.document import ChunkedPage, PagePiece
 from citelode.evidence.chunks.leaves import announces
 from citelode.evidence.chunks.pieces import Piece
 from citelode.evidence.question import RankingQuery
@@ -27,8 +27,11 @@ _NEAR_CHUNKS = 1
 _FAR_CHUNKS = 3
 _TITLE_TERM_WEIGHT = 0.3  # within a page, a term of its title tells little about which chunk answers
 _SMOOTHING_CHUNKS = 30  # empty rows, which keep the terms of a short page from seeming common
-_OPENING_CHARS = 500
-_RECENT_DAYS = 30
+# Lengths count by their logarithm. These are added first, so that a scrap is not far below every other.
+_PIECE_PADDING = 10
+_CHUNK_PADDING = 20
+_OPENING_CHARS = 500  # `opens_page` falls by a factor of e over this much text
+_RECENT_DAYS = 30  # and recency over this many days before the newest page
 _UNDATED_RECENCY = 0.5  # where the newest page has 1
 _CONSTANT = re.compile(r"\b[A-Z]{6,}+\b")  # shorter words in capitals are mostly acronyms
 _DIGIT = re.compile(r"\d")
@@ -80,11 +83,10 @@ class QueryFeatures:
         self._subject_columns = pages[0].columns(subject)
         self._counts = np.concatenate([(page.in_context + page.in_name)[:, self._columns] for page in pages])
         self._weights = idf(self._counts)
-        smoothed_weights = idf(np.pad(self._counts, ((0, _SMOOTHING_CHUNKS), (0, 0))))
+        smoothed_weights = idf(self._counts, _SMOOTHING_CHUNKS)
         self._shares = smoothed_weights / smoothed_weights.sum()
-        self._name_columns = pages[0].columns(query.names)
-        holders = sum(page.whole_words[:, self._name_columns].astype(bool).sum(axis=0) for page in pages)
-        self._unique_name_columns = self._name_columns[holders == 1]
+        holders = sum(np.count_nonzero(page.whole_words, axis=0) for page in pages)
+        self._is_unique_name = pages[0].mask(query.names) & (holders == 1)
 
     def coverage_of(self, text: str) -> float:
         """The share of the query's terms, by weight, that some text holds."""
@@ -102,24 +104,25 @@ class QueryFeatures:
         features["coverage"] = matched_weight(self._counts, self._shares)
         return features
 
-    def of_pieces(self, page: PageTerms, pieces: Sequence[Piece]) -> Features:
-        """What tells the pieces of one chunk apart."""
-        query, text = self.query, page.document.text
-        spans = [piece.span for piece in pieces]
-        counts = page.within(spans)[:, self._columns]
-        coverage = matched_weight(counts, self._shares)
-        lengths = np.array([piece.end - piece.start + 10 for piece in pieces])
-        wanted_default = [query.wants_default and _states_default(page.document, piece) for piece in pieces]
+    def of_pieces(self, pieces: Sequence[PagePiece], counts: Array, chunk_of: NDArray[np.int_]) -> Features:
+        """What tells the pieces of a chunk apart. `counts` has their terms, and `chunk_of` numbers their chunks."""
+        query = self.query
+        is_first = np.diff(chunk_of, prepend=-1) > 0
+        own_counts = counts[:, self._columns]
+        coverage = matched_weight(own_counts, self._shares)
+        chunk_coverage = matched_weight(np.maximum.reduceat(own_counts, np.flatnonzero(is_first)), self._shares)
+        lengths = np.array([piece.end - piece.start + _PIECE_PADDING for _, piece in pieces])
+
         return {
             "piece_coverage": coverage,
-            "piece_terms": coverage / (matched_weight(counts.max(axis=0), self._shares) or 1),
-            "piece_length": np.log(lengths / lengths.sum()),
-            "piece_first": np.arange(len(pieces)) == 0,
-            "piece_announces": np.array([announces(text, piece.end) for piece in pieces]),
-            "piece_wanted_code": np.array([_wants_code(query) and piece.leaf.kind == "code" for piece in pieces]),
-            "wanted_figure": np.array([query.wants_figure and bool(_DIGIT.search(text, *span)) for span in spans]),
-            "piece_unique_name": page.whole_words_within(spans)[:, self._unique_name_columns].sum(axis=1) > 0,
-            "prior": _DEFAULT_PRIOR * np.array(wanted_default),
+            "piece_terms": coverage / np.where(chunk_coverage, chunk_coverage, 1)[chunk_of],
+            "piece_length": np.log(lengths / np.bincount(chunk_of, lengths)[chunk_of]),
+            "piece_first": is_first,
+            "piece_announces": np.array([announces(document.text, piece.end) for document, piece in pieces]),
+            "piece_wanted_code": np.array([_wants_code(query) and piece.leaf.kind == "code" for _, piece in pieces]),
+            "wanted_figure": np.array([query.wants_figure and _has_figure(*piece) for piece in pieces]),
+            "piece_unique_name": (counts[:, self._is_unique_name] >= 1).any(axis=1),
+            "prior": _DEFAULT_PRIOR * np.array([query.wants_default and _states_default(*piece) for piece in pieces]),
         }
 
     def _of_chunks_in(self, page: PageTerms, newest: int) -> Features:
@@ -144,10 +147,10 @@ class QueryFeatures:
             "bm25_far": _bm25_of_window(counts, in_name, weights, _FAR_CHUNKS),
             "headings": matched_weight(page.headings[:, columns], weights),
             "defined": matched_weight(page.defined[:, columns], weights),
-            "length": np.log(traits["chars"] + 20),
+            "length": np.log(traits["chars"] + _CHUNK_PADDING),
             "opens_page": np.exp(-traits["start"] / _OPENING_CHARS),
             "wanted_code": traits["has_code"] * _wants_code(self.query),
-            "unique_name": page.whole_words[:, self._unique_name_columns].sum(axis=1) > 0,
+            "unique_name": page.whole_words[:, self._is_unique_name].sum(axis=1) > 0,
             "menu": menu,
             "subject": subject,
             "prior": priors + _MENU_PRIOR * menu + _SUBJECT_PRIOR * subject,
@@ -162,6 +165,10 @@ def _aboutness(page: PageTerms, columns: NDArray[np.int_]) -> Array:
     is_on_subject = (page.in_title >= 1) | page.pervasive
     grades = np.select([is_named, is_on_subject, page.in_context >= 1], [1, ON_SUBJECT, _MENTION])
     return np.asarray(grades[:, columns].max(axis=1))
+
+
+def _has_figure(document: ChunkedPage, piece: Piece) -> bool:
+    return bool(_DIGIT.search(document.text, *piece.span))
 
 
 def _states_default(document: ChunkedPage, piece: Piece) -> bool:
@@ -179,7 +186,7 @@ def _wants_code(query: RankingQuery) -> bool:
 
 def _chunk_priors(page: PageTerms, query: RankingQuery) -> Array:
     names = [name.lower() for name in (*query.identifiers, *_CONSTANT.findall(query.text))]
-    defines_name = matched_weight(page.defined, np.isin(page.terms, names).astype(float))
+    defines_name = matched_weight(page.defined, page.mask(names).astype(float))
     return np.asarray(
         _DEFINITION_PRIOR * np.minimum(defines_name, 1)
         + _STANDING_PRIOR * page.traits["standing"]
@@ -201,6 +208,7 @@ def _page_prior(page: PageTerms, query: RankingQuery, newest: int) -> float:
 
 def _bm25_of_window(counts: Array, in_name: Array, weights: Array, reach: int) -> Array:
     """BM25 of each chunk together with `reach` chunks on either side."""
-    running_totals = np.cumsum(np.pad(counts, ((reach + 1, reach), (0, 0))), axis=0)
+    margin = np.zeros((reach + 1, len(weights)))
+    running_totals = np.concatenate([margin, counts, margin[1:]]).cumsum(axis=0)
     in_window = running_totals[2 * reach + 1 :] - running_totals[: len(counts)]
     return bm25(in_window + in_name, np.ones(len(counts)), weights)

@@ -1,11 +1,11 @@
 """Count a question's terms throughout a page."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from urllib.parse import unquote
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from citelode.evidence.bm25 import Array
 from citelode.evidence.chunks.document import Chunk, ChunkedPage
@@ -18,10 +18,11 @@ from citelode.evidence.terms import Matcher
 _MATCH = np.dtype([("start", int), ("end", int), ("term", int), ("weight", float)])
 _LEAD_IN_CHARS = 200  # about a sentence; finding the real one for every chunk would cost more than all the counting
 _MAX_ADDRESS_CHARS = 500
-_SYNONYM_WEIGHT = 0.3
+_SYNONYM_WEIGHT = 0.3  # enough to bring a chunk to the models, and too little to count as the word
 _PART_OF_A_NAME = 0.9  # as good as a word for ranking, but it does not make a chunk about that word
 _SUBJECT_SHARE = 0.25  # a term in this share of a page's chunks is what the page is about
 _SUBJECT_SMOOTHING = 8  # chunks added to the page's count, so that a short page needs more than one or two
+# Prose is keyword spam if it has one term this often, and that makes up this share of it.
 _SPAM_COUNT = 6
 _SPAM_SHARE = 0.2
 
@@ -35,17 +36,18 @@ class PageTerms:
         self.search_rank = search_rank
         self.traits = traits_of(document)
         chunks = document.chunks
-        self._matcher = Matcher(terms, document.language, _PART_OF_A_NAME)
         synonyms = synonyms_of(terms) if document.language == "en" else []
-        self._synonym_matcher = Matcher([word for word, _ in synonyms], document.language)
-        self._term_of_synonym = np.array([number for _, number in synonyms], int)
-        self._matches = self._find(document.text)
+        self._matcher = Matcher([*terms, *(word for word, _ in synonyms)], document.language, _PART_OF_A_NAME)
+        self._column_of_word = np.array([*range(len(terms)), *(column for _, column in synonyms)])
+        self._matches = matches = self._find(document.text)
 
-        spans = [chunk.span for chunk in chunks]
+        spans = np.array([chunk.span for chunk in chunks])
         self.body = self.within(spans)
-        self.whole_words = self.whole_words_within(spans)
+        self.whole_words = self._count(matches[matches["weight"] == 1], spans)
+        """As `body`, without synonyms and without the matches inside a longer word."""
         self.headings = self._in_headings(chunks)
         self.in_context = self.body + self.headings + self._in_lead_ins(chunks)
+        """In all that a model is shown with a chunk, but for the title."""
         self.defined = self._in_terms(chunks) + self.headings
         """In the headings and terms that a chunk stands under, as opposed to a mention in passing."""
 
@@ -54,6 +56,8 @@ class PageTerms:
         self.in_name = np.maximum(self.in_title, self.in_address)
         self.pervasive = (self.body.round() > 0).sum(axis=0) > _SUBJECT_SHARE * (len(chunks) + _SUBJECT_SMOOTHING)
         """For each term, whether it is in so many chunks that it is what the page is about."""
+        self._held = {terms[column] for column in np.unique(matches["term"][matches["weight"] > _SYNONYM_WEIGHT])}
+        self._held.update(itertools.compress(terms, self.in_name > _SYNONYM_WEIGHT))
 
     def columns(self, terms: Sequence[str]) -> NDArray[np.int_]:
         """Where some of the terms are in the tables."""
@@ -61,17 +65,15 @@ class PageTerms:
 
     def holds(self, term: str) -> bool:
         """Whether a term is anywhere in the page, its title or its address."""
-        number = self.terms.index(term)
-        weights = self._matches["weight"][self._matches["term"] == number]
-        return bool(self.in_name[number] > _SYNONYM_WEIGHT or (weights > _SYNONYM_WEIGHT).any())
+        return term in self._held
 
-    def within(self, spans: Sequence[Span]) -> Array:
+    def mask(self, terms: Container[str]) -> NDArray[np.bool_]:
+        """For each column, whether its term is one of these."""
+        return np.array([term in terms for term in self.terms])
+
+    def within(self, spans: ArrayLike) -> Array:
         """The count of each term in each of some spans of the page."""
         return self._count(self._matches, spans)
-
-    def whole_words_within(self, spans: Sequence[Span]) -> Array:
-        """As `within`, without synonyms and without the matches inside a longer word."""
-        return self._count(self._matches[self._matches["weight"] == 1], spans)
 
     def is_keyword_spam(self, row: int) -> bool:
         """Whether a chunk is prose that consists largely of one term, again and again."""
@@ -116,23 +118,23 @@ class PageTerms:
         edges = itertools.accumulate((len(text) + 1 for text in texts), initial=0)
         return self._count(self._find("\n".join(texts)), list(itertools.pairwise(edges)))
 
-    def _count(self, matches: NDArray[np.void], spans: Sequence[Span]) -> Array:
+    def _count(self, matches: NDArray[np.void], spans: ArrayLike) -> Array:
         """Sum the weights of sorted matches by span and term. Spans may overlap."""
         first, after_last = np.searchsorted(matches["start"], np.reshape(spans, (-1, 2)).T)
         sizes = after_last - first
-        rows = np.repeat(np.arange(len(spans)), sizes)
+        rows = np.repeat(np.arange(len(sizes)), sizes)
         # The numbers from `first` to `after_last` of every span, one run after the other.
         chosen = matches[np.arange(sizes.sum()) + np.repeat(after_last - np.cumsum(sizes), sizes)]
-        counts = np.zeros((len(spans), len(self.terms)))
+        counts = np.zeros((len(sizes), len(self.terms)))
         np.add.at(counts, (rows, chosen["term"]), chosen["weight"])
         return counts
 
     def _find(self, text: str) -> NDArray[np.void]:
-        synonyms = np.fromiter(self._synonym_matcher.matches(text), _MATCH)
-        synonyms = synonyms[synonyms["weight"] == 1]
-        synonyms["term"] = self._term_of_synonym[synonyms["term"]]
-        synonyms["weight"] = _SYNONYM_WEIGHT
-        matches = np.concatenate([np.fromiter(self._matcher.matches(text), _MATCH), synonyms])
+        """The matches in a text, by their start. That of a synonym counts for its term, unless it is inside a word."""
+        matches = np.fromiter(self._matcher.matches(text), _MATCH)
+        as_synonym = _SYNONYM_WEIGHT * (matches["weight"] >= _PART_OF_A_NAME)
+        matches["weight"] = np.where(matches["term"] < len(self.terms), matches["weight"], as_synonym)
+        matches["term"] = self._column_of_word[matches["term"]]
         return matches[np.argsort(matches["start"], kind="stable")]
 
 

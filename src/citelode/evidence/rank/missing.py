@@ -42,7 +42,7 @@ def missing_terms(query: RankingQuery, pages: Sequence[PageTerms], is_word: Word
         elif query.language == "en" and in_same_language:
             for word in token.split("-"):
                 is_name = word.isalpha() and word[0].isupper() and token.lower() in query.names
-                if (is_name or _is_rare(word, is_word)) and _is_absent(word, query, pages):
+                if _is_absent(word, query, pages) and (is_name or _is_rare(word, is_word)):
                     missing.setdefault(word.lower(), MissingTerm(word, "name" if word[0].isupper() else "word"))
     return list(missing.values())[:_MAX_MISSING_TERMS]
 
