@@ -31,6 +31,15 @@ _MENTION = re.compile(
 _OWN_MACHINE = ("localhost", "127.0.0.1", "0.0.0.0", "::1", "host.docker.internal")
 # Local domains that no identifier ends in, as `threading.local` and `jdk.internal` do.
 _INTRANET_ENDINGS = (".corp", ".lan", ".intranet", ".localdomain", ".home.arpa")
+# Under those two, a host is told by a third label, a digit or a hyphen: `wiki.corp.internal`, `db01.local`.
+_LOCAL_HOST = re.compile(r"[^_\d.-]*+[\d.-][^_]*\.(?:local|internal)")
+# The names of that form that belong to no one. Any other counts as a host, which is the safe mistake.
+_COMMON_NAME = re.compile(
+    r"""(?:com|org|io|java|jdk|kotlinx?|okhttp3|py|self|this|chrome|browser|env)\..*  # code, and `.env.test.local`
+    | \w+\.(?:conf|settings|docker|containers|google)\.\w+  # `named.conf.local`, `metadata.google.internal`
+    | (?:kubernetes\.default\.)?svc\.cluster\.local""",
+    re.VERBOSE,
+)
 # In `sites` these one-word names mean a top-level domain, as two letters do. Any other means a local host.
 _TOP_LEVEL_DOMAIN = re.compile("com|org|net|edu|gov|mil|int|dev|app|info|[a-z]{2}")
 # More than any provider takes. It bounds the names that are looked up.
@@ -102,6 +111,8 @@ class PrivacyGate:
         if host in _OWN_MACHINE:
             return bool(mention["path"] or mention["operator"])
         if mention["operator"] or mention["scheme"] or host.endswith(_INTRANET_ENDINGS):
+            return True
+        if _LOCAL_HOST.fullmatch(host) and not _COMMON_NAME.fullmatch(host):
             return True
         has_page = mention["path"] and mention["path"][1].isalpha()  # which `10.0.0.0/8` has not
         if "." not in host:  # `wiki` and `jira` are words too

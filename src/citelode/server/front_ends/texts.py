@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from citelode.arguments.requests import DeepSearchRequest, ReadRequest
 from citelode.client import Client
 from citelode.core.framing import defused, our_line
-from citelode.core.urls import canonical, without_credentials
+from citelode.core.urls import address_without_credentials, canonical
 from citelode.errors import CitelodeError, ReadError, RefusedError
 from citelode.evidence.result import Source
 from citelode.fetch.access import Access
@@ -82,7 +82,7 @@ async def read(
     client: Client, url: str, *, query: str = "", chunks: int = 0, links: bool = False, seconds: float | None = None
 ) -> PageText:
     """The page's main content, or with a `query` its best passages."""
-    shown_url = without_credentials(url)
+    shown_url = address_without_credentials(url)
     try:
         address = location_of(url, Access())  # the folders that a setting opens are for MCP calls alone
     except RefusedError:
