@@ -224,3 +224,11 @@ async def test_a_question_about_an_intranet_with_an_ordinary_name_goes_to_no_one
     web = connect(allow_private="wiki.corp.example", resolver=resolver)
     await web.deep_search("Compare", parts=[QUESTION, part("Tern")], sites=[f"wiki.corp.example:{site.port}/hr/plans/"])
     assert asked == {"wiki.corp.example"}
+
+
+async def test_the_most_parts_and_the_most_other_wordings_are_all_searched_for(searching, site, provider):
+    parts = [f"How much does the model{number} gauge weigh?" for number in range(12)]
+    wordings = [f"gauges of {year}" for year in range(2010, 2019)]
+    nothing = site.add("/", unrelated(0))
+    await searching(lambda query: [nothing]).deep_search("Compare the gauges", parts=parts, more_queries=wordings)
+    assert set(queries(provider)) == {"Compare the gauges", *wordings, *parts}

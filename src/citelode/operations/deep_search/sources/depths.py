@@ -24,13 +24,13 @@ def query_of(request: DeepSearchRequest, text: str) -> Query:
 
 
 async def find_candidates(
-    searcher: Searcher, request: DeepSearchRequest, settings: Settings, deadline: float
+    searcher: Searcher, request: DeepSearchRequest, settings: Settings, deadline: float, parts: Sequence[str] = ()
 ) -> tuple[Search, dict[str, Sequence[Hit]]]:
     """Every hit that the searches of the request's depth give, best first; and each query's own first hits.
 
-    Raises `SearchFailedError` if no provider answered any of them.
+    Each of `parts` is searched for too. Raises `SearchFailedError` if no provider answered any of them.
     """
-    queries = {text: query_of(request, text) for text in (request.query, *request.more_queries)}
+    queries = {text: query_of(request, text) for text in (request.query, *request.more_queries, *parts)}
     main, *others = lists = await searcher.first_pages(list(queries.values()), deadline)
     own_hits: dict[str, Sequence[Hit]] = {
         text: list(each.hits.values()) for text, each in zip(queries, lists, strict=True)

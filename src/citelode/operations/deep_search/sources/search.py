@@ -46,10 +46,9 @@ class SearchSource(Source):
         call = self._call
         # A search for "A vs B" finds other people's comparisons. Each side's own pages need a search of their own.
         parts = _one_for_each_subject(call.parts)
-        request = dataclasses.replace(call.request, more_queries=(*call.request.more_queries, *parts))
         try:
             search, self._hits_by_query = await find_candidates(
-                self._searcher(), request, call.settings, call.deadline - _READING_SECONDS
+                self._searcher(), call.request, call.settings, call.deadline - _READING_SECONDS, parts
             )
         except CitelodeError as error:  # another source may need no provider to work, or even to be configured
             self._error = error
@@ -58,7 +57,7 @@ class SearchSource(Source):
         self._notes += [*(f"Passed over {failure}" for failure in search.failures), *search.notes]
         if not search.hits:
             self._notes.append("The search found no pages. Try other words, or fewer filters")
-        count = max(_PAGES[request.depth], len(parts))
+        count = max(_PAGES[call.request.depth], len(parts))
         # Pages that many searches find would crowd out the one that only its part's search does.
         leaders = self._hits_for(parts)[: max(count // 2, len(parts))]
         hits = self._candidates_of([*leaders, *search.hits])
