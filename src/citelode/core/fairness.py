@@ -116,6 +116,8 @@ class FairSlots:
 
     async def acquire(self, expected_seconds: float = 0.0) -> Slot:
         """Wait for a slot, which the caller must release. For work that outlives its task, such as a thread's."""
+        if not self._waiting and (slot := self.acquire_if_free()):
+            return slot
         client, call = self._shares()
         waiter: asyncio.Future[Slot] = asyncio.get_running_loop().create_future()
         call.waiters[waiter] = expected_seconds

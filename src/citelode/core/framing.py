@@ -8,6 +8,7 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from citelode.core.budget import shorten
 from citelode.core.text import inert, one_line
 from citelode.core.urls import address_without_credentials
 
@@ -26,6 +27,8 @@ _UNSEEN = rf"(?:[^\w\n!-~{re.escape(_OPENING_BRACKETS)}]|[{_BLANK_LETTERS}*_#>~`
 _BRACKETED_LINE = re.compile(rf"\n{_UNSEEN}(?=[{re.escape(_OPENING_BRACKETS)}](.*)|(\(offset \d))")
 _OUR_LABELS = ("source:", "citelode:", "offset=")
 _LOOK_ALIKES = str.maketrans({"0": "o", "1": "i", "l": "i", "∶": ":", "꞉": ":", "։": ":", "ː": ":", "˸": ":"})
+_UNSAFE_IN_PATH = re.compile(f"[{_SEPARATORS}]")
+_UNSAFE_IN_ADDRESS = re.compile(f"[{re.escape(_SEPARATORS + _OPENING_BRACKETS + _CLOSING_BRACKETS)} ]")
 _WEB_ORIGIN = re.compile(r"https?://[\w.:\[\]-]*", re.IGNORECASE)
 
 
@@ -59,12 +62,10 @@ def address_field(address: str, limit: int = MAX_ADDRESS_CHARS) -> str:
     """An address or a path, without credentials and with our separators percent-encoded."""
     address = one_line(address_without_credentials(address))
     origin = _WEB_ORIGIN.match(address)
-    if origin:
-        start, unsafe = origin.end(), _SEPARATORS + _OPENING_BRACKETS + _CLOSING_BRACKETS + " "
-    else:  # a path is printed as it must be typed, spaces and brackets included
-        start, unsafe = 0, _SEPARATORS
-    rest = "".join(quote(character) if character in unsafe else character for character in address[start:])
-    return one_line(address[:start] + rest, limit)
+    start = origin.end() if origin else 0
+    # A path is printed as it must be typed, spaces and brackets included.
+    unsafe = _UNSAFE_IN_ADDRESS if origin else _UNSAFE_IN_PATH
+    return shorten(address[:start] + unsafe.sub(lambda mark: quote(mark[0]), address[start:]), limit)
 
 
 def _has_our_label(after_bracket: str) -> bool:

@@ -1,6 +1,7 @@
 """Which addresses a page may come from: public ones, and those that the user has listed."""
 
 import contextlib
+import functools
 import ipaddress
 import re
 import socket
@@ -137,6 +138,7 @@ class AddressPolicy:
         return any(self._allowed.has_address(each, port) for each in (address, *_wrapped(address)))
 
 
+@functools.lru_cache(maxsize=1024)  # it is asked of every reply, and a public address is tried on every range
 def why_not_public(address: IPAddress) -> str:
     """What kind of special address this is, or "" for a public one."""
     for each in _wrapped(address) or (address,):

@@ -1,6 +1,6 @@
 """The sites that this package has a say about. Reading any other need not import its readers."""
 
-from citelode.core.urls import host_of, in_domain
+from citelode.core.urls import host_of
 
 _DOMAINS = (
     "github.com",
@@ -23,6 +23,8 @@ _DOMAINS = (
 )
 
 
+_ENDINGS = tuple(f".{domain}" for domain in _DOMAINS)
+
+
 def is_known_site(url: str) -> bool:
-    host = host_of(url)
-    return any(in_domain(host, domain) for domain in _DOMAINS)
+    return f".{host_of(url)}".endswith(_ENDINGS)

@@ -1,5 +1,6 @@
 """What one address gave, and how that is printed."""
 
+import functools
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ _MAX_TITLE_CHARS = 150
 _MAX_AUTHOR_CHARS = 60
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Excerpt:
     """A part of a page, or an error."""
 
@@ -33,6 +34,11 @@ class Excerpt:
     """The text is that of `scope=page` although the call did not say so, and so are the offsets."""
 
     def __str__(self) -> str:
+        return self._printed
+
+    @functools.cached_property
+    def _printed(self) -> str:
+        """Kept, since an excerpt is measured against its budgets before it is sent."""
         text = self.text.strip("\n")
         return self._framed(text if self.is_listing else defused(text))
 

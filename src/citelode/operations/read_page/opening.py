@@ -1,6 +1,7 @@
 """Open one address as a request asks: get the right copy of its page, and make the view of it."""
 
 import asyncio
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -15,7 +16,6 @@ from citelode.fetch.access import Access
 from citelode.fetch.locations import Location, location_of
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.reader import Reader
-from citelode.fetch.results import PageCopy
 from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.read_page.locate import has_section
 from citelode.operations.read_page.offsets import Offsets, first_ocr_page
@@ -24,6 +24,8 @@ from citelode.operations.read_page.views import Opened, open_view
 T = TypeVar("T")
 
 _CITED_LINE = re.compile(r"L([0-9]{1,9})")
+_CHANGED_NOTE = "the page has changed since it was last read, so this offset may skip or repeat text"
+_WIDER_NOTE = "this section is outside the main content, so the text and offsets are those of scope=page"
 
 _MAX_CHARS_ON_LOOP = 20_000
 """At worst, parsing and searching this much holds up other calls for some 50 ms."""
@@ -36,27 +38,32 @@ async def open_page(address: str, request: ReadRequest, reader: Reader, access: 
     location = location_of(address, access)
     fragment = _fragment_of(address, location)
     first_page = first_ocr_page(request.offset, fragment, request.section)
+    moves_around = bool(request.offset or request.section or request.find or request.outline or request.paragraphs)
     options = ReadOptions(
         conversion=ConvertOptions(scope=request.scope, links=request.links, first_ocr_page=first_page),
         render=request.render,
         cited_line=int(line[1]) if (line := _CITED_LINE.fullmatch(fragment)) else None,
         refresh=request.refresh,
-        reuse_recent=bool(request.offset or request.section or request.find or request.outline or request.paragraphs),
+        reuse_recent=moves_around,
     )
     fetched = await reader.fetch(location, access, options, deadline)
-    notes = _notes_on_copy(fetched, request)
+    page = fetched.page
+    notes = [_CHANGED_NOTE if fetched.changed and request.offset else "", fetched.age_note]
 
-    wider = None
-    if await _may_lie_outside_main(fetched.page, request, reader):
-        wider = await _whole_page_with(request.section, location, access, options, reader, deadline)
-    if wider:
-        notes.append("this section is outside the main content, so the text and offsets are those of scope=page")
+    # Passages are cited from all of a page's visible text. If that cannot be had, the nearest headings will do.
+    if await _may_lie_outside_main(page, request, reader):
+        wider = replace(options, conversion=replace(options.conversion, scope="page"), refresh=False)
+        with contextlib.suppress(ReadError):
+            whole = await reader.read(location, access, wider, deadline)
+            if await _run(reader, has_section, whole, request.section):
+                page = whole
+                notes.append(_WIDER_NOTE)
 
-    page = wider or fetched.page
-    if page.notice:
-        notes.append(page.notice)
-    blank = Excerpt(url=page.url, page=page, notes=tuple(notes), scope_changed=wider is not None)
+    shown_notes = tuple(filter(None, [*notes, page.notice]))
+    blank = Excerpt(url=page.url, page=page, notes=shown_notes, scope_changed=page is not fetched.page)
     offsets = Offsets.of(page, first_page, request.offset)
+    if not (moves_around or fragment):  # the start of a page takes no search, however long the page is
+        return open_view(page, blank, request, fragment, offsets)
     try:
         return await _run(reader, open_view, page, blank, request, fragment, offsets)
     except ReadError as error:
@@ -72,15 +79,6 @@ def _fragment_of(address: str, location: Location) -> str:
     return address.partition(f"{location.name}#")[2]  # a file's own name may hold a `#`
 
 
-def _notes_on_copy(fetched: PageCopy, request: ReadRequest) -> list[str]:
-    notes = []
-    if fetched.changed and request.offset:
-        notes.append("the page has changed since it was last read, so this offset may skip or repeat text")
-    if fetched.age_note:
-        notes.append(fetched.age_note)
-    return notes
-
-
 async def _may_lie_outside_main(page: Page, request: ReadRequest, reader: Reader) -> bool:
     """Whether the main content has no heading of the section's name, while the rest of the page might."""
     if not request.section or page.kind != "html" or request.scope != "main":
@@ -88,18 +86,6 @@ async def _may_lie_outside_main(page: Page, request: ReadRequest, reader: Reader
     if request.section.casefold() in (*PLACEHOLDERS, page.title.casefold()):
         return False
     return not await _run(reader, has_section, page, request.section)
-
-
-async def _whole_page_with(
-    section: str, location: Location, access: Access, options: ReadOptions, reader: Reader, deadline: float
-) -> Page | None:
-    """All of the page's visible text, if that has the heading. Passages are cited from there."""
-    whole_page = replace(options, conversion=replace(options.conversion, scope="page"), refresh=False)
-    try:
-        page = await reader.read(location, access, whole_page, deadline)
-    except ReadError:  # the main content is in hand, and its nearest headings are the more useful answer
-        return None
-    return page if await _run(reader, has_section, page, section) else None
 
 
 async def _run(reader: Reader, function: Callable[..., T], page: Page, *arguments: object) -> T:

@@ -30,7 +30,14 @@ async def read_pages(
     # First, so that the model loads during the downloads.
     ranking = rank(request.query, request.expect) if request.query else None
     addresses = list(dict.fromkeys((request.url, *request.more_urls)))
-    outcomes = await asyncio.gather(*(_try_to_open(each, request, reader, access, deadline) for each in addresses))
+
+    async def try_to_open(address: str) -> Opened | ReadError:
+        try:
+            return await open_page(address, request, reader, access, deadline)
+        except ReadError as error:
+            return error
+
+    outcomes = await asyncio.gather(*map(try_to_open, addresses))
     errors = [outcome for outcome in outcomes if isinstance(outcome, ReadError)]
     if len(errors) == len(addresses):
         raise _none_read(addresses, errors)
@@ -52,15 +59,6 @@ async def read_pages(
 
 def error_view(address: str, error: ReadError) -> ErrorView:
     return ErrorView(Excerpt(url=_shown(address), error=str(error).removesuffix(".")))
-
-
-async def _try_to_open(
-    address: str, request: ReadRequest, reader: Reader, access: Access, deadline: float
-) -> Opened | ReadError:
-    try:
-        return await open_page(address, request, reader, access, deadline)
-    except ReadError as error:
-        return error
 
 
 def _narrowed(page: Page, span: PagePart) -> Page:
