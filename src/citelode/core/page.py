@@ -2,7 +2,6 @@
 
 import bisect
 import datetime
-import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
@@ -41,17 +40,13 @@ class ContentMap:
 
     NOT_IN_MAIN: ClassVar[int] = -1
 
-    def probability(self, start: int, end: int) -> float:
-        """The content model's probability for `markdown[start:end]`: the mean over its characters, from 0 to 1."""
-        return sum(self.percents[block] * share for block, share in self._shares(start, end)) / 100
-
-    def kept_share(self, start: int, end: int) -> float:
-        """How much of `markdown[start:end]` is in `scope=main`, from 0 to 1."""
-        return sum(share for block, share in self._shares(start, end) if self.main_starts[block] != self.NOT_IN_MAIN)
+    def has_main(self, start: int, end: int) -> bool:
+        """Whether any of `markdown[start:end]` is in `scope=main`."""
+        return any(self.main_starts[block] != self.NOT_IN_MAIN for block in self._blocks_in(start, end))
 
     def in_main(self, start: int, end: int) -> tuple[int, int] | None:
         """The span of `scope=main` that has the same text, if there is one. The text must not end in a line break."""
-        blocks = [block for block, _ in self._shares(start, end)]
+        blocks = self._blocks_in(start, end)
         if any(self.main_starts[block] == self.NOT_IN_MAIN for block in blocks):
             return None
         shifts = {self.main_starts[block] - self.starts[block] for block in blocks}
@@ -60,15 +55,11 @@ class ContentMap:
         shift = shifts.pop()
         return start + shift, end + shift
 
-    def _shares(self, start: int, end: int) -> list[tuple[int, float]]:
-        """The blocks that a span touches, each with its share of the span."""
+    def _blocks_in(self, start: int, end: int) -> range:
+        """The blocks that a span touches."""
         if end <= start or not self.starts:
-            return []
-        first = bisect.bisect_right(self.starts, start) - 1
-        after_last = bisect.bisect_left(self.starts, end)
-        edges = [start, *self.starts[first + 1 : after_last], end]
-        shares = [(right - left) / (end - start) for left, right in itertools.pairwise(edges)]
-        return list(enumerate(shares, first))
+            return range(0)
+        return range(bisect.bisect_right(self.starts, start) - 1, bisect.bisect_left(self.starts, end))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

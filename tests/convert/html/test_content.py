@@ -1,5 +1,7 @@
 """What counts as a page's content, and what a reader cannot see."""
 
+import bisect
+
 import pytest
 
 from citelode.convert.html.content import model
@@ -178,15 +180,18 @@ def test_page_scope_maps_the_main_content():
     def span(text):
         return page.markdown.index(text), page.markdown.index(text) + len(text)
 
+    def percent(text):
+        return page.content_map.percents[bisect.bisect_right(page.content_map.starts, span(text)[0]) - 1]
+
     for paragraph in PROSE:
-        assert page.content_map.kept_share(*span(paragraph)) == 1
-        assert page.content_map.probability(*span(paragraph)) > 0.7
+        assert page.content_map.has_main(*span(paragraph))
+        assert percent(paragraph) > 70
         assert main(NEWS)[slice(*page.content_map.in_main(*span(paragraph)))] == paragraph
     for boilerplate in ("Section 11", "We use cookies", "All rights reserved"):
-        assert page.content_map.kept_share(*span(boilerplate)) == 0
-        assert page.content_map.probability(*span(boilerplate)) < 0.3
+        assert not page.content_map.has_main(*span(boilerplate))
+        assert percent(boilerplate) < 30
     assert page.content_map.in_main(span(PROSE[1])[0], span(PROSE[2])[1]) is None  # a link stands between them
-    assert 0.3 < page.content_map.kept_share(0, len(page.markdown)) < 0.8
+    assert page.content_map.has_main(0, len(page.markdown))
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ class ChunkedPage:
     def is_boilerplate(self, leaf: Leaf) -> bool:
         """Whether a leaf lies outside the page's main content."""
         content_map = self.page.content_map
-        return content_map is not None and content_map.kept_share(*leaf.span) == 0
+        return content_map is not None and not content_map.has_main(*leaf.span)
 
     def pieces(self, chunk: Chunk) -> list[Piece]:
         """A chunk's pieces. Few chunks are ever looked at so closely, so they are cut on demand."""
