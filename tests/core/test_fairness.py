@@ -1,5 +1,6 @@
 import asyncio
 import random
+from types import SimpleNamespace
 
 import pytest
 
@@ -7,12 +8,21 @@ from citelode.core.fairness import FairSlots, as_call, as_client
 
 pytestmark = pytest.mark.anyio
 
+CLOCK = SimpleNamespace(now=0.0, monotonic=lambda: CLOCK.now)
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    """It moves only while a job runs."""
+    monkeypatch.setattr("citelode.core.fairness.time", CLOCK)
+
 
 def start_call(slots, served, name, jobs, client=""):
     async def job():
         async with slots.hold():
             served.append(name)
             await asyncio.sleep(0)
+            CLOCK.now += 1
 
     with as_client(client), as_call():
         return [asyncio.create_task(job()) for _ in range(jobs)]
@@ -99,3 +109,13 @@ async def test_among_new_calls_the_shortest_job_goes_first():
 
     await asyncio.gather(job(5), job(9), job(7), job(1))
     assert served == [5, 1, 7, 9]
+
+
+async def test_a_stream_of_new_calls_does_not_starve_a_call_that_has_had_a_turn():
+    slots, served = FairSlots(1), []
+    tasks = start_call(slots, served, "old", 3)
+    for _ in range(30):  # they come faster than they are served
+        tasks += start_call(slots, served, "new", 1)
+        await asyncio.sleep(0)
+    await asyncio.gather(*tasks)
+    assert served[:10].count("old") == 3

@@ -58,7 +58,8 @@ class _CallShare:
     """What one call holds, has had, and waits for."""
 
     held: int = 0
-    seconds_used: float = 0.0
+    virtual_time: float = field(default_factory=lambda: time.monotonic())
+    """When the call came, plus the time that it has used: how far it would be with a slot of its own."""
     # Each waiter with its expected seconds. First in, first out; a cancelled one leaves in constant time.
     waiters: "OrderedDict[asyncio.Future[Slot], float]" = field(default_factory=OrderedDict)
 
@@ -89,8 +90,8 @@ class FairSlots:
     """A semaphore with fair queueing.
 
     A free slot goes to the waiting client that holds the fewest, and equals take turns. Within that client it goes to
-    the call that holds the fewest, and among equals to the one that will have used the least time after its next job.
-    So a small call passes the queues of large ones.
+    the call that holds the fewest, and among equals to the one whose next job would end first, had each call had a slot
+    of its own since it came. So a small call passes the queues of large ones, and a stream of small calls starves none.
 
     No slot is taken away from its holder. To keep one caller from filling every slot with long jobs, the last
     `reserved` free slots go only to calls that hold none, and the last `reserved_for_clients` only to such clients.
@@ -163,7 +164,7 @@ class FairSlots:
     def _place_in_line(self, call: _CallShare) -> tuple[int, int, int, float]:
         client = self._waiting[call]
         expected_seconds = next(iter(call.waiters.values()))
-        return client.held, client.last_turn, call.held, call.seconds_used + expected_seconds
+        return client.held, client.last_turn, call.held, call.virtual_time + expected_seconds
 
     def _stop_waiting(self, call: _CallShare, waiter: "asyncio.Future[Slot]") -> None:
         call.waiters.pop(waiter, None)
@@ -182,7 +183,7 @@ class FairSlots:
             self._free += 1
             client.held -= 1
             call.held -= 1
-            call.seconds_used += time.monotonic() - began
+            call.virtual_time += time.monotonic() - began
             self._hand_out()
 
         return Slot(give_back)
