@@ -75,7 +75,7 @@ def test_keywords_answer_if_the_models_process_dies_while_it_reads(tmp_path):
         eventually(loader._in_use.locked)
         model.kill()
     assert "high at noon" in str(selecting.result())
-    assert selecting.result().notes == ("ranked by keywords only: the reranker is not running",)
+    assert "ranked by keywords only: the reranker is not running" in str(selecting.result())
     assert select("tide", PAGES, settings=settings).reranked
 
 

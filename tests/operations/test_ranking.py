@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from citelode import Page, Settings
+from citelode import Client, Page, Settings
 from citelode.core.meter import Meter
 from citelode.evidence.pack.compose import PackOptions
 from citelode.operations import ranking
@@ -88,16 +88,38 @@ async def test_a_call_whose_pages_are_in_hand_does_not_wait_for_the_pages_of_oth
         await threads.aclose()
 
 
+@pytest.fixture
+async def server():
+    """A client that, like a server's, does not wait for the models."""
+    async with Client(Settings.from_environment(allow_private="127.0.0.1"), wait_for_model=False) as client:
+        yield client
+
+
 @pytest.mark.parametrize(
-    ("limits", "note"),
+    ("limit", "expect", "note"),
     [
-        (["_SMALL_POOL_AFTER_SECONDS"], "fewer passages were ranked"),
-        (["_SMALL_POOL_AFTER_SECONDS", "_KEYWORDS_AFTER_SECONDS"], "ranked by keywords only"),
+        ("_SMALL_POOL_AFTER_SECONDS", "", "fewer passages were ranked: Citelode is busy"),
+        ("_KEYWORDS_AFTER_SECONDS", FACT, "ranked by keywords only: Citelode is busy"),
+        ("_KEYWORDS_AFTER_SECONDS", "", "ranked by keywords only: Citelode is busy. Give `expect` to make up for that"),
     ],
 )
-async def test_a_long_queue_costs_quality_and_says_so(connect, site, monkeypatch, limits, note):
-    for limit in limits:
-        monkeypatch.setattr(ranking, limit, -1)
-    evidence = await connect().deep_search(QUESTION, urls=[site.add("/ridge", article())])
+async def test_a_long_queue_costs_quality_and_says_so(server, web, site, monkeypatch, limit, expect, note):
+    monkeypatch.setattr(ranking, limit, 0)
+    urls = [site.add("/ridge", article())]
+    evidence = await server.deep_search(QUESTION, urls=urls, expect=expect)
     assert FACT in str(evidence)
-    assert evidence.notes[0].startswith(f"{note}, because Citelode is busy")
+    assert evidence.notes == (note,)
+    assert not (await web.deep_search(QUESTION, urls=urls)).notes  # a program that chose to wait loses nothing
+
+
+async def test_an_answer_that_was_ranked_in_full_before_the_queue_grew_has_no_note(monkeypatch):
+    threads = ranking.RankingThreads(Settings.from_environment())
+    call = ranking.Ranking(QUESTION, threads, Meter(), wait_for_model=False)
+    await call.add(Page(markdown=FACT), 0)
+    deadline = time.monotonic() + 60
+    await call.assess(deadline)
+    monkeypatch.setattr(ranking, "_KEYWORDS_AFTER_SECONDS", 0)
+    evidence = await call.pack(PackOptions(), deadline)
+    await threads.aclose()
+    assert evidence.reranked
+    assert not evidence.notes

@@ -57,7 +57,7 @@ def select(
         order=order,
         per_site=settings.per_site,
         max_excerpts=settings.max_excerpts,
-        notes=model_notes(assessment, loaders),
+        notes=model_notes(assessment, loaders, "the model failed", has_expect=bool(expect)),
     )
     return selection.pack(assessment, options)
 
@@ -72,13 +72,17 @@ def scorers_of(models: Models, cancelled: threading.Event | None = None) -> Scor
     return Scorers(models.reranker(cancelled), models.embedder(cancelled))
 
 
-def model_notes(assessment: Assessment, loaders: Sequence[ModelLoader]) -> list[str]:
-    """Say so if the question was ranked without a model that the settings call for."""
+def model_notes(assessment: Assessment, loaders: Sequence[ModelLoader], cause: str, *, has_expect: bool) -> list[str]:
+    """Say so if the question was ranked without a model that the settings call for.
+
+    `cause` is given as the reason if nothing is wrong with the model.
+    """
     if assessment.is_reranked or assessment.best_page is None or not loaders:
         return []
     # The last loader is that of the question's language.
-    cause = loaders[-1].problem or "there was no time left for the models"
-    return [f"ranked by keywords only: {cause}"]
+    note = f"ranked by keywords only: {loaders[-1].problem or cause}"
+    # With it, keywords find the answer about as often as the reranker does.
+    return [note if has_expect else f"{note.removesuffix('.')}. Give `expect` to make up for that"]
 
 
 def _check_arguments(question: object, expect: object, max_chars: object, order: object) -> None:

@@ -54,6 +54,11 @@ class Selection:
         """For each term of the question, lower-case text that every form of it holds."""
         return search_prefixes(self.inquiry.terms, self.inquiry.whole.language)
 
+    @property
+    def pool_size(self) -> int:
+        """That of the latest assessment."""
+        return self._last[1][1] if self._last else 0
+
     def add(
         self, page: Page, search_rank: int, *, key: str | None = None, whole_page: bool = False, named: bool = False
     ) -> None:

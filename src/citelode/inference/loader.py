@@ -134,7 +134,7 @@ class ModelLoader:
         self._attempt(worker)
         while seconds_left := self._keep_or_let_go(worker):
             time.sleep(seconds_left)
-        worker.end()
+        worker.reap()
 
     def _keep_or_let_go(self, worker: Worker) -> float:
         """How much longer the worker stays if nobody uses it. At zero, nobody is handed it any more."""

@@ -28,9 +28,11 @@ T = TypeVar("T")
 
 _THREADS = 2  # in each lane. More would rank no faster, and each would take the interpreter lock from the event loop
 # A call that has had to wait this long for the models gets less of them, which lets the queue catch up.
-_SMALL_POOL_AFTER_SECONDS = 3
-_KEYWORDS_AFTER_SECONDS = 6
+# An agent that asks half a dozen questions at once stays under the first.
+_SMALL_POOL_AFTER_SECONDS = 1
+_KEYWORDS_AFTER_SECONDS = 2
 _SMALL_POOL = 12
+_BUSY = "Citelode is busy"
 _POLL_SECONDS = 0.02
 _OVERTIME_SECONDS = 2.5  # how long after the deadline the models may still run, before keywords alone rank
 _MIN_JSON_PASSAGE_CHARS = 200
@@ -89,10 +91,11 @@ class Ranking:
         parts: Sequence[str] = (),
         wait_for_model: bool,
     ) -> None:
-        """Without `wait_for_model`, a model that has yet to be downloaded is done without."""
+        """Without `wait_for_model`, a model is done without while it downloads, or while its queue is long."""
         self.selection = Selection(question, more_queries, expect, parts)
         self._threads = threads
         self._meter = meter
+        self._has_expect = bool(expect)
         self._wait_for_model = wait_for_model
         self._loaders = loaders_for(self.selection.queries, threads.models)
         for loader in self._loaders:
@@ -139,14 +142,9 @@ class Ranking:
         scorers = scorers_of(self._threads.models, out_of_time)
 
         def work() -> T:
-            waited = time.monotonic() - asked_at
-            is_busy = waited > _SMALL_POOL_AFTER_SECONDS
-            pool_size = _SMALL_POOL if is_busy else pool_size_for(max_chars)
-            assessment = self.selection.assess(Scorers() if waited > _KEYWORDS_AFTER_SECONDS else scorers, pool_size)
-            if not is_busy:
-                return use(assessment, model_notes(assessment, self._loaders))
-            how = "fewer passages were ranked" if assessment.is_reranked else "ranked by keywords only"
-            return use(assessment, [f"{how}, because Citelode is busy. Ask again later for a better answer"])
+            waited = 0 if self._wait_for_model else time.monotonic() - asked_at
+            assessment = self._assessed(scorers, pool_size_for(max_chars), waited)
+            return use(assessment, self._notes_on(assessment, pool_size_for(max_chars), waited))
 
         # A download of the models, which a caller chose to wait for, does not count against the deadline.
         seconds_left = max(deadline - asked_at, 0) + _OVERTIME_SECONDS
@@ -156,6 +154,18 @@ class Ranking:
         finally:
             timer.cancel()
             out_of_time.set()
+
+    def _assessed(self, scorers: Scorers, pool_size: int, waited: float) -> Assessment:
+        if waited > _KEYWORDS_AFTER_SECONDS:
+            return self.selection.assess(Scorers(), pool_size)
+        return self.selection.assess(scorers, _SMALL_POOL if waited > _SMALL_POOL_AFTER_SECONDS else pool_size)
+
+    def _notes_on(self, assessment: Assessment, pool_size: int, waited: float) -> list[str]:
+        """They go by what was done, since a call that waited long may have been ranked in full on an earlier turn."""
+        if assessment.is_reranked:
+            return [f"fewer passages were ranked: {_BUSY}"] if self.selection.pool_size < pool_size else []
+        cause = _BUSY if waited > _KEYWORDS_AFTER_SECONDS else "there was no time left for the models"
+        return model_notes(assessment, self._loaders, cause, has_expect=self._has_expect)
 
     def _fitted(self, assessment: Assessment, options: PackOptions, write: Callable[[Evidence], str]) -> Evidence:
         """Text always fits its budget. JSON may need a smaller one, and so may a wide script by default."""

@@ -60,7 +60,7 @@ class Worker:
         return gone
 
     def reap(self) -> None:
-        """As `end`, but on the calling thread. That is for the program's exit, when no other thread runs."""
+        """As `end`, but on the calling thread. That also works while the program exits."""
         if self._process:
             self._process.kill()
             # Leaving the block closes the pipes, which can fail on what is still unsent, and waits for the process.
