@@ -17,6 +17,7 @@ GROUPS = {
     "search": "versus:search",
     "fallback": "fallback:run",
     "start": "versus:start",
+    "idle": "idle:run",
     "web": "web:run",
     "parts": "parts:run",
     "second-searches": "parts:second_searches",

@@ -17,6 +17,7 @@ from citelode.convert.document import Document
 from citelode.convert.options import ConvertOptions
 
 USUAL_MIX = {"search": 50, "repeated search": 15, "read": 28, "pdf": 4, "deep_search": 3}
+_SHORTCUTS = ("ranked by keywords only", "fewer passages were ranked", "not waited for")
 _marks = itertools.count(100)
 
 
@@ -28,6 +29,9 @@ class Outcome:
     ended: float
     verdict: Literal["right", "wrong", "error", "refused", "lost"]
     text: str = ""
+    """The start of an answer that is not right."""
+    shortcut: str = ""
+    """What an answer says that it left undone, if anything."""
 
 
 async def crowd(bench: Bench, ports: Sequence[int], clients: int, seconds: float, mix: dict[str, int]) -> list[Outcome]:
@@ -45,9 +49,9 @@ async def crowd(bench: Bench, ports: Sequence[int], clients: int, seconds: float
             verdict, text = await connection.call(*_call(kind, mark, bench.site, dice.choice(names)))
             if verdict == "right" and set(re.findall(r"mark\d+", text)) != {mark}:
                 verdict = "wrong"
-            outcomes.append(
-                Outcome(kind, port, began, time.monotonic(), verdict, "" if verdict == "right" else text[:300])
-            )
+            shortcut = next((words for words in _SHORTCUTS if words in text), "")
+            shown = "" if verdict == "right" else text[:300]
+            outcomes.append(Outcome(kind, port, began, time.monotonic(), verdict, shown, shortcut))
             if verdict == "refused":
                 await asyncio.sleep(1 + dice.random() / 2)
         connection.close()

@@ -46,8 +46,12 @@ def run(bench: Bench) -> None:
             p99_ms=percentile(refusals, 0.99),
             within_100_ms=sum(each <= 100 for each in refusals) / len(refusals),
         )
+    with _cluster(bench) as cluster:
+        outcomes = asyncio.run(crowd(bench, cluster.ports[:1], _CLIENTS, _FAULT_SECONDS, {"deep_search": 1}))
+        _summarise(f"{_CLIENTS} clients that only ask, on one replica", outcomes)
     with _cluster(bench, CITELODE_BROWSER="") as cluster:
         _fault(bench, cluster, "the workers end", lambda: cluster.end_children("citelode.convert.workers.main"))
+        _fault(bench, cluster, "the models end", lambda: cluster.end_children("citelode.inference.worker"))
         _fault(bench, cluster, "the browsers end", lambda: cluster.end_children("--remote-debugging-pipe"), app=1)
         _fault(bench, cluster, "Valkey ends", cluster.valkey.stop)
         _fault(bench, cluster, "a replica ends", cluster.replicas[0].process.kill)
@@ -107,8 +111,8 @@ def _summarise(what: str, outcomes: Sequence[Outcome]) -> None:
     waits = [1000 * (each.ended - each.began) for each in outcomes if each.verdict == "right"]
     seconds = max(each.ended for each in outcomes) - min(each.began for each in outcomes)
     verdicts = Counter(each.verdict for each in outcomes)
-    report(
-        what, a_second=len(waits) / seconds, p50_ms=percentile(waits, 0.5), p99_ms=percentile(waits, 0.99), **verdicts
-    )
+    shortcuts = Counter(each.shortcut for each in outcomes if each.shortcut)
+    times = {"p50_ms": percentile(waits, 0.5), "p99_ms": percentile(waits, 0.99)}
+    report(what, a_second=len(waits) / seconds, **times, **verdicts, **shortcuts)
     for text in list(dict.fromkeys(each.text for each in outcomes if each.text))[:2]:
         print(f"    such as: {text!r}")

@@ -37,7 +37,7 @@ def extract(bench: Bench) -> None:
 
 
 def read(bench: Bench) -> None:
-    servers = {"read_page": [CITELODE, "serve"], "web_url_read": _searxng(bench)}
+    servers = {"read_page": [CITELODE, "serve"], "web_url_read": mcp_searxng(bench)}
     for family, pages in bench.data.families.items():
         _side_by_side(servers, _reads(bench, pages, _PAGES_A_FAMILY), batch=20, what=f"{family}: ")
 
@@ -75,7 +75,7 @@ def rank(bench: Bench) -> None:
 
 
 def search(bench: Bench) -> None:
-    servers = {"search_web": [CITELODE, "serve"], "searxng_web_search": _searxng(bench)}
+    servers = {"search_web": [CITELODE, "serve"], "searxng_web_search": mcp_searxng(bench)}
     # mcp-searxng refuses a client's calls after the first 300.
     for what, queries in (("uncached ", [f"query {n}" for n in range(290)]), ("cached ", ["query"] * 290)):
         _side_by_side(servers, [{"query": query} for query in queries], batch=29, what=what)
@@ -85,7 +85,7 @@ def start(bench: Bench) -> None:
     commands = {
         "an empty server": [sys.executable, Path(__file__).with_name("peers") / "empty_server.py"],
         "citelode serve": [CITELODE, "serve"],
-        "mcp-searxng": _searxng(bench),
+        "mcp-searxng": mcp_searxng(bench),
     }
     seconds: dict[str, list[float]] = {name: [] for name in commands}
     for round in range(_STARTS):
@@ -122,7 +122,7 @@ def _reads(bench: Bench, names: Sequence[str], count: int) -> list[dict[str, str
     return [{"url": f"{bench.site}/page/{name}"} for name in bench.draw(names, count)]
 
 
-def _searxng(bench: Bench) -> list[object]:
+def mcp_searxng(bench: Bench) -> list[object]:
     return ["node", bench.peers / "node_modules" / "mcp-searxng" / "dist" / "cli.js"]
 
 
