@@ -54,4 +54,4 @@ def test_a_title_of_foreign_words_is_ranked_as_english():
     ],
 )
 def test_intent(question, intent):
-    assert Question.of(question).intent == intent
+    assert Question.of(question).query.intent == intent

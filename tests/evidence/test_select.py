@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from citelode import Page, Settings, UsageError, select
-from citelode.evidence.pack.compose import PackOptions
+from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.select import loaders_for, scorers_of
 from citelode.evidence.selection import Selection
 from citelode.inference.models import Models

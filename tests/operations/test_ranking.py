@@ -8,7 +8,7 @@ import pytest
 
 from citelode import Client, Page, Settings
 from citelode.core.meter import Meter
-from citelode.evidence.pack.compose import PackOptions
+from citelode.evidence.pack.options import PackOptions
 from citelode.operations import ranking
 from support.documents import FACT, QUESTION, article, unrelated
 from support.site import Reply

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from citelode.core.blocks import Block
-from citelode.core.markdown import Heading, blocks_of, headings, plain_title
+from citelode.core.markdown import Heading, headings, plain_title
 
 EntryKind = Literal["heading", "term", "label", "item"]
 
@@ -45,10 +45,8 @@ class Entry:
         return "; ".join(self.titles)
 
 
-def entries_of(text: str, kind: str = "markdown", blocks: Sequence[Block] | None = None) -> list[Entry]:
-    """The entries in reading order, each before those inside it. `kind` is `Page.kind`."""
-    if blocks is None:
-        blocks = blocks_of(text, kind)
+def entries_of(text: str, blocks: Sequence[Block]) -> list[Entry]:
+    """The entries in reading order, each before those inside it."""
     by_start = {heading.start: heading for heading in headings(text, blocks)}
     entries: list[Entry] = []
     path: tuple[str, ...] = ()

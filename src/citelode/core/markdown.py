@@ -1,5 +1,6 @@
 """The structure of a page's text: its blocks and its sections. Reading and ranking both take it from here."""
 
+import bisect
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ _PLAIN_TEXT = Dialect(headings=False, indented_code=False)  # a `#` there starts
 _FIRST_HEADING_WITHIN = 500
 _BACKTICKS = re.compile("`+")
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
+_LINES = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")  # up to a blank one
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\((?:[^()\s]|\([^()\s]*+\))*+\)")
 _INLINE_MARK = re.compile(r"(?<!`)`++([^`]*+)`++|\\([!-/:-@\[-`{-~])|\*\*")
 
@@ -39,8 +41,8 @@ class Heading:
 
 def blocks_of(text: str, kind: str = "markdown") -> list[Block]:
     """The top-level blocks of a page's text. `kind` is `Page.kind`, which says how much of Markdown applies."""
-    if kind in ("json", "xml"):
-        return _paragraphs(text)
+    if kind in ("json", "xml"):  # these have no structure but their blank lines
+        return [Block("paragraph", run.start(), run.start() + len(run[0].rstrip())) for run in _LINES.finditer(text)]
     if kind == "csv":
         return parse(text, _PLAIN_TEXT)
     if kind == "pdf":
@@ -99,28 +101,9 @@ def fenced(code: str, language: str = "") -> str:
 
 def block_starts(text: str, blocks: Sequence[Block]) -> list[int]:
     """The start of the text and of each line that follows a blank one, but for the lines inside code."""
-    code = [block for block in walk(blocks) if block.kind == "code"]
-    starts = [0]
-    next_code = 0
-    for gap in _BLANK_LINES.finditer(text):
-        while next_code < len(code) and code[next_code].end <= gap.start():
-            next_code += 1
-        inside_code = next_code < len(code) and code[next_code].start <= gap.start()
-        if not inside_code and gap.end() < len(text):
-            starts.append(gap.end())
-    return starts
-
-
-def _paragraphs(text: str) -> list[Block]:
-    """Text that has no structure but its blank lines."""
-    blocks = []
-    start = 0
-    for end in [*(gap.start() for gap in _BLANK_LINES.finditer(text)), len(text)]:
-        stretch = text[start:end]
-        if stretch.strip():
-            blocks.append(Block("paragraph", end - len(stretch.lstrip()), start + len(stretch.rstrip())))
-        start = end
-    return blocks
+    code_edges = [edge for block in walk(blocks) if block.kind == "code" for edge in (block.start, block.end)]
+    gaps = [gap for gap in _BLANK_LINES.finditer(text) if bisect.bisect_right(code_edges, gap.start()) % 2 == 0]
+    return [0, *(gap.end() for gap in gaps if gap.end() < len(text))]
 
 
 def _looks_like_markdown(blocks: list[Block]) -> bool:

@@ -16,13 +16,13 @@ MAX_NESTING = 24
 MAX_BLOCKS = 200_000
 """Past this many, the rest of the text is one paragraph. It bounds the tree's memory; a 5 MB manual has 50,000."""
 MAX_UNDERLINED_CHARS = 200
+"""A longer paragraph above a row of dashes is text above a rule, and no heading."""
 _CODE_INDENT = 4
 _TAB_STOP = 4
 _MAX_LANGUAGE_CHARS = 20
 
 # A line that starts with any other character is paragraph text, which spares most lines every pattern below.
 _MARKER_CHARACTERS = frozenset(">#`~-*+_=|:[0123456789")
-_SPACES = re.compile(" *")
 _HEADING = re.compile(r"#{1,6}(?= |$)")
 _FENCE = re.compile(r"(`{3,}+(?=[^`]*+$)|~{3,}+) *+([\w+#-]*)")
 _RULE = re.compile(r"(?:(?:- *+){3,}+|(?:\* *+){3,}+|(?:_ *+){3,}+)$")
@@ -236,9 +236,8 @@ class _Parser:
             return self._open_fenced_code(first)
         if character == "[":
             return self._read_page_mark(first)
-        if character in "|:-" and self._open_table(first):
-            return True
-        if character in "=-" and self._read_underline(first):
+        above = self._paragraph_in_reach()
+        if above and (self._open_table(above, first) or self._read_underline(above, first)):
             return True
         if character in "-*_" and _RULE.match(self._line, first):
             self._add(Block("rule", self._offset(first), self._line_end))
@@ -258,9 +257,8 @@ class _Parser:
         self._add(Block("heading", self._offset(first), self._line_end, body_start, body_end, level=len(hashes[0])))
         return True
 
-    def _read_underline(self, first: int) -> bool:
-        above = self._paragraph_in_reach()
-        if not above or not self._dialect.headings or not _UNDERLINE.match(self._line, first):
+    def _read_underline(self, above: Block, first: int) -> bool:
+        if not self._dialect.headings or not _UNDERLINE.match(self._line, first):
             return False
         if above.end - above.start > MAX_UNDERLINED_CHARS:
             return False
@@ -307,15 +305,12 @@ class _Parser:
             self._read_text(first)
             return
         if not leaf or leaf.kind != "code" or self._matched < len(self._containers):
-            leaf = self._add(Block("code", self._offset(self._column), 0))
-            self._leaf = leaf
-        leaf.end = self._line_end
+            leaf = self._leaf = self._add(Block("code", self._offset(self._column), 0))
         self._extend_body(leaf)
 
-    def _open_table(self, first: int) -> bool:
+    def _open_table(self, above: Block, first: int) -> bool:
         """A row of dashes makes the line above it a table's header, if both have as many cells."""
-        above = self._paragraph_in_reach()
-        if not above or self._line.startswith("- ", first) or not _TABLE_DELIMITER.match(self._line, first):
+        if self._line.startswith("- ", first) or not _TABLE_DELIMITER.match(self._line, first):
             return False
         header = self._text[self._last_line_start : above.end]
         if "|" not in header or _count_cells(header) != _count_cells(self._line[first:]):
@@ -331,7 +326,6 @@ class _Parser:
     def _read_text(self, first: int) -> None:
         leaf = self._leaf
         if leaf and leaf.kind == "table" and self._matched == len(self._containers):
-            leaf.end = self._line_end
             self._extend_body(leaf)
             return
         start = self._offset(first)
@@ -345,7 +339,7 @@ class _Parser:
     def _extend_body(self, block: Block) -> None:
         if block.body_start == block.body_end:
             block.body_start = self._line_start
-        block.body_end = self._line_end
+        block.end = block.body_end = self._line_end
 
     def _close_leaf(self) -> None:
         self._leaf = None
@@ -355,8 +349,7 @@ class _Parser:
 
     def _add(self, block: Block) -> Block:
         """Begin `block` in the innermost container that this line continues."""
-        if self._matched < len(self._containers):
-            self.close_containers(self._matched)
+        self.close_containers(self._matched)
         self._close_leaf()
         self._siblings().append(block)
         self.block_count += 1
@@ -372,11 +365,7 @@ class _Parser:
         return None
 
     def _skip_spaces(self, column: int) -> int:
-        if not self._line.startswith(" ", column):
-            return column
-        spaces = _SPACES.match(self._line, column)
-        assert spaces
-        return spaces.end()
+        return len(self._line) - len(self._line[column:].lstrip(" "))
 
     def _offset(self, column: int) -> int:
         """Where in the text a column of the current line is."""

@@ -15,6 +15,12 @@ def idf(counts: Array, empty_rows: int = 0) -> Array:
     return np.asarray(np.log(1 + (len(counts) + empty_rows - holding + 0.5) / (holding + 0.5)))
 
 
+def term_shares(counts: Array, is_wanted: ArrayLike = True, empty_rows: int = 0) -> Array:
+    """Each term's share of the weight of the wanted ones, by its rarity."""
+    weights = idf(counts, empty_rows) * np.asarray(is_wanted)
+    return np.asarray(weights / (weights.sum() or 1))
+
+
 def matched_weight(counts: Array, weights: Array) -> Array:
     """The weight of the terms that each row holds. It is no matrix product, because BLAS's threads spin afterwards."""
     return np.asarray((np.minimum(counts, 1) * weights).sum(axis=-1))

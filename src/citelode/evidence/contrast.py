@@ -12,8 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from citelode.evidence.answer import Answer
-from citelode.evidence.bm25 import Array, idf, matched_weight
-from citelode.evidence.chunks.document import PagePiece
+from citelode.evidence.bm25 import matched_weight, term_shares
 from citelode.evidence.chunks.leaves import is_label
 from citelode.evidence.question import Question
 from citelode.evidence.rank.lexical import PageTerms
@@ -78,7 +77,7 @@ def contrasted(found: Answer, subject: Sequence[str], own: Sequence[str], pages:
     if not found.pieces:
         return found
     attribute = [term for term in own if term not in subject]
-    weights = _shares(attribute, pages)
+    weights = term_shares(np.concatenate([page.in_context for page in pages]), pages[0].mask(attribute))
     is_subject = pages[0].mask(subject)
     page_of = {page.document: page for page in pages}
     shares = []
@@ -98,10 +97,10 @@ def contrasted(found: Answer, subject: Sequence[str], own: Sequence[str], pages:
     bar = max(_MIN_CONFIDENCE_AND_COVERAGE - coverage @ probabilities, _MIN_CONFIDENCE)
     if judgement.confidence >= bar and not judgement.turns_on_missing:
         confidence = max(judgement.confidence, ANSWERED_CONFIDENCE)
-        judgement = dataclasses.replace(judgement, verdict="answered", confidence=confidence, advice="")
+        judgement = judgement._replace(verdict="answered", confidence=confidence, advice="")
     elif judgement.verdict == "answered":
-        judgement = dataclasses.replace(judgement, verdict="uncertain", confidence=_MIN_CONFIDENCE)
-    return Answer(judgement, dict(zip(found.pieces, probabilities.tolist(), strict=True)), found.mode)
+        judgement = judgement._replace(verdict="uncertain", confidence=_MIN_CONFIDENCE)
+    return found._replace(judgement=judgement, pieces=dict(zip(found.pieces, probabilities.tolist(), strict=True)))
 
 
 def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
@@ -117,15 +116,9 @@ def with_lead(found: Answer, question: Question, page: PageTerms) -> Answer:
     if not lead:
         return found
     coverage = matched_weight(page.within([piece.span for piece in lead]), is_asked / max(is_asked.sum(), 1))
-    best: PagePiece = document, lead[coverage.argmax()]
+    best = document, lead[coverage.argmax()]
     if coverage.max() < _MIN_LEAD_COVERAGE:
         return found
     gain = _LEAD_PROBABILITY * math.sqrt(coverage.max())
-    judgement = found.judgement if found.pieces else dataclasses.replace(found.judgement, verdict="uncertain")
-    return Answer(judgement, found.pieces | {best: found.pieces.get(best, 0) + gain}, found.mode)
-
-
-def _shares(terms: Sequence[str], pages: Sequence[PageTerms]) -> Array:
-    """Each term's share of the weight of `terms`, by its rarity, as a row like those of `PageTerms`."""
-    weights = idf(np.concatenate([page.in_context for page in pages])) * pages[0].mask(terms)
-    return np.asarray(weights / (weights.sum() or 1))
+    judgement = found.judgement if found.pieces else found.judgement._replace(verdict="uncertain")
+    return found._replace(judgement=judgement, pieces={**found.pieces, best: found.pieces.get(best, 0) + gain})

@@ -1,6 +1,5 @@
 """What was found for each part of a request, and the verdict on all of them."""
 
-import dataclasses
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -12,8 +11,8 @@ from citelode.evidence.answer import Answer
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.lists.entries import Listing
 from citelode.evidence.parts import Part
-from citelode.evidence.question import Question
-from citelode.evidence.verdict import ANSWERED_CONFIDENCE, Judgement
+from citelode.evidence.question import RankingQuery
+from citelode.evidence.verdict import Judgement
 
 _MAX_PARTS_NAMED = 4
 _MAX_LABEL_CHARS = 70
@@ -23,7 +22,7 @@ class Finding(NamedTuple):
     """What the pages say to one question."""
 
     part: Part
-    question: Question
+    query: RankingQuery
     answer: Answer
     is_required: bool = True
     """Whether the request is unanswered without it. One that is not only adds evidence."""
@@ -31,12 +30,7 @@ class Finding(NamedTuple):
 
     @property
     def judgement(self) -> Judgement:
-        judgement = self.answer.judgement
-        # No one passage reads like the answer to "all the X", so a list that fits is better proof. But no list makes
-        # up for a name that is missing.
-        if self.listing and judgement.verdict != "answered" and not judgement.turns_on_missing:
-            return Judgement("answered", ANSWERED_CONFIDENCE)
-        return judgement
+        return self.answer.judgement
 
 
 class Assessment(NamedTuple):
@@ -56,7 +50,7 @@ class Assessment(NamedTuple):
     @property
     def is_reranked(self) -> bool:
         """Whether a neural model took part."""
-        return any(finding.answer.mode != "keywords" for finding in self.findings)
+        return any(finding.answer.is_reranked for finding in self.findings)
 
     @property
     def best_page(self) -> Page | None:
@@ -78,7 +72,7 @@ def overall(findings: Sequence[Finding]) -> Judgement:
     if not unanswered:
         return Judgement("answered", confidence, missing)
     if all(finding.judgement.verdict == "not_found" for finding in required):
-        return dataclasses.replace(unanswered[0].judgement, missing_terms=missing)
+        return unanswered[0].judgement._replace(missing_terms=missing)
     has_some = any(finding.judgement.verdict in ("answered", "partial") for finding in required)
     return Judgement("partial" if has_some else "uncertain", confidence, missing, _advice(unanswered))
 

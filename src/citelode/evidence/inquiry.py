@@ -15,8 +15,9 @@ from citelode.evidence.rank.cascade import POOL_SIZE
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers
 from citelode.evidence.terms import names_in, terms_of
+from citelode.evidence.verdict import ANSWERED_CONFIDENCE, Judgement
 
-_PART_POOL_SIZE = 24
+_PART_POOL_SIZE = 24  # a part is narrower than a question, and the models read a pool for each
 _PAGE_POOL_SIZE = 8  # for one named page by itself
 _FEW_NAMED_PAGES = 5  # a pool for each of these costs about as much as one for all
 _MAX_PAGE_QUESTIONS = 60  # pages times parts
@@ -61,14 +62,18 @@ class Inquiry:
             asked = [term for term in question.query.terms if page.in_name[page.terms.index(term)] < 1]
             found = contrasted(with_lead(ask(question, [page], _PAGE_POOL_SIZE), question, page), (), asked, [page])
             label = ": ".join(filter(None, [names[page.document], part.label]))
-            return Finding(Part(f"{part.question} ({address})", label), question, found, is_required)
+            return Finding(Part(f"{part.question} ({address})", label), question.query, found, is_required)
 
         def of_all(part: Part, question: Question, found: Answer) -> Finding:
             query = question.query
             if self._are_parts_given and says_all(self.text) and not self._is_pasted:  # a part seldom repeats "all"
                 query = dataclasses.replace(query, intent="list")
             listing = best_listing(part.question, query, pages, found, scorers, cache)
-            return Finding(part, question, found, listing=listing)
+            # No one passage reads like the answer to "all the X", so a list that fits is better proof. But no list
+            # makes up for a name that is missing.
+            if listing and found.judgement.verdict != "answered" and not found.judgement.turns_on_missing:
+                found = found._replace(judgement=Judgement("answered", ANSWERED_CONFIDENCE))
+            return Finding(part, question.query, found, listing=listing)
 
         request = Part(self.text, "")
         questions = self._for_each_page
@@ -94,7 +99,9 @@ class Inquiry:
         if not self._are_parts_given and all(finding.judgement.verdict == "not_found" for finding in findings):
             return [of_all(request, self.whole, ask(self.whole, pages, POOL_SIZE))]
         if not self._are_parts_given or self._more_queries:
-            findings.append(Finding(request, self.whole, ask(self.whole, pages, _PART_POOL_SIZE), is_required=False))
+            findings.append(
+                Finding(request, self.whole.query, ask(self.whole, pages, _PART_POOL_SIZE), is_required=False)
+            )
         return findings
 
     def _without_own_names(self, pages: Sequence[PageTerms]) -> Question:

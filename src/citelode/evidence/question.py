@@ -116,13 +116,13 @@ class Question:
     """Of a part of a request: the terms that set it apart from the others. A passage must be about one of them."""
 
     @classmethod
-    def of(cls, text: str, *, expect: str = "", wordings: Sequence[str] = (), subject: Sequence[str] = ()) -> Self:
+    def of(cls, text: str, *, expect: str = "", wordings: Sequence[str] = ()) -> Self:
         query = _query(text)
         # A remembered figure may be wrong, and would then favour a page that is wrong in the same way.
         guess = _query(_VALUE.sub(lambda value: value[0] if value[0] in text else "", expect))
         others = {other.text.lower(): other for other in map(_query, wordings) if other.terms}
         others.pop(query.text.lower(), None)
-        return cls(query, guess if guess.terms else None, tuple(others.values()), tuple(map(str.lower, subject)))
+        return cls(query, guess if guess.terms else None, tuple(others.values()))
 
     @property
     def text(self) -> str:
@@ -131,10 +131,6 @@ class Question:
     @property
     def language(self) -> str:
         return self.query.language
-
-    @property
-    def intent(self) -> Intent:
-        return self.query.intent
 
     @property
     def queries(self) -> list[RankingQuery]:
@@ -152,13 +148,6 @@ class Question:
         return dataclasses.replace(self, query=_query(text))
 
 
-def _intent_of(text: str) -> Intent:
-    for intent, pattern in _INTENTS.items():
-        if pattern.search(text):
-            return intent
-    return "other"
-
-
 def _query(text: str) -> RankingQuery:
     text = one_line(text, MAX_QUESTION_CHARS)
     return RankingQuery(
@@ -167,7 +156,7 @@ def _query(text: str) -> RankingQuery:
         terms=tuple(terms_of(text)),
         identifiers=tuple(identifiers_in(text)),
         names=tuple(names_in(text)),
-        intent=_intent_of(text),
+        intent=next((intent for intent, pattern in _INTENTS.items() if pattern.search(text)), "other"),
         wants_changes=bool(_CHANGES.search(text) or _NEWS.search(text)),
         wants_default=bool(_DEFAULT.search(text)),
         wants_figure=bool(_FIGURE.search(text)),

@@ -77,13 +77,8 @@ class Passage:
             "link": self.link,
             "scope": self.scope,
         }
-        if self.section:
-            fields["section"] = self.section
-        if self.omitted:
-            fields["omitted"] = self.omitted
-        if self.listed:
-            fields["listed"] = self.listed
-        return fields
+        optional = {"section": self.section, "omitted": self.omitted, "listed": self.listed}
+        return fields | {name: text for name, text in optional.items() if text}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -197,10 +192,8 @@ class Evidence:
     @property
     def report(self) -> str:
         """The last line of the text."""
-        return self.report_of(self.chars_returned, self.tokens)
-
-    def report_of(self, chars: int, tokens: int) -> str:
-        line = f"{chars:,} of {self.chars_read:,} chars from {count_of(self.pages_read, 'page')}, ~{tokens:,} tokens"
+        read = f"{self.chars_read:,} chars from {count_of(self.pages_read, 'page')}"
+        line = f"{self.chars_returned:,} of {read}, ~{self.tokens:,} tokens"
         return f"{line}, via {self.provider}" if self.provider else line
 
     def to_dict(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from citelode.core.page import Page
 from citelode.core.text import one_line
 from citelode.errors import UsageError
 from citelode.evidence.findings import Assessment
-from citelode.evidence.pack.compose import Order, PackOptions
+from citelode.evidence.pack.options import Order, PackOptions
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.result import Evidence

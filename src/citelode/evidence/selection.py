@@ -11,7 +11,8 @@ from citelode.evidence import screening
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.findings import Assessment
 from citelode.evidence.inquiry import Inquiry
-from citelode.evidence.pack.compose import PackOptions, PageRead, composed
+from citelode.evidence.pack.compose import PageRead, composed
+from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.rank.cascade import POOL_SIZE
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.scorers import ScoreCache, Scorers

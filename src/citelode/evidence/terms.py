@@ -15,16 +15,17 @@ from citelode.core.text import inert
 from citelode.evidence.chunks.text import Span, merged
 from citelode.evidence.languages import COMMON_WORDS, language_of, language_of_question, stemmer_for
 
-MAX_TERMS = 64
+MAX_TERMS = 64  # each takes a pass over every page
 
 # Scripts that put no spaces between words: Thai, Lao, Burmese, Khmer, kana, Han, Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # parts of words that `\w` leaves out
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}+")
-_UNSPACED_LETTER = re.compile(f"[{_UNSPACED}]")
+_SPACED_WORD = re.compile(f"{_LETTER}+")
+_UNSPACED_PAIR = re.compile(f"(?=([{_UNSPACED}]{{2}}))")  # overlapping pairs stand in for the words of those scripts
 _HAN = re.compile("[\u3400-\u9fff]")
-_REST_OF_WORD = re.compile(rf"{_LETTER}{{0,40}}")
+_REST_OF_WORD = re.compile(rf"{_LETTER}{{0,40}}+")
 _CAMEL_CASE_BREAK = re.compile(
     r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=\d)|(?<=[A-Z]{2})(?=\d{4})"
 )
@@ -47,14 +48,18 @@ _RELEASE_NOTES = re.compile(
 )
 _INSIDE_A_WORD = 0.4  # the weight of `date` in `datefmt`
 _MIN_INNER_STEM = 4  # shorter stems are inside too many words by accident
+_MAX_SHORT_LETTERS = 2
 
 
 class Match(NamedTuple):
+    """A place where a text has a term."""
+
     start: int
     end: int
     term: int
     """Its place in the list of terms."""
     weight: float
+    """1 for a whole word, and less for a part of one."""
 
 
 def terms_of(question: str) -> list[str]:
@@ -62,11 +67,8 @@ def terms_of(question: str) -> list[str]:
     question = unicodedata.normalize("NFKC", inert(question))
     words: list[str] = []
     for word in _WORD.findall(question):
-        if _UNSPACED_LETTER.match(word):
-            words += _character_pairs(word) or [word]
-            words += _HAN.findall(word)
-        else:
-            words += [word, *_CAMEL_CASE_BREAK.split(word)]
+        words += _UNSPACED_PAIR.findall(word) or [word, *_CAMEL_CASE_BREAK.split(word)]
+        words += _HAN.findall(word)  # one of these is often a word by itself
     stop_words = COMMON_WORDS.get(language_of_question(question), frozenset())
     content_words = [word for word in words if word.lower() not in stop_words or _is_acronym(word)]
     terms = (content_words or words) + _COMPOUND_OR_FLAG.findall(question) + _SHORT_FLAG.findall(question)
@@ -93,13 +95,8 @@ def tokens_in(question: str) -> list[str]:
 
 def words_of(text: str) -> frozenset[str]:
     """The distinct words of a text, for telling how much two texts repeat each other."""
-    words: set[str] = set()
-    for word in _WORD.findall(text.lower()):
-        if _UNSPACED_LETTER.match(word):
-            words.update(_character_pairs(word))
-        else:
-            words.add(word)
-    return frozenset(words - COMMON_WORDS["en"])
+    lower = text.lower()
+    return frozenset(_SPACED_WORD.findall(lower) + _UNSPACED_PAIR.findall(lower)) - COMMON_WORDS["en"]
 
 
 def is_release_notes(name: str) -> bool:
@@ -126,12 +123,9 @@ class Matcher:
         self._part_weight = part_weight
         self._stemmer = stemmer_for(language)
         self._terms = [fold(term) for term in terms]
-        self._stems = [self._stem(term) for term in terms]
-        self._is_word = [bool(_WORD.fullmatch(term)) and not _UNSPACED_LETTER.match(term) for term in self._terms]
-        self.needles = [
-            _common_start(term, stem) if is_word else term
-            for term, stem, is_word in zip(self._terms, self._stems, self._is_word, strict=True)
-        ]
+        # A compound name, a flag and unspaced text have no stem, and are looked for as they are.
+        self._stems = [self._stem(term) if _SPACED_WORD.fullmatch(fold(term)) else "" for term in terms]
+        self.needles = list(map(_needle_for, self._terms, self._stems))
         self._find_in_word = functools.cache(self._compare)
 
     def matches(self, text: str) -> Iterator[Match]:
@@ -139,31 +133,16 @@ class Matcher:
         folded = fold(text)
         backwards = text[::-1]
         for number, needle in enumerate(self.needles):
-            if not self._is_word[number]:
+            if not self._stems[number]:
                 yield from _literal_matches(folded, needle, number)
-            elif len(needle) < _MIN_INNER_STEM - 1 and needle.isascii():
-                yield from self._short_word_matches(text, folded, number)
-            else:
-                yield from self._word_matches(text, folded, backwards, number)
-
-    def _word_matches(self, text: str, folded: str, backwards: str, number: int) -> Iterator[Match]:
-        needle = self.needles[number]
-        at = folded.find(needle)
-        while at >= 0:
-            start = len(text) - _end_of_word(backwards, len(text) - at)
-            end = _end_of_word(text, at + len(needle))
-            first, last, weight = self._find_in_word(number, text[start:end])
-            if weight:
-                yield Match(start + first, start + last, number, weight)
-            at = folded.find(needle, end)
-
-    def _short_word_matches(self, text: str, folded: str, number: int) -> Iterator[Match]:
-        """One or two letters are inside a great many words, so only the words that start with them are looked at."""
-        needle = self.needles[number]
-        for found in re.finditer(rf"{needle}(?<![a-z]{needle})[a-z]{{0,3}}+(?![a-z])", folded):
-            first, last, weight = self._find_in_word(number, text[found.start() : _end_of_word(text, found.end())])
-            if weight:
-                yield Match(found.start() + first, found.start() + last, number, weight)
+                continue
+            is_short = len(needle) <= _MAX_SHORT_LETTERS and needle.isascii()
+            for start, end in (
+                _short_words(needle, text, folded) if is_short else _words(needle, text, folded, backwards)
+            ):
+                first, last, weight = self._find_in_word(number, text[start:end])
+                if weight:
+                    yield Match(start + first, start + last, number, weight)
 
     def _compare(self, number: int, word: str) -> tuple[int, int, float]:
         """Which part of `word` is the term, and how surely."""
@@ -177,7 +156,22 @@ class Matcher:
         return 0, 0, 0.0
 
     def _stem(self, word: str) -> str:
-        return fold(self._stemmer(word.lower()))
+        return fold(self._stemmer(word.lower()) or word)
+
+
+def _words(needle: str, text: str, folded: str, backwards: str) -> Iterator[Span]:
+    """The words that hold a needle. A pattern cannot run leftwards, so a word's start is found in the reversed text."""
+    at = folded.find(needle)
+    while at >= 0:
+        end = _end_of_word(text, at + len(needle))
+        yield len(text) - _end_of_word(backwards, len(text) - at), end
+        at = folded.find(needle, end)
+
+
+def _short_words(needle: str, text: str, folded: str) -> Iterator[Span]:
+    """One or two letters are inside a great many words, so only the short ones that start with them are looked at."""
+    for found in re.finditer(rf"{needle}(?<![a-z]{needle})[a-z]{{0,3}}+(?![a-z])", folded):
+        yield found.start(), _end_of_word(text, found.end())
 
 
 def _literal_matches(folded: str, needle: str, number: int) -> Iterator[Match]:
@@ -192,15 +186,11 @@ def _literal_matches(folded: str, needle: str, number: int) -> Iterator[Match]:
         at = folded.find(needle, end)
 
 
-def _character_pairs(run: str) -> list[str]:
-    return [run[at : at + 2] for at in range(len(run) - 1)]
-
-
 def _is_acronym(word: str) -> bool:
     return word.isupper() and len(word) > 1
 
 
-def _common_start(term: str, stem: str) -> str:
+def _needle_for(term: str, stem: str) -> str:
     """What every form of a word holds. Stemmers rewrite the last letter (`copy`, `copies`, stem `copi`)."""
     if not stem.startswith(term[:2]):
         return stem or term

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from citelode.core.text import one_line
 from citelode.evidence.languages import name_of
@@ -14,16 +14,18 @@ from citelode.evidence.rank.missing import MissingTerm
 from citelode.evidence.result import Verdict, count_of
 
 ANSWERED_CONFIDENCE = 0.6
-_NOT_FOUND_CONFIDENCE = 0.1
-_HOPELESS_CONFIDENCE = 0.25  # below it, text about other identifiers is not worth quoting
+HOPELESS_CONFIDENCE = 0.25
+"""Below it, text is hardly worth quoting, unless nothing speaks against it."""
+_NOT_FOUND_CONFIDENCE = 0.1  # the most for a short question whose identifier is missing
 _MAX_TERMS_NAMED = 3
 _MAX_TERM_CHARS = 40
 _MAX_LIBRARY_CHARS = 80
 _MAX_LOOK_UP_WORDS = 14  # a longer question may quote the user's own names, as an error message does
 
 
-@dataclass(frozen=True, slots=True)
-class Judgement:
+class Judgement(NamedTuple):
+    """A verdict on one question, with its grounds."""
+
     verdict: Verdict
     confidence: float
     """The probability that the best passages answer the question."""
@@ -31,8 +33,6 @@ class Judgement:
     advice: str = ""
     turns_on_missing: bool = False
     """Whether the question is so short that a missing name is probably its subject."""
-    notes: tuple[str, ...] = ()
-    """What the reader must be told whatever the verdict, such as that a word was taken for a typo."""
 
 
 def judge(
@@ -54,7 +54,7 @@ def judge(
     if best >= ANSWERED_CONFIDENCE and query.has_subject and not lacks_identifier:
         return Judgement("answered", best, terms)
 
-    is_hopeless = lacks_identifier and best < _HOPELESS_CONFIDENCE and set(terms) >= set(query.identifiers)
+    is_hopeless = lacks_identifier and best < HOPELESS_CONFIDENCE and set(terms) >= set(query.identifiers)
     is_worth_showing = has_passages and (not is_hopeless or any(map(fits_guess, rankings)))
     verdict: Verdict = "uncertain" if is_worth_showing else "not_found"
     at_most = _NOT_FOUND_CONFIDENCE if lacks_identifier else ANSWERED_CONFIDENCE

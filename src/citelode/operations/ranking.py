@@ -16,7 +16,7 @@ from citelode.core.meter import Meter
 from citelode.core.output import printed
 from citelode.core.page import Page
 from citelode.evidence.findings import Assessment
-from citelode.evidence.pack.compose import PackOptions
+from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.result import Evidence
 from citelode.evidence.select import loaders_for, model_notes, scorers_of

@@ -7,7 +7,7 @@ import pytest
 
 from citelode import Page, Settings, select
 from citelode.core.text import inert
-from citelode.evidence.pack.compose import PackOptions
+from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.rank.scorers import Scorers
 from citelode.evidence.select import scorers_of
 from citelode.evidence.selection import Selection

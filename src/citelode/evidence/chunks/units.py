@@ -3,7 +3,7 @@
 A piece tells where an answer is, but not how far it reaches. So it has a unit for each of several extents.
 """
 
-from typing import Literal, get_args
+from typing import Literal
 
 from citelode.core.blocks import Block
 from citelode.evidence.chunks.document import ChunkedPage
@@ -13,7 +13,6 @@ from citelode.evidence.chunks.pieces import Piece, lines_of
 from citelode.evidence.chunks.text import Span, merged, total_length
 
 Extent = Literal["piece", "paragraph", "onward", "entry", "list", "section"]
-EXTENTS: tuple[Extent, ...] = get_args(Extent)
 
 Unit = tuple[Span, ...]
 """Sorted spans of one page."""

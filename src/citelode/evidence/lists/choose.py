@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from citelode.evidence.answer import Answer
-from citelode.evidence.bm25 import Array, idf
+from citelode.evidence.bm25 import Array, term_shares
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import without_markup
 from citelode.evidence.lists.candidates import Candidate, candidates_in
@@ -152,8 +152,7 @@ def _term_weights(request: str, pages: Sequence[PageTerms]) -> Array:
     """Each term's share of what the request is about. A word that no page has tells no list from another."""
     asked = terms_of(_REQUEST_WORDS.sub("", _NUMBERED_SECTION.sub("", request)))
     counts = np.concatenate([page.in_context + page.in_name for page in pages])
-    weights = idf(counts) * pages[0].mask(asked) * counts.any(axis=0)
-    return np.asarray(weights / (weights.sum() or 1))
+    return term_shares(counts, pages[0].mask(asked) & counts.any(axis=0))
 
 
 def _is_section(listing: Listing, number: str) -> bool:

@@ -34,6 +34,8 @@ class AnswerHypothesis(NamedTuple):
 
 
 class Choice(NamedTuple):
+    """The unit to take next."""
+
     number: int
     document: ChunkedPage
     unit: Unit
@@ -45,14 +47,14 @@ class Knapsack:
     """What each unit would add and what it would cost, given those that are taken.
 
     Units overlap, so the text is divided into segments at the ends of every span, and a unit is a set of segments. A
-    unit gains the probability of every candidate that it contains, and costs only its segments that are not yet taken.
+    unit gains the probability of every hypothesis that it contains, and costs only its segments that are not yet taken.
     """
 
-    def __init__(self, candidates: Sequence[AnswerHypothesis]) -> None:
+    def __init__(self, hypotheses: Sequence[AnswerHypothesis]) -> None:
         numbers: dict[tuple[ChunkedPage, Section, Unit], int] = {}
-        self._unit_of_candidate = np.array([numbers.setdefault(each[:3], len(numbers)) for each in candidates])
-        self._piece_of_candidate = np.array([candidate.piece for candidate in candidates])
-        self._probabilities = np.array([candidate.probability for candidate in candidates])
+        self._unit_of_hypothesis = np.array([numbers.setdefault(each[:3], len(numbers)) for each in hypotheses])
+        self._piece_of_hypothesis = np.array([hypothesis.piece for hypothesis in hypotheses])
+        self._probabilities = np.array([hypothesis.probability for hypothesis in hypotheses])
         self._units = list(numbers)
         by_section: dict[tuple[ChunkedPage, Section], dict[int, Unit]] = defaultdict(dict)
         for number, (document, section, unit) in enumerate(self._units):
@@ -83,8 +85,8 @@ class Knapsack:
     def best(self, room: int, novelty: Array) -> Choice | None:
         """The unit with the best rate among those that may fit in `room`. `novelty` scales each piece's probability."""
         costs = np.bincount(self._unit_of_entry, self._remaining_costs[self._segment_of_entry])
-        probabilities = self._probabilities * novelty[self._piece_of_candidate]
-        own_gains = np.bincount(self._unit_of_candidate, probabilities) * (costs > 0)
+        probabilities = self._probabilities * novelty[self._piece_of_hypothesis]
+        own_gains = np.bincount(self._unit_of_hypothesis, probabilities) * (costs > 0)
         gains = np.bincount(self._outer, own_gains[self._inner])
         # The costs are estimates, so the caller measures a unit before it is taken.
         eligible = self._available & (own_gains > 0) & (costs <= room + _SOURCE_COST + _NEW_SOURCE_COST)

@@ -5,15 +5,16 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from citelode.evidence.chunks.units import Extent
+from citelode.evidence.findings import Finding
+from citelode.evidence.lists.choose import asks_for_all, wants_overview
 from citelode.evidence.question import Intent
-from citelode.evidence.verdict import Judgement
+from citelode.evidence.verdict import HOPELESS_CONFIDENCE, Judgement
 
 DEFAULT_MAX_CHARS = 6000
 _CHARS_PER_FURTHER_PART = 500
 _MAX_UNASKED_CHARS = 10_000
 _UNCERTAIN_MAX_CHARS = 4000  # in doubt, a hard question is still answered more often than not
 _HOPELESS_MAX_CHARS = 1000
-_HOPELESS_CONFIDENCE = 0.25
 
 _EXTENT_PROBABILITIES: Mapping[Intent, Mapping[Extent, float]] = {
     "fact": {"piece": 0.61, "paragraph": 0.19, "onward": 0.07, "entry": 0.06, "list": 0.03, "section": 0.04},
@@ -41,7 +42,17 @@ _MIN_RATE = 6e-5  # a passage of 500 characters is worth reading if it makes a w
 _CONFIDENCES = (0.03, 0.12, 0.3, 0.8, 0.95)
 _RATE_FACTORS = (2.5, 1.5, 0.65, 0.65, 1.1)
 _MISSING_TERMS_FACTOR = 2.5
-_MIN_GAIN_OF_BUDGET = 0.005
+_MIN_GAIN_OF_BUDGET = 0.005  # what text that took all of a set budget would have to add
+# With no guess to go by, the answer is more often further down the ranking. On manuals, half the rate makes six more
+# answers in a hundred whole, for 30% more text.
+_UNGUIDED_FACTOR = 0.5
+_TRUSTED_GUESS = 0.5
+_SURE_FACT = 0.85  # the confidence from which a plain fact stays short all the same
+_SUPPLEMENT_FACTOR = 4  # text beside a list, or beside the parts, must be this many times as promising
+# A request is whole only if every part is, so a part takes less promising text than a single question, up to a point.
+_PART_MIN_RATE = 1.5e-5
+_ENOUGH_FOR_PART = 1800
+_ENOUGH_FOR_OPEN_PART = 900
 
 
 def extents_for(intent: Intent, *, fill: bool) -> Mapping[Extent, float]:
@@ -59,16 +70,48 @@ def ceiling_for(parts: Sequence[Judgement], ceiling: int | None) -> int:
 def _ceiling_of_one(judgement: Judgement) -> int:
     if judgement.verdict == "answered":
         return DEFAULT_MAX_CHARS
-    if judgement.turns_on_missing and judgement.confidence < _HOPELESS_CONFIDENCE:
+    if judgement.turns_on_missing and judgement.confidence < HOPELESS_CONFIDENCE:
         return _HOPELESS_MAX_CHARS
     return _UNCERTAIN_MAX_CHARS
 
 
-def min_rate(judgement: Judgement, max_chars: int | None) -> float:
+def is_worth_quoting(finding: Finding, *, fill: bool) -> bool:
+    """A caller who sets a budget asks for more, and so gets the nearest passages even if none bears on the question."""
+    if finding.is_required:
+        return fill or finding.judgement.verdict != "not_found"
+    return finding.judgement.confidence >= HOPELESS_CONFIDENCE
+
+
+def min_rate(finding: Finding, max_chars: int | None) -> float:
     """The least probability of a whole answer that one more character must add."""
-    if max_chars is not None:
-        return _MIN_GAIN_OF_BUDGET / max_chars
-    factor = float(np.interp(judgement.confidence, _CONFIDENCES, _RATE_FACTORS))
-    if judgement.turns_on_missing:
-        factor *= _MISSING_TERMS_FACTOR
-    return _MIN_RATE * factor
+    judgement = finding.judgement
+    if max_chars:
+        rate = _MIN_GAIN_OF_BUDGET / max_chars
+    else:
+        factor = float(np.interp(judgement.confidence, _CONFIDENCES, _RATE_FACTORS))
+        rate = _MIN_RATE * factor * (_MISSING_TERMS_FACTOR if judgement.turns_on_missing else 1)
+    if _is_supplement(finding):
+        return rate * _SUPPLEMENT_FACTOR
+    if finding.part.label:
+        return min(rate, _PART_MIN_RATE)
+    return rate * _UNGUIDED_FACTOR if not max_chars and _lacks_guidance(finding) else rate
+
+
+def enough_for(finding: Finding) -> int:
+    """Without a set budget: after its best unit, a finding takes none that would bring it above this length."""
+    if _is_supplement(finding) or not finding.part.label:
+        return _MAX_UNASKED_CHARS
+    return _ENOUGH_FOR_PART if finding.judgement.verdict == "answered" else _ENOUGH_FOR_OPEN_PART
+
+
+def _is_supplement(finding: Finding) -> bool:
+    """Whether its passages only stand beside the answer, which is a list or the other findings."""
+    is_list_asked = asks_for_all(finding.query) or wants_overview(finding.part.question)
+    return bool(finding.listing and is_list_asked) or not finding.is_required
+
+
+def _lacks_guidance(finding: Finding) -> bool:
+    """A library's entries are short and whole, so more of them add next to nothing, with or without a guess."""
+    is_of_library = any(document.page.library for document, _ in finding.answer.pieces)
+    is_sure_fact = finding.query.intent == "fact" and finding.judgement.confidence >= _SURE_FACT
+    return finding.answer.trust < _TRUSTED_GUESS and not is_sure_fact and not is_of_library

@@ -9,6 +9,7 @@ import numpy as np
 
 from citelode.core.urls import site_of
 from citelode.evidence.chunks.document import ChunkedPage, PagePiece
+from citelode.evidence.chunks.units import Unit
 from citelode.evidence.terms import words_of
 
 _MIN_WORDS = 4  # fewer are shared by chance
@@ -26,18 +27,29 @@ class Redundancy:
     page only a copy counts, since its rows and options often differ in a single word.
     """
 
-    def __init__(self, pieces: Sequence[PagePiece]) -> None:
+    def __init__(self, pieces: Sequence[PagePiece], question_language: str) -> None:
         self.novelty = np.ones(len(pieces))
         """For each piece, from 1 if it is all new to 0 if it is a repeat."""
         self._pieces = pieces
+        self._question_language = question_language
         self._words = [words_of(document.text[piece.start : piece.end]) for document, piece in pieces]
         self._weights = {
             word: math.log1p(len(pieces) / holders) * (_FIGURE_WEIGHT if word[0].isdigit() else 1)
             for word, holders in Counter(itertools.chain(*self._words)).items()
         }
 
-    def note_text(self, source: ChunkedPage, start: int, end: int) -> None:
-        """Take account of a paragraph, a row or a listing that has been chosen."""
+    def note(self, source: ChunkedPage, unit: Unit) -> None:
+        """Take account of a unit that has been chosen."""
+        site = site_of(source.page.url)
+        for row, (document, _) in enumerate(self._pieces):
+            is_in_third_language = document.language not in (source.language, self._question_language)
+            if is_in_third_language and site_of(document.page.url) == site:  # so it is probably a translation
+                self.novelty[row] = 0
+        for start, end in unit:
+            for leaf in source.leaves_in(start, end):
+                self._note_text(source, max(start, leaf.start), min(end, leaf.end))
+
+    def _note_text(self, source: ChunkedPage, start: int, end: int) -> None:
         text = source.text[start:end]
         said = words_of(text)
         for row, ((document, piece), words) in enumerate(zip(self._pieces, self._words, strict=True)):
@@ -52,13 +64,6 @@ class Redundancy:
             novelty = (_REPEAT_SHARE - shared) / (_REPEAT_SHARE - _MIN_SHARE)
             if novelty < self.novelty[row] and not _disagrees(words, said):
                 self.novelty[row] = max(novelty, 0)
-
-    def note_source(self, source: ChunkedPage, question_language: str) -> None:
-        """Take account of a page that is quoted: a page of its site in a third language is probably a translation."""
-        site = site_of(source.page.url)
-        for row, (document, _) in enumerate(self._pieces):
-            if document.language not in (source.language, question_language) and site_of(document.page.url) == site:
-                self.novelty[row] = 0
 
     def _weight(self, words: frozenset[str]) -> float:
         return math.fsum(map(self._weights.__getitem__, words))

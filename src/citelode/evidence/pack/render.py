@@ -78,11 +78,8 @@ def _prose(document: ChunkedPage, excerpt: LeafQuote) -> str:
 def _code(document: ChunkedPage, excerpt: LeafQuote) -> list[str]:
     block = excerpt.leaf.block
     margin = _margin(document.text, block.start)
-    if ">" in margin:
-        quote_marks = re.compile(rf"^(?:[ \t]*+>){{0,{margin.count('>')}}}", re.MULTILINE)
-        stretches = [quote_marks.sub("", _verbatim(document, span)) for span in excerpt.spans]
-    else:
-        stretches = [_verbatim(document, span) for span in excerpt.spans]
+    quote_marks = re.compile(rf"^(?:[ \t]*+>){{0,{margin.count('>')}}}", re.MULTILINE)  # of the quotations around it
+    stretches = [quote_marks.sub("", _verbatim(document, span)) for span in excerpt.spans]
     lines = _with_cuts(excerpt, _dedented(stretches))
 
     marker = margin.strip(" \t>")  # of a list item that opens with the code

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best
+from citelode.evidence.bm25 import Array, bm25, idf, matched_weight, shares_of_best, term_shares
 from citelode.evidence.chunks.document import ChunkedPage, PagePiece
 from citelode.evidence.chunks.leaves import announces
 from citelode.evidence.chunks.pieces import Piece
@@ -83,8 +83,7 @@ class QueryFeatures:
         self._subject_columns = pages[0].columns(subject)
         self._counts = np.concatenate([(page.in_context + page.in_name)[:, self._columns] for page in pages])
         self._weights = idf(self._counts)
-        smoothed_weights = idf(self._counts, _SMOOTHING_CHUNKS)
-        self._shares = smoothed_weights / smoothed_weights.sum()
+        self._shares = term_shares(self._counts, empty_rows=_SMOOTHING_CHUNKS)
         holders = sum(np.count_nonzero(page.whole_words, axis=0) for page in pages)
         self._is_unique_name = pages[0].mask(query.names) & (holders == 1)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from citelode.core.output import printed
 from citelode.core.site_part import SiteFilter
 from citelode.errors import UsageError
-from citelode.evidence.pack.compose import PackOptions
+from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.result import Evidence
 from citelode.operations.deep_search.gathering import Gathering
 from citelode.operations.deep_search.source import Call, Source

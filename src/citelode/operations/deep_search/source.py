@@ -111,7 +111,8 @@ class Failure(NamedTuple):
     error: ReadError
 
 
-class Progress(NamedTuple):
+@dataclass(frozen=True)
+class Progress:
     """How a call stands, over all of its sources."""
 
     read: Mapping[Candidate, Page]
@@ -122,8 +123,12 @@ class Progress(NamedTuple):
 
     def has_tried(self, url: str) -> bool:
         """Whether a page, under any of its spellings, was read or has failed."""
+        return page_key(url) in self._tried
+
+    @functools.cached_property
+    def _tried(self) -> set[str]:
         tried = [*self.read, *(failure.candidate for failure in self.failures)]
-        return any(page_key(str(candidate.location)) == page_key(url) for candidate in tried)
+        return {page_key(str(candidate.location)) for candidate in tried}
 
 
 class Account(NamedTuple):

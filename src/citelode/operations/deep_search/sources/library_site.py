@@ -70,8 +70,9 @@ class LibrarySiteSource(Source):
         """The address of the installed version's folder, or "". The site's own address shows where a version goes."""
         parts = urlsplit(url)
         folder = _VERSION_FOLDER.search(parts.path)
-        for spelling in _spellings(self._package.version) if folder else ():
-            assert folder
+        if not folder:
+            return ""
+        for spelling in _spellings(self._package.version):
             tried = f"{parts.scheme}://{parts.netloc}{parts.path[: folder.start()]}{spelling}/"
             try:
                 if folder[0] == spelling or (await _final_address(call, tried)).startswith(tried):
