@@ -27,7 +27,7 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
 
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(document.data)) as image:
-            count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # a GIF's frames are no pages
             pages = range(1, count + 1)
             read = stretch.read_stretch(pages, lambda page: _pixels(image, page), options)
     except Image.DecompressionBombError:
@@ -40,7 +40,7 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
     if count == 1 and read.unread:
         raise ReadError("there was no time left to read the image by OCR", advice="Try again", kind="timeout")
 
-    sheets = [read.sheets.get(page) or Sheet(0) for page in pages]
+    sheets = [read.sheets.get(page, Sheet()) for page in pages]
     # With several pages it is read like a PDF, by its page marks.
     page = write(sheets, keep_margins=True, kind="pdf" if count > 1 else "image")
     notice = "; ".join(read.notes(options.first_ocr_page))

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from citelode.convert.ocr import engine
@@ -13,29 +13,25 @@ from citelode.convert.pdf.model import Sheet
 _MAX_PAGES = 10  # about as much text as one call returns
 _FIRST_PAGE_SECONDS = 5.0  # a full page on one core, with loading the models
 _SAFETY = 1.5  # the next page may be fuller than the slowest so far
-_MAX_RANGES = 12
+_MAX_RANGES = 12  # that a note lists
 
 
 @dataclass(slots=True)
 class Stretch:
-    """Pages count from one."""
+    """What OCR made of a scan in one call. Pages count from one."""
 
     sheets: dict[int, Sheet] = field(default_factory=dict)
     """The pages in which text was found."""
     unread: tuple[int, ...] = ()
     """The pages that another call could read."""
 
-    def notes(self, first_page: int) -> list[str]:
-        notes = []
+    def notes(self, first_page: int) -> Iterator[str]:
         if self.sheets:
-            notes.append(f"OCR read {named(self.sheets)}, so some characters may be wrong")
-        later = [page for page in self.unread if page >= first_page]
-        earlier = [page for page in self.unread if page < first_page]
-        if later:
-            notes.append(f"OCR has yet to read {named(later)}: add #page={later[0]} to the address")
-        if earlier:
-            notes.append(f"the scanned text before this stretch begins at #page={earlier[0]}")
-        return notes
+            yield f"OCR read {named(self.sheets)}, so some characters may be wrong"
+        if later := [page for page in self.unread if page >= first_page]:
+            yield f"OCR has yet to read {named(later)}: add #page={later[0]} to the address"
+        if self.unread and self.unread[0] < first_page:
+            yield f"the scanned text before this stretch begins at #page={self.unread[0]}"
 
 
 def is_available(options: ConvertOptions) -> bool:

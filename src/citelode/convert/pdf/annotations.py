@@ -3,7 +3,7 @@
 import ctypes
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import quote
 
 import numpy as np
@@ -23,16 +23,6 @@ _WEB_ADDRESS = re.compile(rb"\s*+(?:https?|ftp|mailto):", re.IGNORECASE)
 _ONE_LINE_EMS = 2.4  # a taller field is for several lines
 
 
-class LinkArea(NamedTuple):
-    """A link to the web, and the box that it covers."""
-
-    address: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-
-
 @dataclass(slots=True)
 class Annotations:
     """The annotations of one page that bear on its words."""
@@ -41,7 +31,8 @@ class Annotations:
     """Each value, where its field stands."""
     strike_outs: list[Rule] = field(default_factory=list)
     """The line through each stretch of text that is marked as struck out."""
-    links: list[LinkArea] = field(default_factory=list)
+    links: dict[tuple[float, ...], str] = field(default_factory=dict)
+    """The address of each link to the web, by the box that it covers."""
 
 
 def read_annotations(page: Any, view: View, sheet: Sheet, *, with_links: bool) -> Annotations:
@@ -53,7 +44,7 @@ def read_annotations(page: Any, view: View, sheet: Sheet, *, with_links: bool) -
             subtype = pdfium.FPDFAnnot_GetSubtype(annotation)
             if subtype == pdfium.FPDF_ANNOT_LINK:
                 if with_links and (address := _address(annotation, page.pdf)):
-                    found.links.append(LinkArea(address, *_box(annotation, view)))
+                    found.links[_box(annotation, view)] = address
             elif subtype != pdfium.FPDF_ANNOT_POPUP and not pdfium.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
                 _read_markup(annotation, page.pdf.formenv, view, sheet, found)
         finally:
@@ -89,10 +80,9 @@ def _address(annotation: Any, document: Any) -> str:
     return quote(buffer.value.strip(), safe="%/:?#@!$&'*+,;=") if _WEB_ADDRESS.match(buffer.value) else ""
 
 
-def _box(annotation: Any, view: View) -> list[float]:
+def _box(annotation: Any, view: View) -> tuple[float, ...]:
     corners = bulk.outputs("FPDFAnnot_GetRect", [bulk.address_of(annotation)], np.float32, 4, is_struct=True)
-    box: list[float] = view.boxes(corners)[0].tolist()
-    return box
+    return tuple(view.boxes(corners)[0].tolist())
 
 
 def _field_span(value: str, annotation: Any, view: View) -> TextSpan:

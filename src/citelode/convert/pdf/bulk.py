@@ -7,7 +7,7 @@ PDFium's own work, so here the same functions are called with plain addresses, a
 import ctypes
 import functools
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def address_of(handle: Any) -> int:
 
 
 @functools.cache
-def function(name: str) -> Callable[..., Any]:
+def function(name: str) -> Any:
     """The PDFium function of this name, with an integer in the place of each pointer."""
     bound = getattr(pdfium, name)
     types = [ctypes.c_void_p if hasattr(each, "contents") else each for each in (bound.restype, *bound.argtypes)]
@@ -33,32 +33,31 @@ def function(name: str) -> Callable[..., Any]:
 
 @functools.cache
 def _untyped(name: str) -> Callable[..., Any]:
-    """With no declared types, ctypes passes each argument as it is, which saves a third of a call's time."""
-    return ctypes.PYFUNCTYPE(None)(address_of(getattr(pdfium, name)))
+    """With no declared types, ctypes passes each argument as it is, which halves a call's time."""
+    return ctypes.PYFUNCTYPE(function(name).restype)(address_of(getattr(pdfium, name)))
 
 
-def results(name: str, *arguments: int | Sequence[int]) -> list[Any]:
-    """What the function returns in each call. An integer, such as a page's address, is the same in all of them."""
-    return list(map(function(name), *(itertools.repeat(each) if isinstance(each, int) else each for each in arguments)))
+def results(name: str, items: Sequence[int], owner: int = 0, *more: Iterable[Any]) -> list[Any]:
+    """What the function returns for each item. The items are addresses, or indexes into `owner`, such as a page.
+
+    Each of `more` gives one further argument for each call.
+    """
+    as_pointer = ctypes.c_void_p.from_param
+    subjects = (itertools.repeat(as_pointer(owner)), items) if owner else (map(as_pointer, items),)
+    return list(map(_untyped(name), *subjects, *more))
 
 
 def outputs(
     name: str, items: Sequence[int], dtype: type, fields: int, owner: int = 0, *, is_struct: bool = False
 ) -> Array:
-    """What the function writes for each item, through one pointer for each field or one to a struct.
-
-    The items are addresses, or indexes into `owner`.
-    """
+    """What the function writes for each item, through one pointer for each field or one to a struct."""
     array: Array = np.zeros((len(items), fields), dtype)
     start = itertools.repeat(ctypes.c_char.from_address(array.ctypes.data))
     pointers = [
         map(ctypes.byref, start, range(field * array.itemsize, array.nbytes, fields * array.itemsize))
         for field in range(1 if is_struct else fields)
     ]
-    subjects: list[Any] = (
-        [itertools.repeat(ctypes.c_void_p.from_param(owner)), items] if owner else [map(ctypes.c_void_p, items)]
-    )
-    list(map(_untyped(name), *subjects, *pointers))
+    results(name, items, owner, *pointers)
     return array
 
 

@@ -15,6 +15,7 @@ from citelode.convert.pdf.vertical import vertical_lines
 _ANGLE_SAMPLES = 15  # enough to outvote a stamp in the margin
 _HYPHEN_IN_TEXT, _HYPHEN_AS_CHARACTER = 0xFFFE, 0x02  # PDFium's marks for a hyphen that ends a line
 _SOFT_HYPHEN = 0xAD
+# Tables by code point. One past their end is clipped to the last entry, which is false.
 _IS_SPACE = np.zeros(0x10000, bool)
 _IS_SPACE[[0, *b" \t\r\n", 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF]] = True
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
@@ -24,7 +25,7 @@ _ACCENTS = str.maketrans(_SPACING_ACCENTS, _COMBINING_ACCENTS)
 _IS_ACCENT = np.zeros(0x10000, bool)
 _IS_ACCENT[list(_ACCENTS)] = True
 _ACCENT_REACH = 100  # characters, which is a line
-_SIGNS = tuple(map(ord, "+-−"))
+_SIGNS = list(map(ord, "+-−"))
 # In heights of a character's box.
 _MAX_RAISED_WIDTH = 0.4  # an ordinary digit is wider
 _TOUCHING = 0.12  # a space is wider
@@ -50,6 +51,7 @@ class Characters:
     """Most of the page's text is vertical."""
 
     def add_vertical(self, text: str, index: int, corners: Array) -> None:
+        """Append a line, whose first character has PDFium's `index`."""
         points = corners.reshape(-1, 2)
         self.ink = np.append(self.ink, len(self.text) + 1)
         self.indexes = np.append(self.indexes, index)
@@ -60,13 +62,12 @@ class Characters:
 
 def read_characters(text_page: int, bounds: Bounds) -> tuple[Characters, View]:
     """The characters, and the page as it is turned to read most of them."""
-    view = View(bounds, _usual_quarter_turns(text_page))
     codes = _codes(text_page)
-    ink = np.flatnonzero(~_IS_SPACE[np.minimum(codes, 0xFFFF)])
+    view = View(bounds, _usual_quarter_turns(text_page, len(codes)))
+    ink = np.flatnonzero(~_IS_SPACE.take(codes, mode="clip"))
     corners = bulk.outputs("FPDFText_GetLooseCharBox", ink.tolist(), np.float32, 4, text_page, is_struct=True)
     boxes = view.boxes(corners)
-    for index in _raised_glyphs(text_page, codes, ink, boxes, view):
-        codes[index] = _SUPERSCRIPTS[int(codes[index])]
+    _raise_glyphs(text_page, codes, ink, boxes, view)
     if bidi.has_right_to_left(text := _decoded(codes)):
         order = bidi.visual_order(text, ink, boxes[:, ::2].mean(axis=1))
         codes[ink], corners, boxes = codes[ink[order]], corners[order], boxes[order]
@@ -94,26 +95,25 @@ def _vertical_text(codes: Array, indexes: Array) -> str:
     return _decoded(np.insert(codes[indexes], np.flatnonzero(has_space) + 1, ord(" ")))
 
 
-def _usual_quarter_turns(text_page: int) -> int:
+def _usual_quarter_turns(text_page: int, count: int) -> int:
     """The direction of most of the text, by a sample of it."""
-    count = bulk.function("FPDFText_CountChars")(text_page)
     sample = range(0, count, count // _ANGLE_SAMPLES + 1)
     drawn = [index for index in sample if not bulk.function("FPDFText_IsGenerated")(text_page, index)]
-    clockwise_angles = bulk.results("FPDFText_GetCharAngle", text_page, drawn)
-    turns = [round(-angle / (math.pi / 2)) % 4 for angle in clockwise_angles if math.isfinite(angle)]
-    return int(statistics.mode(turns or [0]))
+    clockwise_angles = bulk.results("FPDFText_GetCharAngle", drawn, text_page)
+    turns: list[int] = [round(-angle / (math.pi / 2)) % 4 for angle in clockwise_angles if math.isfinite(angle)]
+    return statistics.mode(turns or [0])
 
 
 def _join_accents(codes: Array, ink: Array, boxes: Array, is_kept: Array) -> None:
     """TeX draws an accent as a glyph of its own. Give it to the letter that it stands over or under."""
     left, top, right, bottom = boxes.T
-    for accent in np.flatnonzero(_IS_ACCENT[np.minimum(codes[ink], 0xFFFF)]).tolist():
+    for accent in np.flatnonzero(_IS_ACCENT.take(codes[ink], mode="clip")).tolist():
         # PDFium sorts a line by where its pieces begin, so the accent may follow the rest of its letter's piece.
         near = np.arange(max(accent - _ACCENT_REACH, 0), min(accent + 2, len(ink)))
         x, y = (left[accent] + right[accent]) / 2, (top[accent] + bottom[accent]) / 2
         for letter in near[(left[near] < x) & (x < right[near]) & (top[near] < y) & (y < bottom[near])].tolist():
             plain = chr(codes[ink[letter]]).replace("ı", "i")
-            accented = unicodedata.normalize("NFC", plain + chr(_ACCENTS[int(codes[ink[accent]])]))
+            accented = unicodedata.normalize("NFC", plain + chr(_ACCENTS[codes[ink[accent]]]))
             if plain.isalpha() and len(accented) == 1:
                 codes[ink[letter]] = ord(accented)
                 before, after = max(accent - 1, 0), min(accent + 1, len(ink) - 1)
@@ -123,8 +123,8 @@ def _join_accents(codes: Array, ink: Array, boxes: Array, is_kept: Array) -> Non
                 break
 
 
-def _raised_glyphs(text_page: int, codes: Array, ink: Array, boxes: Array, view: View) -> list[int]:
-    """The indexes of digits, and signs before them, that are set in a font's own superscript glyphs.
+def _raise_glyphs(text_page: int, codes: Array, ink: Array, boxes: Array, view: View) -> None:
+    """Make superscripts of the digits, and signs before them, that are set in a font's own superscript glyphs.
 
     Typst and InDesign use those. They have the size and baseline of the text and map to plain digits, so only their
     outlines tell 10⁶ from 106.
@@ -135,13 +135,13 @@ def _raised_glyphs(text_page: int, codes: Array, ink: Array, boxes: Array, view:
     is_narrow = right - left < _MAX_RAISED_WIDTH * heights
     digits = np.flatnonzero(is_narrow & (inked >= ord("0")) & (inked <= ord("9")))
     if not len(digits):
-        return []
+        return
     digits = digits[_rises(text_page, ink[digits], view) > _MIN_RISE * heights[digits]]
     before = digits[digits > 0] - 1
     signs = before[np.isin(inked[before], _SIGNS)]
     signs = signs[_rises(text_page, ink[signs], view) > _MIN_SIGN_RISE * heights[signs]]
-    indexes: list[int] = ink[np.concatenate([digits, signs])].tolist()
-    return indexes
+    for index in ink[[*digits, *signs]]:
+        codes[index] = _SUPERSCRIPTS[codes[index]]
 
 
 def _rises(text_page: int, indexes: Array, view: View) -> Array:
@@ -158,13 +158,13 @@ def _codes(text_page: int) -> Array:
     written = bulk.function("FPDFText_GetText")(text_page, 0, count, units.ctypes.data) - 1
     codes = units[:count].astype("<u4")
     if written != count:  # the text leaves some characters out, so its offsets are not their indexes
-        codes = np.array(bulk.results("FPDFText_GetUnicode", text_page, range(count)), "<u4")
+        codes = np.array(bulk.results("FPDFText_GetUnicode", range(count), text_page), "<u4")
         for index in np.flatnonzero(codes == _HYPHEN_AS_CHARACTER).tolist():
             if bulk.function("FPDFText_IsHyphen")(text_page, index):
                 codes[index] = _HYPHEN_IN_TEXT
     codes[(codes == _HYPHEN_IN_TEXT) | (codes == _SOFT_HYPHEN)] = ord("-")
     # A glyph that its font maps to no character must leave a mark, since it may be a sign or a digit.
-    is_control = (codes < ord(" ")) & ~_IS_SPACE[np.minimum(codes, 0xFFFF)]
+    is_control = (codes < ord(" ")) & ~_IS_SPACE.take(codes, mode="clip")
     codes[is_control | (codes > 0x10FFFF)] = ord("\N{REPLACEMENT CHARACTER}")
     return codes
 

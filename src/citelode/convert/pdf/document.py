@@ -3,12 +3,14 @@
 import dataclasses
 import datetime
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
 from citelode.convert.ocr import engine, stretch
 from citelode.convert.options import ConvertOptions
-from citelode.convert.pdf.file import PdfFile, opened
+from citelode.convert.pdf import file as pdf_file
 from citelode.convert.pdf.model import Sheet
 from citelode.convert.pdf.writer import write
 from citelode.core.page import Page
@@ -37,26 +39,26 @@ _MIN_OUTLINES = 200  # paths on a page whose letters were turned into drawings
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
     read = stretch.Stretch()
-    with opened(document.data, with_links=options.links) as file:
-        title, author, created = map(file.metadata, ("Title", "Author", "CreationDate"))
-        found = {page: file.sheet(page - 1) for page in range(1, len(file) + 1)}
-        left_out = _left_out(file, found, options)
-        scans = [page for page, sheet in found.items() if sheet and _is_scan(sheet)]
+    with pdf_file.opened(document.data) as file:
+        title, author, created = (pdf_file.metadata(file, key) for key in (b"Title", b"Author", b"CreationDate"))
+        found = dict(enumerate(pdf_file.read_sheets(file, with_links=options.links), 1))
+        left_out = list(_left_out(file, found, options))
+        scans = [page for page, sheet in found.items() if _is_scan(sheet)]
         if scans and stretch.is_available(options):
-            read = stretch.read_stretch(scans, lambda page: file.picture(page - 1, engine.LONGEST_SIDE), options)
-    sheets = [read.sheets.get(page) or sheet or Sheet(0) for page, sheet in found.items()]
+            read = stretch.read_stretch(
+                scans, lambda page: pdf_file.picture(file, page - 1, engine.LONGEST_SIDE), options
+            )
+    sheets = list((found | read.sheets).values())
     if not read.unread and not any(sheet.spans or sheet.turned for sheet in sheets):
         raise _no_text(options, left_out)
 
     written = write(sheets, keep_margins=options.scope != "main")
-    if _is_made_up(title[:_MAX_TITLE_CHARS], written):
-        title = written.title
     page = dataclasses.replace(
         written,
-        title=title,
+        title=written.title if _is_made_up(title[:_MAX_TITLE_CHARS], written) else title,
         author=author,
         date=_date(created),
-        notice="; ".join(read.notes(options.first_ocr_page) + _notes(found, scans, read) + left_out),
+        notice="; ".join([*read.notes(options.first_ocr_page), *_without_text(found, scans, read), *left_out]),
         unread_pages=read.unread,
     )
     return Conversion(page)
@@ -80,36 +82,28 @@ def _is_scan(sheet: Sheet) -> bool:
     return is_stamp and sheet.picture_share > _WHOLE_PAGE_SHARE
 
 
-def _notes(found: dict[int, Sheet | None], scans: list[int], read: stretch.Stretch) -> list[str]:
+def _without_text(sheets: dict[int, Sheet], scans: list[int], read: stretch.Stretch) -> Iterator[str]:
     """Name the pages that gave no text, but for those that OCR has yet to read."""
-    damaged = [page for page, sheet in found.items() if sheet is None]
-    blank = {page for page, sheet in found.items() if sheet and not sheet.spans and not sheet.turned}
-    without_text = blank.union(scans).difference(read.sheets, read.unread)
-    notes = []
-    if damaged:
-        notes.append(f"the file is damaged at {stretch.named(damaged)}")
-    if without_text:
-        notes.append(f"no text was found on {stretch.named(without_text)} of {len(found)}")
-    if scans and not engine.is_installed():
-        notes[-1] += f", which may be scanned. {engine.ADVICE}"
-    return notes
+    if damaged := [page for page, sheet in sheets.items() if sheet.is_damaged]:
+        yield f"the file is damaged at {stretch.named(damaged)}"
+    blank = {page for page, sheet in sheets.items() if not (sheet.spans or sheet.turned)}
+    if pages := blank.union(scans).difference(damaged, read.sheets, read.unread):
+        advice = f", which may be scanned. {engine.ADVICE}" if scans and not engine.is_installed() else ""
+        yield f"no text was found on {stretch.named(pages)} of {len(sheets)}{advice}"
 
 
-def _left_out(file: PdfFile, found: dict[int, Sheet | None], options: ConvertOptions) -> list[str]:
+def _left_out(file: Any, sheets: dict[int, Sheet], options: ConvertOptions) -> Iterator[str]:
     """Name what the file holds besides the printed text of its pages."""
-    sheets = {page: sheet for page, sheet in found.items() if sheet}
-    notes = []
-    if names := file.attachments() + [name for sheet in sheets.values() for name in sheet.attachments]:
-        notes.append(f"its attached files were not read: {one_line(', '.join(names), _MAX_NAMES_CHARS)}")
-    if file.is_dynamic_form():
-        notes.append("it is an XFA form, whose own text and values were not read")
+    if names := pdf_file.attachments(file) + [name for sheet in sheets.values() for name in sheet.attachments]:
+        yield f"its attached files were not read: {one_line(', '.join(names), _MAX_NAMES_CHARS)}"
+    if pdf_file.is_dynamic_form(file):
+        yield "it is an XFA form, whose own text and values were not read"
     if options.scope == "main" and (pages := [page for page, sheet in sheets.items() if sheet.comments]):
-        notes.append(f"the comments on {stretch.named(pages)} are left out, and scope=page has them")
+        yield f"the comments on {stretch.named(pages)} are left out, and scope=page has them"
     if pages := [page for page, sheet in sheets.items() if sheet.has_typed_notes]:
-        notes.append(f"some text on {stretch.named(pages)} was typed over the page afterwards")
+        yield f"some text on {stretch.named(pages)} was typed over the page afterwards"
     if pages := [page for page, sheet in sheets.items() if sheet.has_hidden_text]:
-        notes.append(f"text that no reader would see on {stretch.named(pages)} is left out")
-    return notes
+        yield f"text that no reader would see on {stretch.named(pages)} is left out"
 
 
 def _no_text(options: ConvertOptions, left_out: list[str]) -> ReadError:

@@ -3,14 +3,14 @@
 import itertools
 import math
 from collections import defaultdict
-from typing import NamedTuple
 
 import numpy as np
 import pypdfium2.raw as pdfium
 
 from citelode.convert.pdf import bulk
 from citelode.convert.pdf.bulk import Array
-from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.fonts import keep_text_without_glyphs
+from citelode.convert.pdf.geometry import View, in_any_pair
 from citelode.convert.pdf.model import Rule, Sheet
 
 _MAX_RULE_WIDTH = 4.0  # points; a wider stroke is shading
@@ -24,19 +24,7 @@ _PAPER = 245  # a colour with red, green and blue all above this is white to the
 _MAX_SEGMENTS = 4000
 _MAX_RULES = 600
 _MAX_FORM_DEPTH = 8  # a damaged form may hold itself
-_NO_BOXES = np.zeros((0, 4))
-
-
-class Paint(NamedTuple):
-    """What may stand behind text, or hide it."""
-
-    backdrops: Array
-    """The boxes of all that is not white, on which white text can be seen."""
-    shapes: Array
-    """The boxes of all filled shapes."""
-    shape_turns: Array
-    turns: dict[int, float]
-    """When each object is painted, by its address. A later one covers an earlier."""
+_NO_CORNERS = np.zeros((0, 4), np.float32)
 
 
 def is_white(colours: Array) -> Array:
@@ -45,86 +33,87 @@ def is_white(colours: Array) -> Array:
     return white
 
 
-def read_drawings(page: int, view: View) -> tuple[Sheet, Paint]:
-    """The sheet has no text yet."""
-    collector = _Collector()
-    count = bulk.function("FPDFPage_CountObjects")(page)
-    collector.add(bulk.results("FPDFPage_GetObject", page, range(count)), [])
-    images = _boxes(collector.images, view)
-    left, top, right, bottom = _boxes(collector.strokes, view).T
-    widths, heights = right - left, bottom - top
-    level = np.array([(top + bottom) / 2, left, right])[:, (heights <= _MAX_RULE_WIDTH) & (widths > heights)]
-    upright = np.array([(left + right) / 2, top, bottom])[:, (widths <= _MAX_RULE_WIDTH) & (heights > widths)]
-    sheet = Sheet(
-        view.size[1],
-        horizontals=_joined(*level),
-        verticals=_joined(*upright),
-        bars=_bars(level),
-        picture_share=float((images[:, 2:] - images[:, :2]).prod(axis=1).sum() / max(math.prod(view.size), 1)),
-        path_count=collector.path_count,
-    )
-    backdrops = _boxes(collector.fills + collector.images, view)
-    return sheet, Paint(backdrops, _boxes(collector.shapes, view), np.array(collector.shape_turns), collector.turns)
+class Drawings:
+    """The objects of a page that are not text. Each list holds arrays of corners, in the file's coordinates."""
 
-
-class _Collector:
-    """Gathers arrays of corners, in the file's coordinates."""
-
-    def __init__(self) -> None:
-        self.strokes: list[Array] = []
-        self.fills: list[Array] = []
-        self.images: list[Array] = []
-        self.shapes: list[Array] = []
-        self.shape_turns: list[float] = []
+    def __init__(self, page: int) -> None:
+        self._strokes = [_NO_CORNERS]
+        self._images = [_NO_CORNERS]
+        self.backdrops = [_NO_CORNERS]
+        """All that is not white, on which white text can be seen."""
+        self.shapes = [_NO_CORNERS]
+        """All filled shapes, which may hide text."""
         self.turns: dict[int, float] = {}
-        self.path_count = 0
+        """When each object is painted, by its address. A later one covers an earlier."""
+        self.shape_turns: list[float] = []
+        self._path_count = 0
         self._segments_left = _MAX_SEGMENTS
+        count = bulk.function("FPDFPage_CountObjects")(page)
+        self._add(bulk.results("FPDFPage_GetObject", range(count), page), [])
 
-    def add(self, objects: list[int], matrices: list[Array], start: float = 0, length: float = 1) -> None:
+    def sheet(self, view: View) -> Sheet:
+        """The page with its rules, and no text yet."""
+        left, top, right, bottom = view.boxes(*self._images).T
+        picture_area = float((right - left) @ (bottom - top))
+        left, top, right, bottom = view.boxes(*self._strokes).T
+        widths, heights = right - left, bottom - top
+        level = np.array([(top + bottom) / 2, left, right])[:, (heights <= _MAX_RULE_WIDTH) & (widths > heights)]
+        upright = np.array([(left + right) / 2, top, bottom])[:, (widths <= _MAX_RULE_WIDTH) & (heights > widths)]
+        return Sheet(
+            view.size[1],
+            horizontals=_joined(*level),
+            verticals=_joined(*upright),
+            bars=_bars(level),
+            picture_share=picture_area / max(math.prod(view.size), 1),
+            path_count=self._path_count,
+        )
+
+    def _add(self, objects: list[int], matrices: list[Array], start: float = 0, length: float = 1) -> None:
         """`matrices` are those of the form objects that these stand in, from the inside out.
 
         The objects share out the turns from `start` on, so that those of a form fall within its own.
         """
+        fonts = bulk.results("FPDFTextObj_GetFont", objects)
+        keep_text_without_glyphs(objects, fonts)
+        drawn = [each for each, font in zip(objects, fonts, strict=True) if not font]
+        by_type = defaultdict(list)
+        for each, object_type in zip(drawn, bulk.results("FPDFPageObj_GetType", drawn), strict=True):
+            by_type[object_type].append(each)
         step = length / (len(objects) + 1)
-        types = np.frombuffer(bytes(bulk.results("FPDFPageObj_GetType", objects)), np.uint8)
-        by_type: dict[int, list[int]] = defaultdict(list)
-        for index in np.flatnonzero(types != pdfium.FPDF_PAGEOBJ_TEXT).tolist():  # some files have one for each letter
-            by_type[int(types[index])].append(objects[index])
-        if by_type or matrices:  # text alone covers nothing
+        if drawn or matrices:  # text alone covers nothing, and some files have an object for each letter
             self.turns.update(zip(objects, itertools.count(start + step, step), strict=False))
         if paths := by_type[pdfium.FPDF_PAGEOBJ_PATH]:
             self._add_paths(paths, matrices)
         if images := by_type[pdfium.FPDF_PAGEOBJ_IMAGE]:
-            self.images.append(_bounds(images, matrices))
-        if shadings := by_type[pdfium.FPDF_PAGEOBJ_SHADING]:
-            self.fills.append(_bounds(shadings, matrices))
+            self._images.append(_bounds(images, matrices))
+        if coloured := images + by_type[pdfium.FPDF_PAGEOBJ_SHADING]:
+            self.backdrops.append(_bounds(coloured, matrices))
         if len(matrices) < _MAX_FORM_DEPTH:
             for form in by_type[pdfium.FPDF_PAGEOBJ_FORM]:
                 count = bulk.function("FPDFFormObj_CountObjects")(form)
-                inside = bulk.results("FPDFFormObj_GetObject", form, range(count))
-                self.add(inside, [_matrix(form), *matrices], self.turns[form], step)
+                inside = bulk.results("FPDFFormObj_GetObject", range(count), form)
+                self._add(inside, [_matrix(form), *matrices], self.turns[form], step)
 
     def _add_paths(self, paths: list[int], matrices: list[Array]) -> None:
-        self.path_count += len(paths)
+        self._path_count += len(paths)
         corners = _bounds(paths, matrices)
-        is_thin = np.abs(corners[:, :2] - corners[:, 2:]).min(axis=1) <= _MAX_RULE_WIDTH
-        self.strokes.append(corners[is_thin])
-        shapes = [paths[index] for index in np.flatnonzero(~is_thin).tolist()]
+        is_thin = abs(corners[:, :2] - corners[:, 2:]).min(axis=1) <= _MAX_RULE_WIDTH
+        self._strokes.append(corners[is_thin])
+        shapes = list(itertools.compress(paths, ~is_thin))
         if not shapes:
             return
         corners = corners[~is_thin]
         is_filled, is_stroked = bulk.outputs("FPDFPath_GetDrawMode", shapes, np.int32, 2).T != 0
         colours = bulk.outputs("FPDFPageObj_GetFillColor", shapes, np.uint32, 4)
-        self.fills.append(corners[is_filled & ~is_white(colours)])
+        self.backdrops.append(corners[is_filled & ~is_white(colours)])
         self.shapes.append(corners[is_filled])
         self.shape_turns += [self.turns[shape] for shape in itertools.compress(shapes, is_filled)]
-        segment_counts = np.array(bulk.results("FPDFPath_CountSegments", shapes))
-        # One path may draw a whole grid, as strokes or as many thin rectangles. One filled rectangle is only shading.
-        for index in np.flatnonzero(is_stroked | (segment_counts > _RECTANGLE_SEGMENTS)).tolist():
-            count = int(segment_counts[index])
-            if 1 < count <= self._segments_left:
+        counts = bulk.results("FPDFPath_CountSegments", shapes)
+        for shape, count, has_outline in zip(shapes, counts, is_stroked, strict=True):
+            # One path may draw a whole grid, as strokes or as many thin rectangles. One filled rectangle is shading.
+            if (has_outline or count > _RECTANGLE_SEGMENTS) and 1 < count <= self._segments_left:
                 self._segments_left -= count
-                self.strokes.append(_straight_segments(shapes[index], count, matrices))
+                self._strokes.append(_straight_segments(shape, count, matrices))
 
 
 def _bounds(objects: list[int], matrices: list[Array]) -> Array:
@@ -143,14 +132,10 @@ def _placed(corners: Array, matrices: list[Array]) -> Array:
 
 
 def _straight_segments(path: int, count: int, matrices: list[Array]) -> Array:
-    segments = bulk.results("FPDFPath_GetPathSegment", path, range(count))
+    segments = bulk.results("FPDFPath_GetPathSegment", range(count), path)
     points = bulk.outputs("FPDFPathSegment_GetPoint", segments, np.float32, 2)
     is_line = np.array(bulk.results("FPDFPathSegment_GetType", segments[1:])) == pdfium.FPDF_SEGMENT_LINETO
     return _placed(np.hstack([points[:-1], points[1:]])[is_line], [_matrix(path), *matrices])
-
-
-def _boxes(corners: list[Array], view: View) -> Array:
-    return view.boxes(np.concatenate(corners)) if corners else _NO_BOXES
 
 
 def _bars(level: Array) -> list[Rule]:
@@ -159,9 +144,8 @@ def _bars(level: Array) -> list[Rule]:
         return []
     level = level[:, np.lexsort((level[1], level[0].round()))]
     positions, starts, ends = level
-    goes_on = (np.abs(np.diff(positions)) < _MAX_BAR_GAP) & (np.abs(starts[1:] - ends[:-1]) < _MAX_BAR_GAP)
-    is_bar = ~(np.append(goes_on, False) | np.append(False, goes_on))
-    return list(map(Rule, *level[:, is_bar].tolist()))
+    goes_on = (abs(np.diff(positions)) < _MAX_BAR_GAP) & (abs(starts[1:] - ends[:-1]) < _MAX_BAR_GAP)
+    return list(map(Rule, *level[:, ~in_any_pair(goes_on)].tolist()))
 
 
 def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:
@@ -170,8 +154,8 @@ def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:
         return []
     order = positions.argsort()
     positions = positions[order]
-    tracks = np.concatenate([[0], np.cumsum(np.diff(positions) > _SAME_POSITION)])
-    pieces = sorted(zip(tracks.tolist(), starts[order].tolist(), ends[order].tolist(), positions.tolist(), strict=True))
+    tracks = np.cumsum(np.diff(positions, prepend=0) > _SAME_POSITION)
+    pieces = sorted(np.array([tracks, starts[order], ends[order], positions]).T.tolist())
     rules: list[Rule] = []
     last_track = None
     for track, start, end, position in pieces:
@@ -180,5 +164,5 @@ def _joined(positions: Array, starts: Array, ends: Array) -> list[Rule]:
         elif end > rules[-1].end:
             rules[-1] = rules[-1]._replace(end=end)
         last_track = track
-    rules = [rule for rule in rules if rule.end - rule.start >= _MIN_RULE_LENGTH]
+    rules = [rule for rule in rules if rule.length >= _MIN_RULE_LENGTH]
     return sorted(rules) if len(rules) <= _MAX_RULES else []

@@ -1,4 +1,4 @@
-"""From PDF's coordinates, which run upwards, to a reader's."""
+"""Boxes on a page, many at a time: from PDF's coordinates, which run upwards, to a reader's."""
 
 from dataclasses import dataclass
 
@@ -34,8 +34,22 @@ class View:
             return right - x, y - bottom
         return top - y, right - x
 
-    def boxes(self, corners: Array) -> Array:
+    def boxes(self, *corners: Array) -> Array:
         """Each row of `corners` is the x and y of two opposite corners. Each box is its left, top, right and bottom."""
-        x0, y0 = self.points(corners[:, 0], corners[:, 1])
-        x1, y1 = self.points(corners[:, 2], corners[:, 3])
-        return np.array([np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)]).T
+        x0, y0, x1, y1 = np.concatenate(corners).T
+        one, other = self.points(x0, y0), self.points(x1, y1)
+        return np.concatenate([np.minimum(one, other), np.maximum(one, other)]).T
+
+
+def lie_in(boxes: Array, areas: Array) -> Array:
+    """For each area and each box, whether the middle of the box is in the area."""
+    x, y = (boxes[:, :2] + boxes[:, 2:]).T / 2
+    left, top, right, bottom = areas.T[:, :, None]
+    is_inside: Array = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
+    return is_inside
+
+
+def in_any_pair(pairs: Array) -> Array:
+    """`pairs` says something of each two neighbours in a row. Whether it holds for each, with either neighbour."""
+    in_pair: Array = np.append(pairs, False) | np.append(False, pairs)
+    return in_pair

@@ -84,6 +84,10 @@ class Rule(NamedTuple):
     start: float
     end: float
 
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
 
 class Bookmark(NamedTuple):
     """An entry of the file's outline, and the point on its page that it opens. Levels count from one."""
@@ -98,7 +102,7 @@ class Bookmark(NamedTuple):
 class Sheet:
     """One page of a PDF, or one picture."""
 
-    height: float
+    height: float = 0.0
     spans: list[TextSpan] = field(default_factory=list)
     turned: list[TextSpan] = field(default_factory=list)
     """Text at an angle to the rest, such as the label of an axis or a stamp in the margin."""
@@ -115,7 +119,9 @@ class Sheet:
     attachments: list[str] = field(default_factory=list)
     """The names of the files that are pinned to it."""
     has_typed_notes: bool = False
+    """Some of its text was typed over it afterwards."""
     has_hidden_text: bool = False
+    is_damaged: bool = False
     is_recognised: bool = False
     """Its text was read by OCR."""
 

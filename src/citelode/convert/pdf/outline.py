@@ -5,38 +5,29 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
-import pypdfium2
 import pypdfium2.raw as pdfium
 
 from citelode.convert.pdf import bulk
 from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.model import Bookmark
 
-_MAX_TITLE_CHARS = 300
+_MAX_TITLE_CHARS = 300  # some programs put a whole paragraph there
+_MAX_DEPTH = 50  # the outline is walked by recursion
 
 
-def read_outline(document: Any) -> dict[int, list[Bookmark]]:
+def read_outline(file: Any) -> dict[int, list[Bookmark]]:
     """The bookmarks of each page, by its index. Their points are in the file's coordinates, and NaN if not given."""
     outline: dict[int, list[Bookmark]] = defaultdict(list)
-    seen = set()  # a damaged outline may run in a circle
     waiting: list[tuple[str, int]] = []  # entries that only group others begin where the next one does
-    stack = [(pdfium.FPDFBookmark_GetFirstChild(document, None), 1)]
-    while stack:
-        entry, level = stack.pop()
-        if not entry or bulk.address_of(entry) in seen:
-            continue
-        seen.add(bulk.address_of(entry))
-        child = pdfium.FPDFBookmark_GetFirstChild(document, entry)
-        stack += [(pdfium.FPDFBookmark_GetNextSibling(document, entry), level), (child, level + 1)]
-
+    for entry in file.get_toc(_MAX_DEPTH):
         is_remote = pdfium.FPDFAction_GetType(pdfium.FPDFBookmark_GetAction(entry)) == pdfium.PDFACTION_REMOTEGOTO
-        target = pdfium.FPDFBookmark_GetDest(document, entry)
-        page = -1 if is_remote else pdfium.FPDFDest_GetDestPageIndex(document, target)
+        target = entry.get_dest()
+        page = target.get_index() if target and not is_remote else None
         title = bulk.text_of(pdfium.FPDFBookmark_GetTitle, entry)[:_MAX_TITLE_CHARS]
-        if title and (child or page >= 0):
-            waiting.append((title, level))
-        if page >= 0:
-            outline[page] += [Bookmark(*each, *_point(target, document)) for each in waiting]
+        if title and (page is not None or pdfium.FPDFBookmark_GetFirstChild(file, entry)):
+            waiting.append((title, entry.level + 1))
+        if page is not None:
+            outline[page] += [Bookmark(*each, *_point(target)) for each in waiting]
             waiting = []
     return outline
 
@@ -47,8 +38,8 @@ def seen_in(view: View, bookmark: Bookmark) -> Bookmark:
     return bookmark._replace(x=x, y=y)
 
 
-def _point(target: Any, document: Any) -> tuple[float, float]:
-    mode, numbers = pypdfium2.PdfDest(target, document).get_view()
+def _point(target: Any) -> tuple[float, float]:
+    mode, numbers = target.get_view()
     if mode == pdfium.PDFDEST_VIEW_XYZ and len(numbers) > 1:
         return numbers[0], numbers[1] or math.nan  # PDFium gives zero for a null
     if mode in (pdfium.PDFDEST_VIEW_FITH, pdfium.PDFDEST_VIEW_FITBH) and numbers:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from citelode.convert.pdf import visibility
-from citelode.convert.pdf.annotations import Annotations, LinkArea
+from citelode.convert.pdf.annotations import Annotations
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.characters import Characters
-from citelode.convert.pdf.drawings import Paint
-from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.drawings import Drawings
+from citelode.convert.pdf.geometry import View, in_any_pair, lie_in
 from citelode.convert.pdf.hyphens import UNSPACED
 from citelode.convert.pdf.model import WIDE_GAP, Rule, Sheet, TextSpan
 from citelode.convert.pdf.styles import read_styles
@@ -70,84 +70,82 @@ class Words:
             self._baseline[lines] = ((self._top + self._bottom) / 2 + self._size / 3)[lines]
         if styles.unpainted.any():
             self._even_out_text_layer()
-        self._y = self._baseline - self._size / 3  # the middle of the small letters
 
     def _even_out_text_layer(self) -> None:
         """OCR fits each word to its picture, and the jitter would pass for superscripts and for headings."""
         is_layer = self._styles.unpainted
         usual = np.median(self._size[is_layer])
-        self._size[is_layer & (np.abs(self._size / usual - 1) < _LAYER_SIZE_JITTER)] = usual
-        goes_on = is_layer[1:] & (np.abs(np.diff(self._baseline)) < usual / 2) & (np.diff(self._left) > 0)
+        self._size[is_layer & (abs(self._size / usual - 1) < _LAYER_SIZE_JITTER)] = usual
+        goes_on = is_layer[1:] & (abs(np.diff(self._baseline)) < usual / 2) & (np.diff(self._left) > 0)
         line = np.cumsum(np.append(0, ~goes_on))
         self._baseline = (np.bincount(line, self._baseline) / np.bincount(line))[line]
 
-    def fill(self, sheet: Sheet, page: Any, paint: Paint, annotations: Annotations) -> None:
+    def fill(self, sheet: Sheet, page: Any, drawings: Drawings, annotations: Annotations) -> None:
         """Give the sheet the spans that a reader can see."""
         styles = self._styles
         # A box that covers a word may be no higher than its letters.
         ink = [self._baseline - _ASCENT * self._size, self._baseline + _DESCENT * self._size]
         top, bottom = np.where(self._upright, ink, [self._top, self._bottom])
         boxes = np.array([self._left, top, self._right, bottom]).T
-        visible = visibility.visible(page, self._view, boxes, styles, paint, sheet.picture_share)
+        visible = visibility.visible(page, self._view, boxes, styles, drawings, sheet.picture_share)
         visible &= self._size > _MIN_LEGIBLE_POINTS
         after_rule = self._after_rule(sheet.verticals)
         after_space = np.append(True, self._starts[1:] > self._ends[:-1])
         # White space in the file says nothing of a word whose neighbour on the page was drawn at another time.
-        after_space[1:] &= (np.abs(np.diff(self._baseline)) < self._size[1:]) & (np.diff(self._left) > 0)
+        after_space[1:] &= (abs(np.diff(self._baseline)) < self._size[1:]) & (np.diff(self._left) > 0)
         struck = self._struck(sheet.horizontals + annotations.strike_outs)
         em = self._size.max()
-        if short_bars := [bar for bar in sheet.bars if bar.end - bar.start < em]:
+        if short_bars := [bar for bar in sheet.bars if bar.length < em]:
             self._fill_in_underscores(short_bars)
-        addresses = self._addresses(annotations.links)
+        links = np.zeros(len(boxes), int)  # each word's place in `addresses`
+        addresses = ["", *annotations.links.values()]
+        if areas := list(annotations.links)[: MAX_PAIRS // len(boxes)]:
+            for number, is_inside in enumerate(lie_in(boxes, np.array(areas)), 1):
+                links[is_inside] = number
         ends_span = np.where(self._upright[1:], self._ends_upright(after_space), self._ends_turned())
-        for trait in (visible, struck, addresses, self._upright, styles.bold, styles.monospaced):
+        for trait in (visible, struck, links, self._upright, styles.bold, styles.monospaced):
             ends_span |= trait[1:] != trait[:-1]
         if "√" in self._text:
             ends_span |= self._ends_with_bar(sheet.bars)[:-1]
         firsts = np.flatnonzero(np.append(True, ends_span | after_rule[1:]))
         lasts = np.append(firsts[1:], len(visible)) - 1
 
+        # Each span, by its first and last word.
         bounds = zip(self._starts[firsts].tolist(), self._ends[lasts].tolist(), strict=True)
         texts = [_cleaned(self._text[start:end]) for start, end in bounds]
-        for index in np.flatnonzero(struck[firsts]).tolist():
+        for index in np.flatnonzero(struck[firsts]):
             texts[index] = f"~~{texts[index]}~~"
-        for index in np.flatnonzero(addresses[firsts]).tolist():
-            texts[index] = _linked(texts[index], annotations.links[addresses[firsts[index]] - 1].address)
+        for index in np.flatnonzero(links[firsts]):
+            texts[index] = _linked(texts[index], addresses[links[firsts[index]]])
         edges = (np.minimum.reduceat(self._left, firsts), np.maximum.reduceat(self._right, firsts))
         traits = (self._baseline, self._size, styles.bold, styles.monospaced, after_space, after_rule)
         spans = map(TextSpan, texts, *(edge.tolist() for edge in edges), *(trait[firsts].tolist() for trait in traits))
-        is_level = (visible & self._upright)[firsts].tolist()
-        for index, span in enumerate(spans):
-            if is_level[index] and span.text:
+        for span, first, last in zip(spans, firsts.tolist(), lasts.tolist(), strict=True):
+            if not (visible[first] and span.text):
+                sheet.has_hidden_text |= any(map(str.isalnum, span.text))
+            elif self._upright[first]:
                 sheet.spans.append(span)
-            elif visible[firsts[index]] and span.text:
-                words = slice(firsts[index], lasts[index] + 1)
-                span.text = _LINE_BREAK_IN_WIDE_TEXT.sub("", span.text)
-                span.baseline = float(self._bottom[words].max())
-                span.height = span.baseline - float(self._top[words].min())
-                if span.height > 2 * span.size:  # a slanted line belongs where it begins
-                    span.right = min(span.right, span.left + 2 * span.size)
-                sheet.turned.append(span)
-            elif any(map(str.isalnum, span.text)):
-                sheet.has_hidden_text = True
+            else:
+                sheet.turned.append(self._as_turned(span, slice(first, last + 1)))
+
+    def _as_turned(self, span: TextSpan, words: slice) -> TextSpan:
+        """A span that stands at an angle has no baseline across the page, so it is placed by its words' boxes."""
+        span.text = _LINE_BREAK_IN_WIDE_TEXT.sub("", span.text)
+        span.baseline = float(self._bottom[words].max())
+        span.height = span.baseline - float(self._top[words].min())
+        if span.height > 2 * span.size:  # a slanted line belongs where it begins
+            span.right = min(span.right, span.left + 2 * span.size)
+        return span
 
     def _fill_in_underscores(self, bars: list[Rule]) -> None:
         """TeX draws the underscore of `tm_hour` as a rule, in a gap that PDFium takes for a space."""
         position, start, end = self._comparable(bars)
-        reach = _UNDERSCORE_REACH * self._size[1:, None]
-        is_between = (np.abs(start - self._right[:-1, None]) < reach) & (np.abs(end - self._left[1:, None]) < reach)
-        rise = self._baseline[1:, None] - position  # an underline is below the baseline
-        has_underscore = (is_between & (rise >= 0) & (rise < reach)).any(axis=1)
-        for word in np.flatnonzero(has_underscore & (self._starts[1:] == self._ends[:-1] + 1)).tolist():
+        reach = _UNDERSCORE_REACH * self._size[1:]
+        is_between = (abs(start - self._right[:-1]) < reach) & (abs(end - self._left[1:]) < reach)
+        rise = self._baseline[1:] - position  # an underline is below the baseline
+        has_underscore = (is_between & (rise >= 0) & (rise < reach)).any(axis=0)
+        for word in np.flatnonzero(has_underscore & (self._starts[1:] == self._ends[:-1] + 1)):
             self._text = f"{self._text[: self._ends[word]]}_{self._text[self._starts[word + 1] :]}"
-
-    def _addresses(self, links: list[LinkArea]) -> Array:
-        """For each word, the number of the link that it lies in, counting from one. Zero if there is none."""
-        numbers = np.zeros(len(self._left), int)
-        x, y = (self._left + self._right) / 2, (self._top + self._bottom) / 2
-        for number, (_, left, top, right, bottom) in enumerate(links[: MAX_PAIRS // len(x)], 1):
-            numbers[(left < x) & (x < right) & (top < y) & (y < bottom)] = number
-        return numbers
 
     def _ends_upright(self, after_space: Array) -> Array:
         """For each word but the last, whether the next one begins another span."""
@@ -155,13 +153,12 @@ class Words:
         gaps = (self._left[1:] - self._right[:-1]) / np.maximum(size, _MIN_LEGIBLE_POINTS)
         is_wide = gaps > WIDE_GAP
         # Justification stretches all the spaces of a line alike, which the gaps between cells seldom are.
-        is_equal = np.abs(np.diff(gaps)) < _EQUAL_GAPS
-        is_stretched = (np.append(is_equal, False) | np.append(False, is_equal))[: len(gaps)]
+        is_stretched = in_any_pair(abs(np.diff(gaps)) < _EQUAL_GAPS)[: len(gaps)]
         is_stretched &= is_wide & (gaps < _MAX_STRETCHED_SPACE) & ~self._styles.monospaced[1:]
         for index in np.flatnonzero(is_stretched).tolist():
             initials = (self._text[start] for start in self._starts[index : index + 3].tolist())
             is_wide[index] = not any(map(str.islower, initials))
-        is_shifted = (np.abs(np.diff(self._baseline)) > _SHIFT * size) | (np.abs(np.diff(self._size)) > _SHIFT * size)
+        is_shifted = (abs(np.diff(self._baseline)) > _SHIFT * size) | (abs(np.diff(self._size)) > _SHIFT * size)
         lacks_space = (gaps > _WORD_GAP) & ~after_space[1:]
         ends: Array = is_wide | is_shifted | lacks_space | (gaps < -_MAX_OVERLAP)
         return ends
@@ -176,42 +173,39 @@ class Words:
     def _ends_with_bar(self, bars: list[Rule]) -> Array:
         """Whether each word ends where a bar just above it does, as the last word under a root sign does."""
         position, _, end = self._comparable(bars)
-        size = self._size[:, None]
-        height = self._baseline[:, None] - position
-        is_above = (height > 0) & (height < _MAX_ROOT_HEIGHT * size)
-        ends: Array = (is_above & (np.abs(self._right[:, None] - end) < _WORD_GAP * size)).any(axis=1)
+        height = self._baseline - position
+        is_above = (height > 0) & (height < _MAX_ROOT_HEIGHT * self._size)
+        ends: Array = (is_above & (abs(self._right - end) < _WORD_GAP * self._size)).any(axis=0)
         return ends
 
     def _after_rule(self, verticals: list[Rule]) -> Array:
-        if not verticals:
-            return np.zeros(len(self._left), bool)
+        """Whether a vertical rule stands between each word and the one before."""
         position, start, end = self._comparable(verticals)
-        y, left = self._y[:, None], self._left[:, None]
-        is_near = (position < left + 1) & (position > left - _MAX_CELL_PADDING * self._size[:, None])
-        is_between = position > np.append(-np.inf, self._right[:-1] - 1)[:, None]
-        after_rule: Array = (is_near & is_between & (start < y) & (y < end)).any(axis=1)
+        y = self._baseline - self._size / 3  # the middle of the small letters
+        is_near = (position < self._left + 1) & (position > self._left - _MAX_CELL_PADDING * self._size)
+        is_between = position > np.append(-np.inf, self._right[:-1] - 1)
+        after_rule: Array = (is_near & is_between & (start < y) & (y < end)).any(axis=0)
         return after_rule
 
     def _comparable(self, rules: list[Rule]) -> Array:
-        """The positions, starts and ends of rules, unless there are too many to compare with each word."""
-        return np.array(rules if len(rules) * len(self._left) < MAX_PAIRS else []).reshape(-1, 3).T
+        """The positions, starts and ends of rules, unless there are too many to compare with each word.
+
+        Each is a column, so that a comparison with the words gives a row for each rule.
+        """
+        return np.array(rules if len(rules) * len(self._left) < MAX_PAIRS else []).T.reshape(3, -1, 1)
 
     def _struck(self, horizontals: list[Rule]) -> Array:
         """A rule strikes words out if it runs through their middle and ends with them, as a grid line does not."""
-        struck = np.zeros(len(self._left), bool)
-        if not horizontals:
-            return struck
         position, start, end = self._comparable(horizontals)
-        above = self._baseline[:, None] - position
-        size = self._size[:, None]
-        crosses = (above > _MIN_STRIKE_HEIGHT * size) & (above < _MAX_STRIKE_HEIGHT * size)
-        crosses &= (start < self._left[:, None] + 1) & (end > self._right[:, None] - size / 2)
-        for rule in np.flatnonzero(crosses.any(axis=0)).tolist():
-            words = crosses[:, rule]
+        crosses = (position < self._baseline - _MIN_STRIKE_HEIGHT * self._size) & (start < self._left + 1)
+        crosses &= (position > self._baseline - _MAX_STRIKE_HEIGHT * self._size) & (end > self._right - self._size / 2)
+        struck = np.zeros_like(self._upright)
+        for rule in np.flatnonzero(crosses.any(axis=1)):
+            words = crosses[rule]
             slack = self._size[words].max() / 2
             if self._left[words].min() < start[rule] + slack and self._right[words].max() > end[rule] - slack:
-                struck |= words
-        return struck & self._upright
+                struck |= words & self._upright
+        return struck
 
 
 def _word_starts(characters: Characters, boxes: Array) -> Array:
@@ -219,7 +213,7 @@ def _word_starts(characters: Characters, boxes: Array) -> Array:
     height = (bottom - top)[1:]
     gaps = left[1:] - right[:-1]
     ends_word = (np.diff(characters.ink) > 1) | (gaps > _WORD_GAP * height) | (gaps < -_MAX_OVERLAP * height)
-    ends_word |= (np.abs(np.diff(bottom)) > _SHIFT * height) | (np.abs(np.diff(top)) > 2 * _SHIFT * height)
+    ends_word |= (abs(np.diff(bottom)) > _SHIFT * height) | (abs(np.diff(top)) > 2 * _SHIFT * height)
     return np.flatnonzero(np.append(True, ends_word))
 
 

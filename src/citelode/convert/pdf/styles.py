@@ -1,7 +1,5 @@
 """How each word of a page is set: its baseline, size, font and direction, and whether a reader can see it."""
 
-import ctypes
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,24 +8,15 @@ import pypdfium2.raw as pdfium
 from citelode.convert.pdf import bulk
 from citelode.convert.pdf.bulk import Array
 from citelode.convert.pdf.drawings import is_white
+from citelode.convert.pdf.fonts import traits_of
 from citelode.convert.pdf.geometry import View
 
-_MONOSPACED = re.compile(
-    rb"mono(?!type)|monl|courier|consol|menlo|monaco|cm\w{0,2}tt|sf\w?tt|txtt|typewriter|code(?!c)|lettergothic",
-    re.IGNORECASE,
-)
-_BOLD = re.compile(rb"bold|black|heavy|demi|-medi(?!um)|-bd|cm\w{0,2}bx|sf[bs]x|cmb\d", re.IGNORECASE)
-_FIXED_PITCH_FLAG = 1
-# In ems, of the monospaced fonts in use. A font that lacks all three letters gives them one width too.
-_MIN_CELL_WIDTH = 0.45
-_MAX_CELL_WIDTH = 0.65
-_FORCE_BOLD_FLAG = 1 << 18
 _UPRIGHT_COSINE = 0.98  # about 11 degrees, which allows for a skewed scan
 
 
 @dataclass(frozen=True, slots=True)
 class Styles:
-    """Each array has an entry for each word."""
+    """How the words of a page are set. Each array has an entry for each word."""
 
     baseline: Array
     size: Array
@@ -44,15 +33,15 @@ class Styles:
 
 def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
     """PDFium is asked once for each text object, since all of its words are set alike."""
-    handles = bulk.results("FPDFText_GetTextObject", text_page, first_characters.tolist())
+    handles = bulk.results("FPDFText_GetTextObject", first_characters.tolist(), text_page)
     addresses = np.array([handle or 0 for handle in handles], np.uint64)
     unique, first_words, of_word = np.unique(addresses, return_index=True, return_inverse=True)
     objects = unique.tolist()
     characters = first_characters[first_words].tolist()
 
     a, b, c, d = bulk.outputs("FPDFText_GetMatrix", characters, np.float32, 6, text_page, is_struct=True).T[:4]
-    font_size = np.array(bulk.results("FPDFText_GetFontSize", text_page, characters))
-    origins = bulk.outputs("FPDFText_GetCharOrigin", characters, np.float64, 2, text_page)
+    font_size = np.array(bulk.results("FPDFText_GetFontSize", characters, text_page))
+    x, y = bulk.outputs("FPDFText_GetCharOrigin", characters, np.float64, 2, text_page).T
     advance = np.maximum(np.hypot(a, b), 1e-9)
     along_lines = (a, b, -a, -b)[view.quarter_turns]
     modes = np.array(bulk.results("FPDFTextObj_GetTextRenderMode", objects))
@@ -60,37 +49,16 @@ def read_styles(text_page: int, first_characters: Array, view: View) -> Styles:
     is_filled = modes == pdfium.FPDF_TEXTRENDERMODE_FILL
     unpainted = (modes == pdfium.FPDF_TEXTRENDERMODE_INVISIBLE) | (is_filled & (colours[:, 3] == 0))
     fonts = bulk.results("FPDFTextObj_GetFont", objects)
-    traits = {font: _traits(font) for font in set(fonts)}
+    traits = {font: traits_of(font) for font in set(fonts)}
     bold, monospaced = np.array([traits[font] for font in fonts]).T
     return Styles(
-        baseline=view.points(origins[:, 0], origins[:, 1])[1][of_word],
-        size=np.abs(font_size * (a * d - b * c) / advance)[of_word],
+        baseline=view.points(x, y)[1][of_word],
+        size=abs(font_size * (a * d - b * c) / advance)[of_word],
         bold=(bold | (modes == pdfium.FPDF_TEXTRENDERMODE_FILL_STROKE))[of_word],  # a bold made by outlining
         monospaced=(monospaced & ~unpainted)[of_word],  # the font of a scan's text layer is not that of the page
-        upright=(np.abs(along_lines) > _UPRIGHT_COSINE * advance)[of_word],
+        upright=(abs(along_lines) > _UPRIGHT_COSINE * advance)[of_word],
         unpainted=unpainted[of_word],
         white=(is_filled & is_white(colours))[of_word],
         objects=objects,
         object_of_word=of_word,
     )
-
-
-def _traits(font: int | None) -> tuple[bool, bool]:
-    """Whether a font is bold, and whether it is monospaced."""
-    if not font:
-        return False, False
-    buffer = ctypes.create_string_buffer(128)
-    bulk.function("FPDFFont_GetBaseFontName")(font, buffer, len(buffer))
-    name = buffer.value.rpartition(b"+")[2]  # less the tag of a subset
-    flags = max(bulk.function("FPDFFont_GetFlags")(font), 0)
-    is_monospaced = bool(_MONOSPACED.search(name)) and b"unicode" not in name.lower()
-    if flags & _FIXED_PITCH_FLAG and not is_monospaced:  # some producers set the flag on every font
-        is_monospaced = _MIN_CELL_WIDTH < _width(font, "i") == _width(font, "m") == _width(font, "e") < _MAX_CELL_WIDTH
-    return bool(_BOLD.search(name) or flags & _FORCE_BOLD_FLAG), is_monospaced
-
-
-def _width(font: int, letter: str) -> float:
-    """In ems."""
-    width = ctypes.c_float()
-    bulk.function("FPDFFont_GetGlyphWidth")(font, ord(letter), 1.0, ctypes.addressof(width))
-    return width.value

@@ -22,10 +22,12 @@ def vertical_lines(codes: Array, boxes: Array) -> list[Array]:
     if not is_wide.any():
         return []
     left, top, right, bottom = boxes.T
-    x, y, em = (left + right) / 2, (top + bottom) / 2, np.minimum(right - left, bottom - top)
+    em = np.minimum(right - left, bottom - top)
+    # Where this machine lacks a vertical font's glyph, PDFium's box of it reaches an em too far to the left.
+    x, y = right - em / 2, (top + bottom) / 2
     across, down = np.diff(x) / em[1:], np.diff(y) / em[1:]
-    is_below = is_wide[1:] & (np.abs(across) < 1 / 2) & (down > 1 / 2) & (down < _MAX_STEP)
-    is_beside = (np.abs(down) < 1 / 2) & (np.abs(across) < _MAX_STEP)
+    is_below = is_wide[1:] & (abs(across) < 1 / 2) & (down > 1 / 2) & (down < _MAX_STEP)
+    is_beside = (abs(down) < 1 / 2) & (abs(across) < _MAX_STEP)
     # One step down may be a line break, after a line of one character.
     seeds = np.flatnonzero(is_below[1:] & is_below[:-1]) + 1
     if len(seeds) > is_beside.sum():  # on a vertical page, a character or two by themselves end a paragraph
@@ -35,7 +37,7 @@ def vertical_lines(codes: Array, boxes: Array) -> list[Array]:
     is_free = np.ones(len(codes), bool)
     for seed in seeds.tolist():
         if is_free[seed] and len(lines) < _MAX_LINES:
-            column = np.flatnonzero(is_free & (np.abs(x - x[seed]) < em[seed] / 2))
+            column = np.flatnonzero(is_free & (abs(x - x[seed]) < em[seed] / 2))
             column = column[y[column].argsort(kind="stable")]
             stretch = np.cumsum(np.diff(y[column], prepend=0) > _MAX_GAP * em[seed])
             lines.append(column[stretch == stretch[column == seed]])

@@ -2,14 +2,15 @@
 
 import contextlib
 import ctypes
+import itertools
 from typing import Any
 
 import numpy as np
 
 from citelode.convert.pdf import bulk
 from citelode.convert.pdf.bulk import Array
-from citelode.convert.pdf.drawings import Paint
-from citelode.convert.pdf.geometry import View
+from citelode.convert.pdf.drawings import Drawings
+from citelode.convert.pdf.geometry import View, lie_in
 from citelode.convert.pdf.styles import Styles
 
 MAX_PAIRS = 4_000_000
@@ -21,35 +22,30 @@ _PICTURE_SIDE = 1200  # pixels, which give a small letter's stroke one of its ow
 _MIN_CONTRAST = 20  # of 255 greys
 
 
-def visible(page: Any, view: View, boxes: Array, styles: Styles, paint: Paint, picture_share: float) -> Array:
+def visible(page: Any, view: View, boxes: Array, styles: Styles, drawings: Drawings, picture_share: float) -> Array:
     """`boxes` has the left, top, right and bottom of each word's letters."""
     width, height = view.size
     left, top, right, bottom = boxes.T
     is_seen: Array = (right > 0) & (left < width) & (bottom > 0) & (top < height)
     if picture_share < _SCAN_SHARE:
         is_seen &= ~styles.unpainted
-    white = np.flatnonzero(styles.white)
-    if len(white) and len(white) * len(paint.backdrops) < MAX_PAIRS:
-        is_seen[white] &= _lie_in(boxes[white], paint.backdrops).any(axis=1)
+    if white_count := styles.white.sum():
+        backdrops = view.boxes(*drawings.backdrops)
+        if white_count * len(backdrops) < MAX_PAIRS:
+            is_seen[styles.white] &= lie_in(boxes[styles.white], backdrops).any(axis=0)
 
     # A shape's box does not say whether it is opaque, nor does PDFium say whether a layer is on. A picture does.
     is_doubtful = _on_layers(styles.objects)[styles.object_of_word]
-    if 0 < len(paint.shapes) < MAX_PAIRS / len(boxes):
-        turns = np.array([paint.turns.get(each, 0) for each in styles.objects])[styles.object_of_word]
-        later = paint.shape_turns > turns.min()
-        is_doubtful |= (_lie_in(boxes, paint.shapes[later]) & (paint.shape_turns[later] > turns[:, None])).any(axis=1)
-    doubtful = np.flatnonzero(is_doubtful & is_seen & ~styles.unpainted)
-    if len(doubtful):
-        is_seen[doubtful] = _have_ink(page, view, boxes[doubtful])
+    shape_turns = np.array(drawings.shape_turns)
+    if 0 < len(shape_turns) < MAX_PAIRS / len(boxes):
+        turns = np.array([drawings.turns.get(each, 0) for each in styles.objects])[styles.object_of_word]
+        later = shape_turns > turns.min()
+        overlaps = lie_in(boxes, view.boxes(*drawings.shapes)[later])
+        is_doubtful |= (overlaps & (shape_turns[later, None] > turns)).any(axis=0)
+    is_doubtful &= is_seen & ~styles.unpainted
+    if is_doubtful.any():
+        is_seen[is_doubtful] = _have_ink(page, view, boxes[is_doubtful])
     return is_seen
-
-
-def _lie_in(boxes: Array, areas: Array) -> Array:
-    """For each box and each area, whether the middle of the box is in the area."""
-    x, y = ((boxes[:, :2] + boxes[:, 2:]) / 2).T[:, :, None]
-    left, top, right, bottom = areas.T
-    is_inside: Array = (left <= x) & (x <= right) & (top <= y) & (y <= bottom)
-    return is_inside
 
 
 def _on_layers(objects: list[int]) -> Array:
@@ -57,7 +53,7 @@ def _on_layers(objects: list[int]) -> Array:
     counts = bulk.results("FPDFPageObj_CountMarks", objects)
     is_on_layer = np.zeros(len(objects), bool)
     for depth in range(max(counts)):
-        marks = bulk.results("FPDFPageObj_GetMark", objects, depth)
+        marks = bulk.results("FPDFPageObj_GetMark", objects, 0, itertools.repeat(depth))
         layers = set(filter(_is_layer, set(marks)))
         is_on_layer |= [mark in layers for mark in marks]
     return is_on_layer
