@@ -46,9 +46,9 @@ _BLOCK_SYNTAX = re.compile(
 
 def collapsed(text: str) -> str:
     """`text` with each run of white space as one space, and none at its ends."""
-    # Most text is only indented or wrapped, and checking for that is quicker than splitting it into words.
-    text = text.strip().replace("\n", " ")
-    if "  " not in text and text.isprintable():
+    # Most text is only indented, and checking for that is quicker than splitting it into words.
+    text = text.strip()
+    if text.isprintable() and "  " not in text:
         return text
     return " ".join(text.split())
 

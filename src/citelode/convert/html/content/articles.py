@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.title import Title, words_of
@@ -54,13 +54,13 @@ def body(stats: PageStats, probability: Array, threshold: float) -> Array:
     needed[is_caption & (stats.size < _MAX_CAPTION_SIZE)] = max(_CAPTION_PROBABILITY, threshold)
     keep: Array = probability >= np.minimum(needed, probability.max())
 
-    for position in np.flatnonzero(keep & is_teaser & stats.is_between(keep)):
+    for position in positions_of(keep & is_teaser & stats.is_between(keep)):
         keep[position] = not _TEASER_LABEL.match(stats.blocks[position].text)
-    for position in reversed(np.flatnonzero(keep)[1:]):  # the links that follow the last paragraph
+    for position in reversed(positions_of(keep)[1:]):  # the links that follow the last paragraph
         if not is_text[position] or stats.link_density[position] < _TRAILING_LINK_DENSITY:
             break
         keep[position] = False
-    for position in np.flatnonzero(is_caption & ~keep & stats.is_between(keep) & ~stats.in_boilerplate):
+    for position in positions_of(is_caption & ~keep & stats.is_between(keep) & ~stats.in_boilerplate):
         keep[position] = not stats.is_repeat[position] and _states_fact(stats.blocks[position].text)
     return keep
 
@@ -95,7 +95,7 @@ def _inserts(stats: PageStats, headline: int, keep: Array, trusts_names: bool) -
     """The boxes below the headline that hold several kept items, and are named or headed as something extra."""
     has_items = stats.sum_by_box(keep & (stats.prose > 0)) >= _MIN_INSERTED_ITEMS
     inserts = []
-    for box in np.flatnonzero(has_items & (stats.start > headline)).tolist():
+    for box in positions_of(has_items & (stats.start > headline)).tolist():
         first = stats.blocks[stats.start[box]]
         is_headed = first.level and _INSERT_HEADING.search(first.text)
         is_named = stats.box_flags[box] & _NAMED_INSERT and stats.sum_in_box[Sum.HEADINGS, box] >= _MIN_INSERTED_ITEMS

@@ -26,7 +26,7 @@ class BagsOfWords:
         distinct_strings, self.bag_of_string = _numbered(strings)
         lines = BOUNDARY.join(distinct_strings).replace("\n", " ").replace(BOUNDARY, "\n")
         self.vocabulary, self.word_numbers = _numbered(split(lines))
-        self.starts = np.flatnonzero(self.word_numbers == _BOUNDARY_NUMBER)
+        self.starts = positions_of(self.word_numbers == _BOUNDARY_NUMBER)
 
     def distinct_words(self, string_count: int) -> int:
         """How many different words the first so many strings have."""
@@ -42,6 +42,11 @@ class BagsOfWords:
         """The values of each string's words, reduced to one."""
         reduced: Array = operation.reduceat(values, self.starts)[self.bag_of_string]
         return reduced
+
+
+def positions_of(chosen: Array) -> Array:
+    """As `np.flatnonzero`, whose wrappers take longer than the work on a page's few blocks."""
+    return chosen.nonzero()[0]
 
 
 def _numbered(values: list[str]) -> tuple[list[str], Array]:

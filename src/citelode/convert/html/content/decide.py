@@ -7,7 +7,7 @@ needs, the reason is that losing the block costs a reader more than its few word
 import numpy as np
 
 from citelode.convert.html.content import articles, facts, manuals, navigation, threads
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, prefix_sums
 from citelode.convert.html.parsed import ParsedPage
@@ -90,11 +90,11 @@ def not_marked_as_boilerplate(stats: PageStats) -> Array:
 
 def _best_threshold(stats: PageStats, probability: Array, margin: float = 0.0) -> float:
     """The probability above which a block raises the expected F1 of the whole: half of the best F1 within reach."""
-    order = np.argsort(-probability)
+    order = (-probability).argsort()
     size = stats.size[order] + _BLOCK_OVERHEAD
-    expected_found = np.cumsum(probability[order] * size)
+    expected_found = (probability[order] * size).cumsum()
     expected_wanted = expected_found[-1]
-    half_f1 = expected_found / (np.cumsum(size) + expected_wanted)
+    half_f1 = expected_found / (size.cumsum() + expected_wanted)
     return float(min(half_f1.max() + margin, probability.max()))
 
 
@@ -123,7 +123,7 @@ def _with_labels(stats: PageStats, keep: Array) -> Array:
     """The label of a tab or an admonition goes with what it names. A listing's language is on its fence already."""
     for position in [position for position, block in enumerate(stats.blocks) if block.is_label]:
         keep[position] = keep[stats.next[position]]
-    for position in np.flatnonzero(keep & stats.is_text & stats.is_code[stats.next]).tolist():
+    for position in positions_of(keep & stats.is_text & stats.is_code[stats.next]).tolist():
         if stats.blocks[position].text.lower() in (stats.blocks[position + 1].language, "copy"):
             keep[position] = False
     return keep

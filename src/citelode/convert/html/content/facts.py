@@ -7,7 +7,7 @@ import re
 
 import numpy as np
 
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.parsed import ParsedPage
@@ -47,7 +47,7 @@ def prices(stats: PageStats, page: ParsedPage) -> Array:
     may_be_price = (stats.size <= _MAX_PRICE_SIZE) & (stats.link_density < 1) & ~stats.is_repeat
     amounts = {
         position: _amounts_in(stats.blocks[position].text)
-        for position in np.flatnonzero(may_be_price[:end]).tolist()
+        for position in positions_of(may_be_price[:end]).tolist()
         if position > stats.headline
     }
     confirmed = [position for position, shown in amounts.items() if shown & declared]
@@ -68,13 +68,13 @@ def _amounts_in(text: str) -> set[str]:
 def labelled_values(stats: PageStats, keep: Array) -> Array:
     """Rows of a name and its value, when several stand together within the content."""
     # The content reaches from the headline to the end of the box that its last block is in.
-    first, last = np.flatnonzero(keep)[[0, -1]]
+    first, last = positions_of(keep)[[0, -1]]
     start = first if stats.headline is None else min(first, stats.headline)
     is_within = (stats.position >= start) & (stats.position < stats.end[stats.enclosure[last]])
     is_short = (stats.size <= _MAX_VALUE_SIZE) & (stats.link_density < 1) & ~stats.is_heading
     is_candidate = is_within & is_short & ~stats.in_boilerplate & ~stats.is_within(_NOT_A_RECORD)
     rows_by_record: dict[int, list[slice]] = {}
-    for position in np.flatnonzero(is_candidate[:-1]).tolist():
+    for position in positions_of(is_candidate[:-1]).tolist():
         size = _row_size(stats, position)
         if size:
             box = stats.enclosure[position]
@@ -109,7 +109,7 @@ def quotations(stats: PageStats, keep: Array) -> Array:
     found = np.zeros(stats.count, bool)
     is_quoted = stats.is_within(_IN_QUOTE) & ~stats.in_boilerplate
     is_statement = (stats.content_prose > 0) & ~stats.is_within(_CAPTION) & ~stats.is_heading
-    for position in np.flatnonzero(keep[stats.previous] & stats.is_between(keep) & (is_quoted | ~keep)).tolist():
+    for position in positions_of(keep[stats.previous] & stats.is_between(keep) & (is_quoted | ~keep)).tolist():
         is_announced = stats.blocks[position - 1].text.endswith((":", "：")) and stats.prose[position - 1] > 0
         if not is_announced and (is_quoted[position - 1] or not is_quoted[position]):
             continue

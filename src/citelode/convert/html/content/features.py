@@ -6,16 +6,18 @@ On the usual page a numpy call costs more than its arithmetic, so like features 
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from citelode.convert.html.blocks import Mark
 from citelode.convert.html.content import names
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.characters import CharacterClass
 from citelode.convert.html.content.forest import Floats
 from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.parsed import ParsedPage
 
 Features = Iterator[tuple[str, Array]]
-"""Named arrays whose last axis runs over the blocks, or has one value for the whole page. Each row is a feature."""
+"""Named arrays whose last axis runs over the blocks. Each row is a feature."""
 
 _COUNTED_CHARACTERS = [
     CharacterClass.UPPER,
@@ -77,13 +79,7 @@ def describe(stats: PageStats, page: ParsedPage) -> Features:
 
 def matrix(features: Features, block_count: int) -> Floats:
     """A row for each feature and a column for each block."""
-    groups = [values.reshape(-1, values.shape[-1]) for _, values in features]
-    rows = np.empty((sum(map(len, groups)), block_count), np.float32)
-    start = 0
-    for group in groups:
-        rows[start : start + len(group)] = group
-        start += len(group)
-    return rows
+    return np.concatenate([values for _, values in features], axis=None, dtype=np.float32).reshape(-1, block_count)
 
 
 def _block_itself(stats: PageStats) -> Features:
@@ -97,10 +93,10 @@ def _block_itself(stats: PageStats) -> Features:
     yield "tag", stats.tag_number
     yield "level", stats.level
     yield "depth", stats.block_depth
-    yield "character shares", stats.characters[_COUNTED_CHARACTERS] / stats.size
+    yield "character shares", stats.characters.take(_COUNTED_CHARACTERS, axis=0) / stats.size
     yield "is sentence", stats.is_sentence
-    first_styles = [getattr(block.pieces[0], "style", "") if block.pieces else "" for block in stats.blocks]
-    yield "opening mark", np.array([style in _OPENING_MARKS for style in first_styles])
+    first_pieces = (block.pieces and block.pieces[0] for block in stats.blocks)
+    yield "opening mark", np.array([type(piece) is Mark and piece.style in _OPENING_MARKS for piece in first_pieces])
     yield "copies", stats.copies
     yield "is repeat", stats.is_repeat
     yield "words of the title", stats.title_words
@@ -131,11 +127,10 @@ def _enclosing_boxes(stats: PageStats) -> Features:
         levels.append(stats.wider[levels[-1]])
     boxes = np.array(levels)
     sums = stats.sum_in_box
-    ratios = sums[_NUMERATORS] / (sums[_DENOMINATORS] + _EPSILON)
-    prose_shares = sums[_PROSE_SUMS] / stats.total[_PROSE_SUMS, None]
+    ratios = sums.take(_NUMERATORS, axis=0) / (sums.take(_DENOMINATORS, axis=0) + _EPSILON)
     boxes_alike = np.bincount(stats.box_template)[stats.box_template[stats.outermost]]
     of_boxes = np.concatenate(
-        [ratios, prose_shares, sums[[Sum.BLOCKS, Sum.PROSE]], boxes_alike[None]], dtype=np.float32
+        [ratios, stats.share_in_box[_PROSE_SUMS], [sums[Sum.BLOCKS], sums[Sum.PROSE], boxes_alike]], dtype=np.float32
     )
     yield "enclosing boxes", of_boxes.take(boxes, axis=1)
     yield "boxes like its own", boxes_alike[stats.box]
@@ -149,11 +144,10 @@ def _enclosing_boxes(stats: PageStats) -> Features:
 
 def _same_template(stats: PageStats) -> Features:
     """The blocks that are marked up as it is, and those whose enclosing boxes are."""
-    averaged = np.array([stats.weight, stats.link_density, stats.is_sentence])
+    summed = (stats.prose, stats.content_prose, stats.weight, stats.link_density, stats.is_sentence)
     for name, group in (("template", stats.template), ("enclosing template", stats.box_template[stats.enclosure])):
         members = np.bincount(group)[group]
-        sums = np.array([np.bincount(group, values) for values in (stats.prose, stats.content_prose, *averaged)])
-        sums = sums.take(group, axis=1)
+        sums = np.array([np.bincount(group, values) for values in summed]).take(group, axis=1)
         yield f"blocks of {name}", members
         yield f"prose shares of {name}", sums[:2] / stats.total[_PROSE_SUMS, None]
         yield f"means of {name}", sums[2:] / members
@@ -161,7 +155,7 @@ def _same_template(stats: PageStats) -> Features:
 
 def _distance_from(stats: PageStats, name: str, origin: int) -> Features:
     """How far it is from one block, in the text and in the tree."""
-    around_origin = np.flatnonzero((stats.start <= origin) & (stats.end > origin))  # outermost first
+    around_origin = positions_of(stats.holds(origin))  # outermost first
     starting_before = stats.start[around_origin].searchsorted(stats.position, "right")
     ending_after = (-stats.end[around_origin]).searchsorted(-stats.position)
     common_box = around_origin[np.minimum(starting_before, ending_after) - 1]
@@ -172,10 +166,7 @@ def _distance_from(stats: PageStats, name: str, origin: int) -> Features:
     yield f"link text from {name}", links_before[:-1] - links_before[origin]
     yield f"prose from {name}", np.minimum(np.maximum(prose_between, -_MAX_PROSE_DISTANCE), _MAX_PROSE_DISTANCE)
     yield f"text share in common with {name}", stats.text_share[common_box]
-    yield (
-        f"prose share in common with {name}",
-        stats.sum_in_box[Sum.CONTENT_PROSE][common_box] / stats.total[Sum.CONTENT_PROSE],
-    )
+    yield f"prose share in common with {name}", stats.share_in_box[Sum.CONTENT_PROSE][common_box]
     yield f"levels down from {name}", stats.block_depth - common_depth
     yield f"levels up from {name}", stats.block_depth[origin] - common_depth
 
@@ -192,8 +183,9 @@ def _densest_box(stats: PageStats, headline: int) -> Features:
     prose_before = stats.sum_before[Sum.PROSE]
     yield "score of enclosing box", score[stats.enclosure] / (score[densest] + 1)
     yield "blocks outside densest box", np.minimum(stats.position - start, 0) + np.maximum(stats.position + 1 - end, 0)
-    prose_shares = stats.sum_in_box[_PROSE_SUMS, densest] / stats.total[_PROSE_SUMS]
-    yield "densest box", _for_whole_page(score[densest], *prose_shares, prose_before[start] - prose_before[headline])
+    prose_shares = stats.share_in_box[_PROSE_SUMS, densest]
+    prose_from_headline = prose_before[start] - prose_before[headline]
+    yield "densest box", _for_all_blocks(stats, [score[densest], *prose_shares, prose_from_headline])
     middle = prose_before.searchsorted((prose_before[start] + prose_before[end]) / 2) - 1
     yield from _distance_from(stats, "densest box", max(int(middle), 0))
 
@@ -204,8 +196,9 @@ def _flags(stats: PageStats) -> Features:
     around = stats.inherit(np.maximum, _as_columns(stats.box_flags) * strength[:, None]).take(stats.box, axis=0)
     inside = _as_columns(stats.inline_flags) * np.uint8(_MAX_STRENGTH)
     flags = np.maximum(around, inside).T
+    prose_under_flags = (flags.take(_PAGE_FLAGS, axis=0) > 0) @ stats.prose
     yield "flags", flags
-    yield "prose shares under flags", ((flags[_PAGE_FLAGS] > 0) @ stats.prose / stats.total[Sum.PROSE])[:, None]
+    yield "prose shares under flags", _for_all_blocks(stats, prose_under_flags / stats.total[Sum.PROSE])
 
 
 def _as_columns(flags: Array) -> Array:
@@ -218,13 +211,12 @@ def _whole_page(stats: PageStats, page: ParsedPage) -> Features:
     """What kind of page it is on."""
     total, genre = stats.total, page.genre
     link_density = total[Sum.LINK_TEXT] / total[Sum.TEXT]
-    yield "page", _for_whole_page(stats.count, *total[_PROSE_SUMS], link_density, stats.is_code.sum())
-    yield "page has", _for_whole_page(stats.headline is not None, "og:title" in page.data.meta)
-    yield (
-        "genre",
-        _for_whole_page(genre.article, genre.dated, genre.thread, genre.product, genre.catalogue, genre.manual),
-    )
+    genres = [genre.article, genre.dated, genre.thread, genre.product, genre.catalogue, genre.manual]
+    yield "page", _for_all_blocks(stats, [stats.count, *total[_PROSE_SUMS], link_density, stats.is_code.sum()])
+    yield "page has", _for_all_blocks(stats, [stats.headline is not None, "og:title" in page.data.meta])
+    yield "genre", _for_all_blocks(stats, genres)
 
 
-def _for_whole_page(*values: float) -> Array:
-    return np.array(values, np.float32)[:, None]
+def _for_all_blocks(stats: PageStats, values: ArrayLike) -> Array:
+    """Features that have one value for the whole page."""
+    return np.array(values, np.float32)[:, None].repeat(stats.count, axis=1)

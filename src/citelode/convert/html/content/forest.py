@@ -4,6 +4,7 @@ The method is QuickScorer's (Lucchese et al., SIGIR 2015). A tree's leaves are b
 test that sends a row to the right rules out the leaves to its left, and the row ends in the first leaf that remains.
 """
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ LEAVES = 16
 _BATCH = 256  # blocks at a time, so that the working arrays stay in the processor's cache
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Forest:
     """Trees of up to `LEAVES` leaves. The first three arrays have a row for each test and a column for each tree."""
 
@@ -27,19 +28,25 @@ class Forest:
 
     def predict(self, features: Floats) -> Floats:
         """The probability for each column of `features`."""
-        scores = np.empty(features.shape[1], np.float32)
-        for start in range(0, len(scores), _BATCH):
-            batch = slice(start, start + _BATCH)
-            scores[batch] = self._score(np.ascontiguousarray(features[:, batch]))
+        starts = range(0, features.shape[1], _BATCH)
+        scores = np.concatenate([self._score(features[:, start : start + _BATCH]) for start in starts])
         probabilities: Floats = 1 / (1 + np.exp(-scores))
         return probabilities
 
+    @functools.cached_property
+    def _distinct_tests(self) -> tuple[NDArray[np.intp], Floats, NDArray[np.intp]]:
+        """The trees share about half of their tests: each distinct one's feature and threshold, and which each is."""
+        # A complex number is a pair that numpy sorts quickly.
+        distinct, numbers = np.unique(self.feature + 1j * self.threshold, return_inverse=True)
+        return distinct.real.astype(np.intp), distinct.imag.astype(np.float32)[:, None], numbers
+
     def _score(self, features: Floats) -> Floats:
         """The log-odds: the sum over the trees of the leaf that each column ends in."""
-        ruled_out = np.zeros((len(self.value), features.shape[1]), np.uint16)
-        for tested, thresholds, left_leaves in zip(self.feature, self.threshold, self.ruled_out, strict=True):
-            goes_right = features.take(tested, axis=0) > thresholds[:, None]
-            ruled_out |= goes_right * left_leaves[:, None]
+        tested, thresholds, test_numbers = self._distinct_tests
+        goes_right = features.take(tested, axis=0) > thresholds
+        by_test = goes_right.astype(np.uint16).take(test_numbers, axis=0)
+        by_test *= self.ruled_out[:, :, None]
+        ruled_out = np.bitwise_or.reduce(by_test)
         first_leaves = np.arange(0, self.value.size, LEAVES, dtype=np.uint16)[:, None]
         # Adding one clears the run of set bits at a number's low end: the leaves before the first that remains.
         leaves = first_leaves + np.bitwise_count(ruled_out & ~(ruled_out + 1))

@@ -10,7 +10,7 @@ from collections.abc import Collection
 import numpy as np
 
 from citelode.convert.html.blocks import DEFINITION, MAX_LABEL_LENGTH
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.parsed import ParsedPage
@@ -97,12 +97,12 @@ def _is_marked(stats: PageStats, root: int, probability: Array, ignores_names: A
 
 def _root_box(stats: PageStats, keep: Array) -> int:
     holds_text = stats.sum_by_box(keep * stats.weight) >= _ROOT_SHARE * stats.weight[keep].sum()
-    root = int(np.flatnonzero(holds_text)[-1])  # a box comes after those around it
+    root = int(positions_of(holds_text)[-1])  # a box comes after those around it
     # One long section may hold nearly everything. The text then goes on in its like.
     while root and _is_part_of_text(stats, root):
         root = int(stats.parent[root])
     # A box that the page marks as its text is trusted, even where the model tired of a long list.
-    around = np.flatnonzero(holds_text & ((stats.box_flags & _MAIN) > 0))
+    around = positions_of(holds_text & ((stats.box_flags & _MAIN) > 0))
     return min(root, int(around[-1])) if len(around) else root
 
 
@@ -124,16 +124,16 @@ def _is_in_definition(stats: PageStats) -> Array:
 def _is_table_of_contents(stats: PageStats, is_links: Array, anchors: Collection[str]) -> Array:
     """Runs of entries that link to places in the page, with the title above them. Those to other pages are content."""
     is_entry = is_links & ~stats.is_table & ~stats.has_tag("dd")
-    for position in np.flatnonzero(is_entry):
+    for position in positions_of(is_entry):
         target = stats.blocks[position].first_target
         is_entry[position] = target.startswith("#") or target.partition("#")[2] in anchors
     # A term that links to itself is no entry, since its definition follows.
-    for position in np.flatnonzero(is_entry & stats.is_term)[::-1]:
+    for position in positions_of(is_entry & stats.is_term)[::-1]:
         following = min(position + 1, stats.count - 1)
         is_entry[position] = is_entry[following] or not _defines(stats, following)
     is_entry &= is_entry[stats.previous] | is_entry[stats.next] | stats.has_tag("li")
     is_entry &= ~stats.has_tag("p")
-    for position in np.flatnonzero(stats.size <= MAX_LABEL_LENGTH):
+    for position in positions_of(stats.size <= MAX_LABEL_LENGTH):
         if _CONTENTS_TITLE.fullmatch(stats.blocks[position].text):
             is_entry[position] = is_entry[stats.next[position]] or not is_links[stats.next[position]]
     contents: Array = is_entry

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.stats import PageStats, Sum
 
 _MAX_PAGER_SIZE = 400
@@ -24,10 +24,10 @@ def without_pagers(stats: PageStats, keep: Array) -> Array:
     is_mostly_links = stats.link_density > _MIN_LINK_DENSITY
     is_pager = is_candidate & is_declared & (stats.is_table | (is_mostly_links & ~stats.is_sentence))
     is_button_like = is_mostly_links | is_declared | stats.has_tag("td")
-    for position in np.flatnonzero(is_candidate & (stats.link_density > 0) & (keep | stats.has_tag("td"))):
+    for position in positions_of(is_candidate & (stats.link_density > 0) & (keep | stats.has_tag("td"))):
         if is_button_like[position] and _PAGER.match(stats.blocks[position].text):
             is_pager[position] = True
-    for position in np.flatnonzero(is_pager & stats.has_tag("td")):  # the other cells have titles and dead buttons
+    for position in positions_of(is_pager & stats.has_tag("td")):  # the other cells have titles and dead buttons
         row = stats.enclosure[position]
         if stats.sum_in_box[Sum.TEXT, row] <= _MAX_PAGER_SIZE and stats.boxes[row].tag in ("tr", "tbody"):
             is_pager[stats.start[row] : stats.end[row]] = True

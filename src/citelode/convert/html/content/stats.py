@@ -1,7 +1,6 @@
 """A page's blocks and boxes as arrays, so that features can be computed for all blocks at once."""
 
 import itertools
-import re
 from collections.abc import Hashable, Sequence
 from typing import Literal
 
@@ -9,8 +8,8 @@ import numpy as np
 
 from citelode.convert.html.blocks import MAX_NAMES_LENGTH
 from citelode.convert.html.content import names
-from citelode.convert.html.content.bags import BOUNDARY, Array, BagsOfWords
-from citelode.convert.html.content.characters import CharacterClass, count_characters
+from citelode.convert.html.content.bags import Array, BagsOfWords, positions_of
+from citelode.convert.html.content.characters import CharacterClass, count_characters, words_and_signs
 from citelode.convert.html.parsed import ParsedPage
 
 _WIDE_CHARACTER_SIZE = 2.5
@@ -26,8 +25,6 @@ _BESIDE = np.array([[-1], [1]])
 _KIND_NUMBERS = {"text": 0, "term": 1, "heading": 2, "code": 3, "table": 4}
 _TAG_NUMBERS = {"p": 1, "div": 2, "li": 3, "td": 4, "dd": 5}
 
-# A run of letters, or a telling sign. The first branch is only a quicker way to match the usual word.
-_OPENING_WORD = re.compile(r" ?([a-z]++[^\W\d_]*+|[©»›→|@$€£%\0]|[^\W\d_]++)")
 _OPENING_LENGTH = 40
 
 # A box with these shares of the text and of the blocks is a wrapper, and no particular part of the page.
@@ -99,13 +96,13 @@ class PageStats:
 
     def _read_opening_words(self, title_words: frozenset[str]) -> None:
         openings = [block.text[:_OPENING_LENGTH].lower() for block in self.blocks]
-        self.opening_words = BagsOfWords(openings, _opening_words)
+        self.opening_words = BagsOfWords(openings, words_and_signs)
         is_in_title = self.opening_words.for_each_word(map(title_words.__contains__, self.opening_words.vocabulary))
         self.title_words = self.opening_words.reduce(np.add, is_in_title)
         """How many of a block's first words are in the page's title."""
 
     def _describe_blocks(self) -> None:
-        blocks, boxes = self.blocks, self.boxes
+        blocks = self.blocks
         self.kind_number = _numbers([_KIND_NUMBERS[block.kind] for block in blocks])
         self.is_text = self.kind_number == _KIND_NUMBERS["text"]
         self.is_term = self.kind_number == _KIND_NUMBERS["term"]
@@ -117,7 +114,7 @@ class PageStats:
         """The heading above each block."""
         self.link_count = _numbers([block.link_count for block in blocks])
         self.box = _numbers([block.box for block in blocks])
-        self.tag_number = _numbers([_TAG_NUMBERS.get(boxes[block.box].tag, 0) for block in blocks])
+        self.tag_number = _numbers([_TAG_NUMBERS.get(self.boxes[block.box].tag, 0) for block in blocks])
 
     def has_tag(self, tag: Literal["p", "div", "li", "td", "dd"]) -> Array:
         """Whether each block stands directly in such an element."""
@@ -133,7 +130,7 @@ class PageStats:
         self.end = self.layout_index.searchsorted(_numbers([box.end for box in boxes]))
         self.ancestors = [self.parent]
         """Each box's ancestor 1, 2, 4, 8 ... levels up, as far as the root (pointer jumping)."""
-        while self.ancestors[-1].any():
+        while np.count_nonzero(self.ancestors[-1]):
             self.ancestors.append(self.ancestors[-1][self.ancestors[-1]])
 
         block_count = self.end - self.start
@@ -161,7 +158,7 @@ class PageStats:
         self.names = BagsOfWords(of_boxes + of_blocks, names.words_of)
         """The words in the names of each box, and then in those of each block's inline elements."""
         flags = self.names.reduce(np.bitwise_or, self.names.for_each_word(map(names.flags_of, self.names.vocabulary)))
-        landmarks = np.array([names.LANDMARK_BITS.get(box.tag, 0) for box in self.boxes], np.int64)
+        landmarks = _numbers([names.LANDMARK_BITS.get(box.tag, 0) for box in self.boxes])
         self.box_flags = flags[: len(of_boxes)] | landmarks
         self.inline_flags = flags[len(of_boxes) :]
         flags_of_parts = np.where(self._is_wrapper(), 0, self.box_flags)
@@ -176,8 +173,7 @@ class PageStats:
         block_share = (self.end - self.start) / self.count
         is_wrapper: Array = (text_share >= _WRAPPER_TEXT_SHARE) & (block_share >= _WRAPPER_BLOCK_SHARE)
         if self.headline is not None and self.level[self.headline] == 1:
-            holds_headline = (self.start <= self.headline) & (self.end > self.headline)
-            is_wrapper |= holds_headline & (text_share >= _WRAPPER_TEXT_SHARE_WITH_HEADLINE)
+            is_wrapper |= self.holds(self.headline) & (text_share >= _WRAPPER_TEXT_SHARE_WITH_HEADLINE)
         return is_wrapper
 
     def _accumulate(self) -> None:
@@ -196,12 +192,17 @@ class PageStats:
         ]
         self.sum_before = np.zeros((len(in_order_of_sum), self.count + 1))
         """Prefix sums, a row for each `Sum`: column `i` sums the blocks before block `i`."""
-        np.cumsum(in_order_of_sum, axis=1, out=self.sum_before[:, 1:])
+        np.add.accumulate(in_order_of_sum, axis=1, out=self.sum_before[:, 1:])
         self.total = self.sum_before[:, -1] + 1
         """Over the page, and one more so that it can divide."""
         self.sum_in_box = self.sum_between(self.start, self.end)
-        self.text_share = self.sum_in_box[Sum.TEXT] / self.total[Sum.TEXT]
-        """Of each box."""
+        self.share_in_box = self.sum_in_box / self.total[:, None]
+        self.text_share = self.share_in_box[Sum.TEXT]
+
+    def holds(self, position: int) -> Array:
+        """Whether each box holds this block."""
+        holds: Array = (self.start <= position) & (self.end > position)
+        return holds
 
     def is_within(self, mask: int) -> Array:
         """Whether a part of the page around each block bears one of these flags."""
@@ -227,7 +228,7 @@ class PageStats:
 
     def is_between(self, chosen: Array) -> Array:
         """Whether each block has one of the chosen before it and one after it."""
-        positions = np.flatnonzero(chosen)
+        positions = positions_of(chosen)
         between = np.zeros(self.count, bool)
         if len(positions):
             between[positions[0] + 1 : positions[-1]] = True
@@ -248,7 +249,7 @@ class PageStats:
 def prefix_sums(values: Array) -> Array:
     """Entry `i` sums the values before position `i`, so a range's sum is one subtraction."""
     sums = np.zeros(len(values) + 1)
-    sums[1:] = values.cumsum()
+    np.add.accumulate(values, out=sums[1:])
     return sums
 
 
@@ -260,7 +261,3 @@ def _first_equal(values: Sequence[Hashable]) -> Array:
 
 def _numbers(values: list[int]) -> Array:
     return np.fromiter(values, np.intp, len(values))  # quicker than np.array, which must first find the type
-
-
-def _opening_words(lines: str) -> list[str]:
-    return _OPENING_WORD.findall(BOUNDARY + lines.replace("\n", BOUNDARY))

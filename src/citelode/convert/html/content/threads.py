@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from citelode.convert.html.blocks import MAX_NAMES_LENGTH, TextBlock
-from citelode.convert.html.content.bags import Array
+from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.parsed import ParsedPage
@@ -132,7 +132,7 @@ def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
 
     stamped = {timestamp.block for timestamp in page.layout.timestamps}
     posts: list[PostBlocks] = []
-    for box in np.flatnonzero(is_post):
+    for box in positions_of(is_post):
         start, end = int(stats.start[box]), int(stats.end[box])
         names = authors[authors.searchsorted(start) : authors.searchsorted(end)][:_MAX_BYLINE_BLOCKS].tolist()
         if not names or (posts and posts[-1].author in names):
@@ -155,7 +155,7 @@ def _authors(stats: PageStats) -> Array:
     """The positions of the blocks that name a user."""
     authors = []
     is_short = (stats.size > 1) & (stats.size <= _MAX_BYLINE_SIZE)
-    for position in np.flatnonzero(is_short & ~stats.is_within(_IN_QUOTE)).tolist():
+    for position in positions_of(is_short & ~stats.is_within(_IN_QUOTE)).tolist():
         block = stats.blocks[position]
         box = stats.boxes[block.box]
         is_named = _AUTHOR_NAME.search(f"{block.inline_names} {box.names}"[:MAX_NAMES_LENGTH].lower())
