@@ -121,7 +121,14 @@ def test_many_frames_are_counted():
         '<iframe src="/count" width="1" height="1"></iframe>',
         '<iframe src="/count" style="display:none"></iframe>',
         '<iframe src="javascript:go()"></iframe>',
+        "<iframe></iframe>",
     ],
 )
 def test_a_frame_that_shows_nothing_is_not(frame):
     assert story(frame).notice == ""
+
+
+@pytest.mark.parametrize("address", ["", 'src="about:blank"'])
+def test_a_frame_whose_html_is_in_the_page_is_named(address):
+    frame = f'<iframe {address} srcdoc="<p>The last boat leaves at nine.</p>"></iframe>'
+    assert story(frame).notice == "embedded and not read: <iframe srcdoc> (scope=raw has its HTML)"

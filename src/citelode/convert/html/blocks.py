@@ -103,10 +103,10 @@ class TextBlock:
     container: Container | None
     level: int = 0
     """Of a heading, from 1 to 6."""
-    link_characters: int = 0
-    link_count: int = 0
     inline_names: str = ""
     """The class names of its inline elements."""
+    link_characters: int = 0
+    link_count: int = 0
     language: str = ""
     """Of a listing."""
     rows: "list[list[Cell]] | None" = None
@@ -159,6 +159,8 @@ class Frame(NamedTuple):
     """How many blocks come before it."""
     address: str
     """As the page has it."""
+    has_source: bool
+    """Its HTML is in its `srcdoc` attribute."""
 
 
 @dataclass(frozen=True, slots=True)

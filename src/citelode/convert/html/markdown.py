@@ -30,14 +30,10 @@ class Written:
 class Writer:
     """Writes selections of one page's blocks. A block that is in several is rendered once."""
 
-    def __init__(self, base: str | None) -> None:
-        """Links get their targets if there is a `base` address."""
+    def __init__(self, base: str | None, given: Mapping[TextBlock, str]) -> None:
+        """Links get their targets if there is a `base` address. The `given` blocks come with their Markdown."""
         self._base = base
-        self._rendered: dict[TextBlock, str] = {}
-
-    def use(self, markdown: Mapping[TextBlock, str]) -> None:
-        """Write these blocks as given."""
-        self._rendered.update(markdown)
+        self._rendered = dict(given)
 
     def write(self, layout: Layout, chosen: Sequence[int], rules: Collection[int] = ()) -> Written:
         """The blocks with these indexes, with a horizontal rule above those in `rules`."""

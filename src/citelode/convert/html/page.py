@@ -5,7 +5,7 @@ from typing import Literal
 
 from citelode.convert.conversion import Conversion
 from citelode.convert.html import interstitial, metadata
-from citelode.convert.html.blocks import Layout, TextBlock
+from citelode.convert.html.blocks import Frame, Layout, TextBlock
 from citelode.convert.html.content.choose import main_content
 from citelode.convert.html.content.model import ContentModel
 from citelode.convert.html.links import frames_of, links_of, resolved
@@ -43,18 +43,15 @@ def convert(
     parsed = parse_page(html, url, link_targets=links)
     tree, layout = parsed.tree, parsed.layout
     main = main_content(parsed, model)
-    writer = Writer(parsed.base_address() if links else None)
-    writer.use(_plain_document_in(layout, main.blocks))
+    writer = Writer(parsed.base_address if links else None, _plain_document_in(layout, main.blocks))
     written = writer.write(layout, main.blocks, main.post_starts)
-    is_cut = layout.is_cut
-    frames = _frames_in_content(parsed, main.blocks)
-    content_map = None
+    whole, content_map = layout, None
     if scope == "page":
         whole = with_menus(tree, parsed.sheet, layout, link_targets=links)
         written_main = written
         written = writer.write(whole, range(len(whole.blocks)))
         content_map = _content_map(written, written_main, dict(zip(layout.blocks, main.percents.tolist(), strict=True)))
-        is_cut = whole.is_cut
+    notes = [_CUT_NOTICE if whole.is_cut else "", _note_on_frames(parsed, main.blocks)]
     page = Page(
         url=url,
         kind="html",
@@ -64,17 +61,17 @@ def convert(
         date=publication_date(parsed, main.blocks),
         markdown=written.text,
         anchors=written.anchors,
-        links=links_of(tree, parsed.base_address()) if collect_links else (),
+        links=links_of(tree, parsed.base_address) if collect_links else (),
         content_map=content_map,
-        notice="; ".join(filter(None, [_CUT_NOTICE if is_cut else "", _note_on_frames(frames)])),
+        notice="; ".join(filter(None, notes)),
     )
     refresh = parsed.data.first_meta("refresh")
     return Conversion(
         page,
-        refresh=interstitial.refresh_target(refresh, layout, url, parsed.base_address()) if refresh else "",
+        refresh=interstitial.refresh_target(refresh, layout, url, parsed.base_address) if refresh else "",
         shell=interstitial.is_shell(tree, layout),
         wall=interstitial.is_wall(tree, layout),
-        frames=() if written.text else frames_of(tree, parsed.base_address()),
+        frames=() if written.text else frames_of(tree, parsed.base_address),
     )
 
 
@@ -82,7 +79,7 @@ def fragment_to_markdown(html: str, base: str | None = None) -> str:
     """Convert all of a snippet, such as the body of a feed's entry. With a `base`, links keep their targets."""
     tree = parse(html)
     layout = walk(tree, Stylesheet(tree), link_targets=base is not None)
-    return Writer(base).write(layout, range(len(layout.blocks))).text
+    return Writer(base, {}).write(layout, range(len(layout.blocks))).text
 
 
 def _plain_document_in(layout: Layout, main: Sequence[int]) -> dict[TextBlock, str]:
@@ -99,21 +96,24 @@ def _plain_document_in(layout: Layout, main: Sequence[int]) -> dict[TextBlock, s
     return dict.fromkeys(listings, "") | {listings[0]: inert(document.markdown)}
 
 
-def _frames_in_content(parsed: ParsedPage, main: Sequence[int]) -> list[str]:
-    """The addresses of the frames that touch the main content. Those elsewhere are advertisements and widgets."""
+def _note_on_frames(parsed: ParsedPage, main: Sequence[int]) -> str:
+    """Names the frames that touch the main content. Those elsewhere are advertisements and widgets."""
     # A frame between the headline and the text counts, and so does one that follows the last paragraph.
     places = {*main, *(index + 1 for index in main), (parsed.title.block or 0) + 1}
-    inside = [frame.address for frame in parsed.layout.frames if frame.position in places]
-    base = parsed.base_address() if inside else ""
-    return list(dict.fromkeys(filter(None, (resolved(base, address.strip()) for address in inside))))
-
-
-def _note_on_frames(addresses: list[str]) -> str:
-    if not addresses:
+    found = (_name_of(frame, parsed.base_address) for frame in parsed.layout.frames if frame.position in places)
+    names = list(dict.fromkeys(filter(None, found)))
+    if not names:
         return ""
-    named = [address_field(address) for address in addresses[:_MAX_NAMED_FRAMES]]
-    others = len(addresses) - len(named)
-    return f"embedded and not read: {' '.join(named)}" + (f" and {others} more" if others else "")
+    others = len(names[_MAX_NAMED_FRAMES:])
+    return f"embedded and not read: {' '.join(names[:_MAX_NAMED_FRAMES])}" + (f" and {others} more" if others else "")
+
+
+def _name_of(frame: Frame, base: str) -> str:
+    """Where to read a frame, or "" if it shows no document."""
+    address = frame.address and resolved(base, frame.address)
+    if address:
+        return address_field(address)
+    return "<iframe srcdoc> (scope=raw has its HTML)" if frame.has_source else ""
 
 
 def _content_map(whole: Written, main: Written, percents: dict[TextBlock, int]) -> ContentMap:

@@ -1,5 +1,6 @@
 """A page read once: its tree, its blocks, and what it says about itself."""
 
+import functools
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
@@ -15,7 +16,7 @@ from citelode.convert.html.walk.stylesheet import Stylesheet
 from citelode.convert.html.walk.walker import walk
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ParsedPage:
     """All that the later steps need to know."""
 
@@ -28,6 +29,7 @@ class ParsedPage:
     language: str
     genre: Genre
 
+    @functools.cached_property
     def base_address(self) -> str:
         """The address that relative links start from."""
         element = self.tree.css_first("base[href]")

@@ -30,7 +30,8 @@ _HEADINGS_AFTER_SITE_NAME = 10
 """The page's own heading is among the first so many after the site's."""
 
 _SEPARATOR = re.compile(r" (?:[-|–—·•»«›/~]|::?|--) | ?[|｜] ?|(?<=[^\x00-\x7f])[_-](?=[^\x00-\x7f]{2})")
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_]+")
+# The first branch is only a quicker way to match the usual word.
+_WORD = re.compile(r" ?([a-z]++[^\W_]*+|[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]|[^\W_]+)")
 _MANUAL_NAME = re.compile(
     r"\b(?:(?:documentation|docs|manual|handbook|user guide)(?: v?[\d.]{1,12})?|version [\d.]{1,12})$", re.IGNORECASE
 )
@@ -60,8 +61,9 @@ def title_of(tree: LexborHTMLParser, data: StructuredData, layout: Layout, url: 
     site = _Site(data.first_meta("og:site_name", "application-name"), url)
     site.learn_name(declared, layout)
     bare = [site.strip_from(title) for title in declared]
-    every_word = frozenset(word for title in declared for word in words_of(title))
-    headline = _headline(layout, declared, bare, site)
+    words = {title: words_of(title) for title in {*declared, *bare}}
+    every_word = frozenset().union(*(words[title] for title in declared))
+    headline = _headline(layout, words, bare, site)
     if headline is None:
         return Title(bare[0] if bare else "", None, every_word)
     # Sites that care for their declared title give it to Open Graph too. Elsewhere it is often a file's or node's name.
@@ -75,7 +77,7 @@ def _declared_titles(tree: LexborHTMLParser, data: StructuredData) -> list[str]:
     titles = [data.first_meta("og:title", "twitter:title"), element.text() if element else ""]
     titles += data.values("headline")[:1]
     lines = (one_line(html.unescape(title[:MAX_DECLARED_LENGTH]), _MAX_TITLE_LENGTH) for title in titles)
-    return list(filter(None, lines))
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def _key(text: str) -> str:
@@ -88,11 +90,11 @@ class _Site:
 
     def __init__(self, declared_name: str, url: str) -> None:
         host = url.lower().partition("//")[2].partition("/")[0].replace("-", "").removeprefix("www.")
-        self._keys = {_key(declared_name), host.replace(".", ""), *host.split(".")[:-1]} - {""}
+        self.keys = {_key(declared_name), host.replace(".", ""), *host.split(".")[:-1]} - {""}
         self._key_in_heading: str | None = None
 
     def is_called(self, text: str) -> bool:
-        return _key(text) in self._keys
+        return _key(text) in self.keys
 
     def learn_name(self, declared: list[str], layout: Layout) -> None:
         """Blogs and manuals put the site's name in the first heading, and at one end of the declared title."""
@@ -101,16 +103,17 @@ class _Site:
             return
         key = _key(heading.text)
         for title in declared:
-            parts = [_key(part) for part in _SEPARATOR.split(title.replace(": ", " | ", 1))]
+            parts = _SEPARATOR.split(title.replace(": ", " | ", 1))
             if len(parts) < 2:
                 continue
+            parts = list(map(_key, parts))
             # The heading may leave out the version that the title gives.
             is_suffix = key == parts[-1] or (key != parts[0] and _DIGITS.sub("", key) == _DIGITS.sub("", parts[-1]))
             if not is_suffix and key != parts[0]:
                 continue
             rest = "".join(parts[:-1] if is_suffix else parts[1:])
             if _heads_site(heading, layout, rest, is_suffix=is_suffix and ": " not in title):
-                self._keys.add(key)
+                self.keys.add(key)
                 self._key_in_heading = key
 
     def strip_suffix(self, heading: str) -> str:
@@ -154,26 +157,27 @@ def _heads_site(heading: TextBlock, layout: Layout, rest_of_title: str, is_suffi
     return any(_key(block.text) == rest_of_title for block in itertools.islice(others, _HEADINGS_AFTER_SITE_NAME))
 
 
-def _headline(layout: Layout, declared: list[str], bare: list[str], site: _Site) -> int | None:
-    word_sets = [set(words_of(title)) for title in {*declared, *bare}]
-    is_whole_headline = any(len(words_of(title)) >= _HEADLINE_WORDS for title in bare)
+def _headline(layout: Layout, words_by_title: dict[str, list[str]], bare: list[str], site: _Site) -> int | None:
+    """The block that scores best against the declared titles, which are given with and without the site's name."""
+    word_sets = list(map(set, words_by_title.values()))
+    is_whole_headline = any(len(words_by_title[title]) >= _HEADLINE_WORDS for title in bare)
     min_agreement = _MIN_AGREEMENT_WITH_HEADLINE if is_whole_headline else 0.0
     # A block that is no heading counts if it is the title, or what follows the site's name and a colon.
     exact_texts = {*bare, *(title.partition(": ")[2] for title in bare)} - {""}
     candidates = [
         (index, block) for index, block in enumerate(layout.blocks) if block.level or block.text in exact_texts
     ]
-    has_many = bool(declared) and sum(block.level == 1 for _, block in candidates) >= _MANY_MAIN_HEADINGS
+    has_many = bool(bare) and sum(block.level == 1 for _, block in candidates) >= _MANY_MAIN_HEADINGS
 
     best, best_score = None, _MIN_SCORE
     for index, block in candidates:
         bonus = _bonus(block, has_many)
         if bonus + 1 <= best_score or len(block.text) > _MAX_TITLE_LENGTH:
             continue
-        words = set(words_of(block.text))
-        if not words or (site.is_called(block.text) and block.text not in bare):
+        words = words_of(block.text)
+        if not words or ("".join(words) in site.keys and block.text not in bare):
             continue
-        agreement = max((_agreement(words, title_words) for title_words in word_sets), default=0.0)
+        agreement = max((_agreement(set(words), title_words) for title_words in word_sets), default=0.0)
         if block.text in exact_texts and not block.level:
             agreement = 1.0
         if agreement >= min_agreement and agreement + bonus > best_score:

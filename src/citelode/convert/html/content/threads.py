@@ -123,11 +123,11 @@ def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
     boxes = stats.box[authors]
     while not holds_text[boxes].all() and boxes.any():
         boxes = np.where(holds_text[boxes], boxes, stats.parent[boxes])
-    boxes = np.unique(boxes)
+    boxes = positions_of(np.bincount(boxes))  # each once; `np.unique` takes longer to load than a page to convert
     # A box that holds other posts is the thread, reached from a name outside any post. But a reply may hold replies.
     is_last_inside = np.append(stats.start[boxes[1:]] >= stats.end[boxes[:-1]], True)[: len(boxes)]
     templates = stats.box_template[boxes[is_last_inside]]
-    is_post = np.isin(stats.box_template, templates) & (stats.text_share < 1)
+    is_post = (np.bincount(templates, minlength=len(stats.boxes))[stats.box_template] > 0) & (stats.text_share < 1)
     is_post[boxes] |= (stats.box_flags[boxes] & _NAMED_POST > 0) & (stats.text_share[boxes] < _MIN_SHARE_IN_POSTS)
 
     stamped = {timestamp.block for timestamp in page.layout.timestamps}

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
@@ -111,10 +112,8 @@ class Builder:
         """A style keeps the line breaks of the source."""
         self._ids: dict[int, str] = {}
         """By box."""
-        self._slugs: list[tuple[Box, str]] = []
-        """The ids of the boxes that open with a heading."""
-        self._repeated_headings = 0
-        """How many of those ids repeat their heading."""
+        self._slugs: list[tuple[Box, str, str]] = []
+        """The boxes with an id that open with a heading: each with that id, and the heading's text."""
 
         # The block being gathered.
         self.pieces: list[str] = []
@@ -144,8 +143,7 @@ class Builder:
         pieces = self.pieces
         text = collapsed("".join(pieces))
         if text.strip(_BLANKS):
-            block = TextBlock(self.kind, text, tuple(pieces), self.box, self.container, self.level)
-            block.inline_names = self.inline_names
+            block = TextBlock(self.kind, text, tuple(pieces), self.box, self.container, self.level, self.inline_names)
             if self.link_count or self.link_characters:
                 block.has_pager = self.has_pager
                 block.first_target = self.first_target
@@ -256,9 +254,7 @@ class Builder:
             return
         first = self.blocks[box.start]
         if first.level:
-            self._slugs.append((box, element_id))
-            if self._repeated_headings < _MANY_SLUGS and _letters(element_id).endswith(_letters(first.text)):
-                self._repeated_headings += 1
+            self._slugs.append((box, element_id, first.text))
         elif first.kind != "term" and "." not in element_id:  # else it names a function or a module
             box.names += " " + element_id
 
@@ -296,9 +292,10 @@ class Builder:
         """The layout, once the walk is over."""
         self.boxes[0].end = len(self.blocks)
         # Manuals name each section for its subject. There "cookies" or "related" says nothing of a box's role.
-        self.layout.has_section_ids = self._repeated_headings >= _MANY_SLUGS
+        repeats = (slug for _, slug, heading in self._slugs if _letters(slug).endswith(_letters(heading)))
+        self.layout.has_section_ids = len(list(itertools.islice(repeats, _MANY_SLUGS))) == _MANY_SLUGS
         if not self.layout.has_section_ids:
-            for box, slug in self._slugs:
+            for box, slug, _ in self._slugs:
                 if "." not in slug:
                     box.names += " " + slug
         return self.layout

@@ -1,7 +1,6 @@
 """Lists, definitions and quotations: the elements that become containers."""
 
 import re
-import string
 
 from selectolax.lexbor import LexborNode
 
@@ -9,14 +8,15 @@ from citelode.convert.html.blocks import BULLET, DEFINITION, QUOTATION, Containe
 from citelode.convert.html.walk.builder import MAX_NESTING, Builder, Handler, Leave, Numbering
 from citelode.convert.html.walk.nodes import Attributes, number_in
 from citelode.convert.html.walk.structure import enter_heading_or_term
+from citelode.convert.numerals import item_label
 
 _MARKERS = {"li": BULLET, "dd": DEFINITION, "blockquote": QUOTATION}
 _MAX_ITEM_BLOCKS = 12
 
 # What style sheets, Sphinx and AsciiDoc call the styles of the `type` attribute.
 _NUMBERING_NAME = re.compile(r"(?P<case>lower|upper)-?(?P<symbols>alpha|latin|roman)")
-_ROMAN_NUMERALS = {"c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
-_MAX_ROMAN = 399
+_LAST_NUMBERS = {"a": 26, "i": 399}
+"""Beyond these, an item of a lettered or Roman list gets its number in digits."""
 
 
 def enter_list(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave:
@@ -79,22 +79,10 @@ def _give_number(item: Container, numbering: Numbering, attributes: Attributes) 
     """Markdown counts only in digits. An item with a letter, by which the text may refer to it, keeps that."""
     number = number_in(attributes, "value", max(numbering.next, 0))
     numbering.next = number + numbering.step
-    if numbering.style in ("a", "A") and 0 < number <= len(string.ascii_lowercase):
-        symbol = string.ascii_lowercase[number - 1]
-    elif numbering.style in ("i", "I") and 0 < number <= _MAX_ROMAN:
-        symbol = _in_roman_numerals(number)
+    if 0 < number <= _LAST_NUMBERS.get(numbering.style.lower(), 0):
+        item.label = f"{item_label(number, numbering.style)}. "
     else:
         item.marker = f"{number}. "
-        return
-    item.label = f"{symbol.upper() if numbering.style.isupper() else symbol}. "
-
-
-def _in_roman_numerals(number: int) -> str:
-    numerals = ""
-    for numeral, value in _ROMAN_NUMERALS.items():
-        count, number = divmod(number, value)
-        numerals += numeral * count
-    return numerals
 
 
 def _is_card(item: Container, page_blocks: list[TextBlock], start: int) -> bool:

@@ -30,6 +30,7 @@ _BY_STYLE: list[tuple[re.Pattern[str], Handler]] = [
     (re.compile(r"display: ?block"), styled.enter_on_own_line),
 ]
 _ANY_OF_THE_STYLES = re.compile("line-through|white-space|monospace|vertical-align: ?su|display: ?(?:table|block)")
+"""A quick test that most styles fail."""
 _BY_CLASS: dict[str, Handler] = {
     **dict.fromkeys(styled.STRIKING_CLASSES, styled.enter_struck),
     **dict.fromkeys(listings.LISTING_CLASSES, listings.enter_if_listing),
@@ -49,9 +50,12 @@ _BY_CLASS: dict[str, Handler] = {
     **dict.fromkeys(("block", "d-block"), styled.enter_on_own_line),
 }
 _RANKS = {name: rank for rank, name in enumerate(_BY_CLASS)}
+"""Of an element's classes, the first in that table counts."""
 _NOTABLE_NAMES = HIDING_NAMES.union(map(str.lower, _BY_CLASS))
-_NOTABLE_PART = re.compile(r"code|price|strike|through|crossed|note|fnref|menu(?!\S)|pop|drop|tooltip|flyout")
-"""Every other class name that `_look_up` or `POPUP_NAME` knows holds one of these."""
+_NOTABLE_PART = re.compile(
+    r"c(?:ode|rossed)|drop|f(?:lyout|nref)|menu(?!\S)|note|p(?:op|rice)|strike|t(?:hrough|ooltip)"
+)
+"""Every other class name that `_look_up` or `POPUP_NAME` knows holds one of these. Grouped, they are found sooner."""
 
 
 class Recogniser:
@@ -72,9 +76,9 @@ class Recogniser:
         """The handler to use in place of the tag's, if there is one."""
         classes = attributes.get("class")
         by_class = None if classes in self.plain_classes else self._handler_for_classes(classes or "")
-        if "role" in attributes and attributes["role"] in _BY_ROLE:
+        if attributes.get("role") in _BY_ROLE:
             return _BY_ROLE[attributes["role"]]
-        if "itemprop" in attributes and "author" in (attributes["itemprop"] or "").split():
+        if "author" in (attributes.get("itemprop") or "").split():
             return phrasing.enter_byline
         if not maths.SOURCE_ATTRIBUTES.isdisjoint(attributes):
             return maths.enter_with_source

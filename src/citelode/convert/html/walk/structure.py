@@ -119,9 +119,9 @@ def _enter_rule(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
 
 def _enter_frame(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> None:
     """Another document, which is not read. Counters and trackers have no size."""
-    address = attributes.get("data-src") or attributes.get("src") or attributes.get("data")
-    if address and not any(attributes.get(side) in ("0", "1", "0px", "1px") for side in ("width", "height")):
-        builder.layout.frames.append(Frame(len(builder.blocks), address))
+    address = attributes.get("data-src") or attributes.get("src") or attributes.get("data") or ""
+    if not any(attributes.get(side) in ("0", "1", "0px", "1px") for side in ("width", "height")):
+        builder.layout.frames.append(Frame(len(builder.blocks), address.strip(), bool(attributes.get("srcdoc"))))
 
 
 HANDLERS: dict[str, Handler] = {

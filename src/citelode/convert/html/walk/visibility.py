@@ -58,18 +58,19 @@ class Visibility:
         self.sheet = sheet
         self._display_of = functools.cache(functools.partial(_display_of, sheet))
 
-    def is_hidden(self, node: LexborNode, attributes: Attributes) -> bool:
-        """Whether no reader sees the element, even after opening tabs and accordions."""
-        display = self._display_of(attributes.get("class") or "")
+    def is_hidden(self, node: LexborNode, attributes: Attributes, has_plain_class: bool = False) -> bool:
+        """Whether no reader sees the element, even after opening tabs and accordions.
+
+        `has_plain_class` spares a look at classes that are known to hide nothing.
+        """
+        display = "shown" if has_plain_class else self._display_of(attributes.get("class") or "")
         if display == "never":
             return True
         may_pop_up = display == "popup" or attributes.get("role") in _POPUP_ROLES
         if may_pop_up and is_closed_popup(node, attributes):
             return True
-        hidden = display == "hidden"
-        if "hidden" in attributes and attributes["hidden"] != "until-found":
-            hidden = True
-        if "id" in attributes and attributes["id"] in self.sheet.hiding_ids:
+        hidden = display == "hidden" or ("hidden" in attributes and attributes["hidden"] != "until-found")
+        if attributes.get("id") in self.sheet.hiding_ids:
             hidden = hidden or self.sheet.hides(f"#{attributes['id']}")
         if "style" in attributes:
             style = attributes["style"] or ""
@@ -121,11 +122,11 @@ def is_closed_popup(node: LexborNode, attributes: Attributes) -> bool:
     cuts_paragraph = opener.tag == "p" and rest is not None and bool((rest.text_content or "").strip())
     if parent.tag not in _INLINE_WRAPPERS and not cuts_paragraph:
         return False
-    is_tooltip = "tooltip" in f"{attributes.get('class')} {attributes.get('role')}".lower()
-    is_named = node.tag != "ul" or POPUP_NAME.search(f"{attributes.get('class')} {attributes.get('role')}".lower())
+    names = f"{attributes.get('class')} {attributes.get('role')}".lower()
+    is_named = node.tag != "ul" or POPUP_NAME.search(names)
     has_choices = any(inner.tag in ("a", "button") for inner in itertools.islice(first_nodes(node), 1, None))
     is_opened = opener.is_element_node and not _OPENER_ATTRIBUTES.isdisjoint(opener.attributes)
-    return is_tooltip or (has_choices and bool(is_named or is_opened))
+    return "tooltip" in names or (has_choices and bool(is_named or is_opened))
 
 
 def _follows_question(node: LexborNode) -> bool:

@@ -98,18 +98,17 @@ class _Walker:
     ) -> None:
         self._handlers = handlers
         sheet.forget_checks()
-        self._visibility = Visibility(tree, sheet)
         self._recogniser = Recogniser(sheet)
         self._tags_by_id: dict[int, tuple[str, Handler | None]] = {}
-        self.builder = Builder(tree, self._visibility, handlers, phrasing.enter_inline, link_targets)
+        self.builder = Builder(tree, Visibility(tree, sheet), handlers, phrasing.enter_inline, link_targets)
         self.builder.handlers_by_node.update(dict.fromkeys(reveal, Builder.enter_by_tag))
 
     def descend(self, root: LexborNode) -> None:
         """Conversion spends more time in this loop than anywhere else, so it makes as few calls as it can."""
-        builder, tags_by_id = self.builder, self._tags_by_id
+        builder, recogniser, tags_by_id = self.builder, self._recogniser, self._tags_by_id
         pieces, blocks, handlers_by_node = builder.pieces, builder.blocks, builder.handlers_by_node
-        plain_classes, is_plain_class = self._recogniser.plain_classes, self._recogniser.is_plain
-        telling_attributes = self._recogniser.telling_attributes
+        plain_classes, is_plain_class = recogniser.plain_classes, recogniser.is_plain
+        telling_attributes, is_hidden = recogniser.telling_attributes, builder.visibility.is_hidden
         stack: list[tuple[LexborNode, Leave]] = [(root, builder.open_box(root, root.tag or "", root.attributes))]
         node = root.first_child
         while stack:
@@ -140,7 +139,10 @@ class _Walker:
                     classes = attributes.get("class")
                     has_plain_class = classes in plain_classes or is_plain_class(classes or "")
                     if not has_plain_class or not telling_attributes.isdisjoint(attributes):
-                        handler = self._closer_look(node, attributes) or handler
+                        if is_hidden(node, attributes, has_plain_class):
+                            handler = _pass_hidden
+                        elif tag != "noscript":
+                            handler = recogniser.handler_for(attributes) or handler
                 if handlers_by_node:  # these are read although they are hidden
                     handler = handlers_by_node.pop(node.mem_id, handler)
                 on_leave = handler(builder, node, tag, attributes)
@@ -155,11 +157,6 @@ class _Walker:
         handler = _pass_hidden if tag == "noscript" else self._handlers.get(tag, phrasing.enter_inline)
         self._tags_by_id[node.tag_id] = (tag, handler)
         return tag, handler
-
-    def _closer_look(self, node: LexborNode, attributes: Attributes) -> Handler | None:
-        if self._visibility.is_hidden(node, attributes):
-            return _pass_hidden
-        return self._recogniser.handler_for(attributes) if node.tag != "noscript" else None
 
 
 def _pass_hidden(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
