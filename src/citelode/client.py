@@ -234,12 +234,14 @@ class Client:
     def _ranking(
         self, question: str, expect: str, more_queries: Sequence[str] = (), parts: Sequence[str] = ()
     ) -> "Ranking":
+        from citelode.inference.models import Models
+
+        Models(self.settings).reranker_loader.start()  # first, so that it loads during the imports
         from citelode.operations.ranking import Ranking
 
-        threads = self._ranking_threads
         return Ranking(
             question,
-            threads,
+            self._ranking_threads,
             self._meter,
             expect=expect,
             more_queries=more_queries,

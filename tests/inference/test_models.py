@@ -19,7 +19,7 @@ from citelode.inference.models import Models
 def embedded():
     models = Models(Settings.from_environment())
     models.embedder_loader.wait()
-    return models.embedder().embed(["high tide", "low tide"]).shape
+    return [len(vector) for vector in models.embedder().embed(["high tide", "low tide"])]
 
 if sys.argv[1] == "loaded":
     embedded()
@@ -36,11 +36,11 @@ def test_a_vector_has_unit_length_and_depends_on_its_own_text_alone(models):
     together = embedder.embed(["high tide", "", "[SEP] \x00 🌊", "word " * 500_000])
     assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-5)
     assert np.array_equal(together[0], embedder.embed(["high tide"])[0])
-    assert embedder.embed([]).shape == (0, together.shape[1])
+    assert embedder.embed([]) == []
 
 
 def test_half_a_surrogate_pair_is_scored_like_any_unknown_character(models):
-    assert models.embedder().embed(["tide \ud83c"]).shape[0] == 1
+    assert len(models.embedder().embed(["tide \ud83c"])) == 1
     (score,) = models.reranker().score("tide \ud83c", [["", "high \ud83c", "tide"]])
     assert sum(score.shares) == pytest.approx(1)
 
@@ -65,7 +65,7 @@ def test_no_batch_starts_after_a_cancellation(models):
 @pytest.mark.parametrize("moment", ["loaded", "loading"])
 def test_a_forked_child_can_use_the_models(moment):
     command = [sys.executable, "-W", "ignore", "-c", FORK, moment]
-    assert subprocess.check_output(command, text=True, timeout=60) == "(2, 384)\n" * 2
+    assert subprocess.check_output(command, text=True, timeout=60) == "[384, 384]\n" * 2
 
 
 @pytest.mark.parametrize(
@@ -87,6 +87,6 @@ def test_nothing_is_downloaded_for_someone_who_chose_no_download(variables, engl
 
 
 def test_importing_loads_no_model_library():
-    heavy = "{'onnx', 'onnxruntime', 'tokenizers', 'huggingface_hub'}"
+    heavy = "{'numpy', 'onnx', 'onnxruntime', 'tokenizers', 'huggingface_hub'}"
     code = f"import sys, citelode.inference.models; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from citelode import Settings
 from citelode.evidence.rank.scorers import Scorers
 from citelode.inference.loader import ModelLoader
@@ -48,7 +46,7 @@ class _StoredEmbedder(Embedder):
     store: _Store | None = None
 
     def embed(self, texts: Sequence[str]) -> Any:
-        return np.array(self.store.get(self.name, texts, super().embed))
+        return self.store.get(self.name, texts, super().embed)
 
 
 def stored_scorers(path: Path) -> Scorers:

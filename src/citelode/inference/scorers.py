@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from citelode.errors import ModelError
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from citelode.inference.loader import ModelLoader
 
 _ENGLISH_VOCABULARY_SIZE = 30_522  # BERT's uncased English word list
@@ -68,8 +68,6 @@ class Embedder(_Scorer):
 
     task: ClassVar[str] = "embedder"
 
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+    def embed(self, texts: Sequence[str]) -> "list[NDArray[np.float32]]":
         """A unit vector for each text, so that a dot product is a cosine. A vector depends on its own text alone."""
-        if not texts:
-            return self.embed([""])[:0]
-        return np.stack(self._apply("embed", [(text,) for text in texts]))
+        return self._apply("embed", [(text,) for text in texts])
