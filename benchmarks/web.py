@@ -15,11 +15,8 @@ _SLOW_WEB_QUESTIONS = 7
 
 
 def run(bench: Bench) -> None:
-    for count in (8, 50):
-        queries = [f"query {number} results:{count}" for number in range(_QUICK_CALLS)]
-        jobs = [
-            Job("search_web", {"query": each, "count": count}, [[f"Result {count} for {each}"]]) for each in queries
-        ]
+    for count in (8, 30):  # more would not fit in one reply
+        jobs = [_search(f"query {number} results:{count}", count) for number in range(_QUICK_CALLS)]
         compare(bench, f"search, {count} results", jobs)
     for what, names in _pages_by_size(bench).items():
         jobs = [_read(bench, "read_page", "url", [name]) for name in bench.draw(names, _QUICK_CALLS)]
@@ -28,7 +25,7 @@ def run(bench: Bench) -> None:
 
 
 def routes(bench: Bench) -> None:
-    """Each beside the same work through `/mcp`."""
+    """Each beside the same work through `/mcp`. That shows only the start of each of many pages, so has misses."""
     searches: Mapping[str, tuple[str, dict[str, Any]]] = {
         "/mcp deep_search": ("deep_search", {}),
         "/open-webui/search, 3 results": ("/open-webui/search", {"count": 3}),
@@ -70,11 +67,15 @@ def _pages_by_size(bench: Bench) -> dict[str, list[str]]:
     return {"the middling pages": by_size[4 * tenth : 6 * tenth], "the largest tenth": by_size[-tenth:]}
 
 
+def _search(query: str, count: int) -> Job:
+    return Job("search_web", {"query": query, "count": count}, [[f"Result {count} for {query}"]])
+
+
 def _read(bench: Bench, tool: str, field: str, names: Sequence[str]) -> Job:
     urls = [f"{bench.site}/page/{name}" for name in names]
     return Job(tool, {field: urls}, [bench.data.rows[name]["must_have"] for name in names])
 
 
-def _questions(bench: Bench, count: int, tool: str, **options: object) -> list[Job]:
+def _questions(bench: Bench, count: int, tool: str, /, **options: object) -> list[Job]:
     drawn = bench.draw(bench.data.questions, count)
     return [Job(tool, {"query": each["question"], **options}, [each["answers"]]) for each in drawn]
