@@ -70,12 +70,12 @@ async def test_a_resource_obeys_robots_and_is_cached_and_revalidated(web, site, 
     assert await reader.sitemaps(site.url, access, soon()) == (url,)
     for seconds, requests in ((0, 1), (0, 1), (90, 2)):
         later(seconds)
-        assert (await reader.site_file(url, access, soon())).data == b"<urlset></urlset>"
+        assert (await reader.site_file(url, access, soon(), max_bytes=99)).data == b"<urlset></urlset>"
         assert len(site.asked("/map.xml")) == requests
     start = await reader.site_file(url, access, soon(), max_bytes=8)
     assert (start.data, start.cut) == (b"<urlset>", True)
     for path, kind in (("/private", "robots"), ("/llms.txt", "not_found"), ("/llms.txt", "not_found")):
         with pytest.raises(ReadError) as raised:
-            await reader.site_file(site.url + path, access, soon())
+            await reader.site_file(site.url + path, access, soon(), max_bytes=99)
         assert raised.value.kind == kind
     assert len(site.asked("/llms.txt")) == 1

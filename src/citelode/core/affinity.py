@@ -7,7 +7,7 @@ from citelode.errors import UsageError
 
 
 class LoopAffinity:
-    """Used from another loop, such resources hang or fail obscurely. This turns that into an error that says why."""
+    """The loop and process that some resources belong to. Used from another, they would hang or fail obscurely."""
 
     def __init__(self) -> None:
         self._loop: asyncio.AbstractEventLoop | None = None

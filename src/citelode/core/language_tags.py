@@ -12,7 +12,7 @@ _TAG = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class LanguageTag:
-    """`str()` gives the usual spelling, such as `pt-BR` or `zh-Hant-TW`."""
+    """A language, with its script and region if known. `str()` spells it as `pt-BR` or `zh-Hant-TW`."""
 
     language: str
     script: str = ""

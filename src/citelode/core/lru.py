@@ -11,11 +11,12 @@ V = TypeVar("V")
 class _Entry(NamedTuple, Generic[V]):
     value: V
     expires: float
+    """On `time.monotonic()`."""
     size: int
 
 
 class LruCache(Generic[V]):
-    """Drops the least recently used entries once it holds more than `max_entries`, or their sizes pass `max_size`."""
+    """A map that drops its least recently used entries once they pass `max_entries`, or their sizes `max_size`."""
 
     def __init__(self, max_entries: int, max_size: float = math.inf) -> None:
         self._entries: OrderedDict[str, _Entry[V]] = OrderedDict()

@@ -9,7 +9,7 @@ Stage = Literal["search", "download", "convert", "render", "rank"]
 
 
 class Meter:
-    """Records nothing. The HTTP server passes a subclass that feeds `/metrics`."""
+    """A sink for measurements, which records nothing. The HTTP server passes a subclass that feeds `/metrics`."""
 
     def call_ended(self, tool: str, outcome: str, seconds: float) -> None:
         """A server's call of a tool or a route has ended."""

@@ -58,10 +58,8 @@ def month_named(word: str) -> int | None:
 
 @functools.cache
 def _months() -> dict[str, int]:
-    names = {}
-    for month, paragraph in enumerate(_MONTH_NAMES.split("\n\n"), 1):
-        for name in paragraph.split():
-            names[_fold(name)] = month
+    paragraphs = enumerate(_MONTH_NAMES.split("\n\n"), 1)
+    names = {name: month for month, paragraph in paragraphs for name in _fold(paragraph).split()}
     months_of_prefix: dict[str, set[int]] = {}
     for name, month in names.items():
         for length in range(_SHORTEST_ABBREVIATION, len(name)):

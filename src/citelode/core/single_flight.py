@@ -5,17 +5,21 @@ from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from citelode.core.tasks import cancel_all
+
 T = TypeVar("T")
 
 
 @dataclass(slots=True)
 class _Flight(Generic[T]):
+    """One run of the work, and how many callers wait for it."""
+
     task: asyncio.Task[T]
     waiters: int = 0
 
 
 class SingleFlight(Generic[T]):
-    """The work goes on while any caller waits for it, and is cancelled when the last one leaves."""
+    """Work shared by key. It goes on while any caller waits for it, and is cancelled when the last one leaves."""
 
     def __init__(self) -> None:
         self._flights: dict[Hashable, _Flight[T]] = {}
@@ -33,5 +37,5 @@ class SingleFlight(Generic[T]):
             if not flight.waiters:
                 if self._flights.get(key) is flight:
                     del self._flights[key]
-                if flight.task.cancel():
-                    await asyncio.gather(flight.task, return_exceptions=True)
+                if not flight.task.done():
+                    await cancel_all(flight.task)

@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 from citelode.core.urls import address_without_credentials, in_domain, route_of
 
 _DEFAULT_PORTS = (None, 80, 443)
+_SEARCH_SYNTAX = re.compile(r"^(?:site:)?[*.]*+", re.IGNORECASE)  # as in `site:*.example.org`
 _HOST_NAME = re.compile(r"[\w-]++(?:\.[\w-]++)*+")
 # A dot alone does not make a page: `3.11` and `three.js` are folders.
 _PAGE_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cgi|mdx?|rst|txt|pdf|xml)(?:\.[a-z-]{2,5})?$", re.IGNORECASE)
@@ -18,7 +19,7 @@ _PAGE_NAME = re.compile(r"\.(?:[sx]?html?|php|aspx?|jsp|cgi|mdx?|rst|txt|pdf|xml
 
 @dataclass(frozen=True, slots=True)
 class SitePart:
-    """`python.org` is that domain and all under it. `docs.python.org/3.11` is one folder on one host.
+    """One entry of `sites`: a domain and all under it, as `python.org`, or one folder on one host.
 
     `str()` gives a spelling that parses to the same value.
     """
@@ -35,10 +36,7 @@ class SitePart:
     @classmethod
     def parse(cls, entry: str) -> Self:
         """Raises `ValueError` if `entry` is neither a domain nor an http or https address."""
-        entry = entry.strip()
-        if entry.lower().startswith("site:"):
-            entry = entry[len("site:") :]
-        entry = address_without_credentials(entry.lstrip("*."))
+        entry = address_without_credentials(_SEARCH_SYNTAX.sub("", entry.strip()))
         parts = urlsplit(entry if "://" in entry else f"//{entry}")
         if parts.scheme not in ("", "http", "https"):
             raise ValueError("not a web address")

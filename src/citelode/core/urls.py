@@ -4,7 +4,6 @@ import functools
 import ipaddress
 import itertools
 import re
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
@@ -60,7 +59,7 @@ def without_tracking(url: str) -> str:
     base, _, query = address.partition("?")
     if not query:
         return url
-    kept = "&".join(_without_tracking_pairs(query))
+    kept = "&".join(itertools.filterfalse(_TRACKING.match, query.split("&")))
     if kept:
         base += "?" + kept
     return base + hash_sign + fragment
@@ -142,14 +141,10 @@ def canonical(url: str) -> str:
     if port not in ("", "80", "443"):
         key += f":{port}"
     key += unquote(path).rstrip("/")
-    pairs = sorted(filter(None, _without_tracking_pairs(query)))
+    pairs = sorted(pair for pair in query.split("&") if pair and not _TRACKING.match(pair))
     if pairs:
         key += "?" + "&".join(pairs)
     return key + route_of(url)
-
-
-def _without_tracking_pairs(query: str) -> Iterator[str]:
-    return itertools.filterfalse(_TRACKING.match, query.split("&"))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -54,8 +54,6 @@ class Access:
             return True
         if self._is_on_another_share(path):
             return False
-        if not self.folders:
-            return bool(self.library_with(path))
         try:
             real = Path(os.path.realpath(path))
         except ValueError:  # a null byte

@@ -26,7 +26,7 @@ from citelode.fetch.http.download import NOT_FOUND_STATUSES, Download, bot_wall_
 from citelode.fetch.http.downloader import Downloader
 from citelode.fetch.http.session import Session
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import PageCopy, SiteFile
+from citelode.fetch.results import PageCopy
 from citelode.net.network import Network
 from citelode.settings import Settings
 from citelode.store.storage import Storage
@@ -64,9 +64,9 @@ class WebPages:
         copy = await self._fetch(address, dataclasses.replace(access, within=SiteFilter()), options, deadline)
         return dataclasses.replace(copy, page=dataclasses.replace(copy.page, url=url))
 
-    async def site_file(self, url: str, access: Access, *, max_bytes: int, refresh: bool) -> SiteFile:
+    async def site_file(self, url: str, access: Access, max_bytes: int) -> CacheEntry:
         key = self.cache.key("site file", url, max_bytes)
-        entry = stale = None if refresh else await self.cache.get(key)
+        entry = stale = await self.cache.get(key)
         if entry is None or not entry.is_fresh:
             with Session(access, max_bytes=max_bytes) as session:
                 download = await self._get(session, url, "*/*", stale)
@@ -75,34 +75,30 @@ class WebPages:
                 entry = dataclasses.replace(entry, data=b"", headers={})
             elif not (stale and download.status == 304):
                 download.raise_for_status()
-            await self.cache.put(key, entry, replacing=refresh or stale is not None)
+            await self.cache.put(key, entry, replacing=stale is not None)
         if entry.status in _ABSENT_STATUSES:
             raise status_error(entry.status)
-        return SiteFile(entry.url, entry.data, entry.content_type, entry.cut)
+        return entry
 
     async def aclose(self) -> None:
         await self._browser.aclose()
 
     async def _fetch(self, url: str, access: Access, options: ReadOptions, deadline: float) -> PageCopy:
         key, known = await self._look_up(url, options)
-        usable = known is not None and self.cache.is_usable(known, reuse_recent=options.reuse_recent)
-        self._meter.cache_asked("page", hit=usable)
-        if known and usable:
-            page = known.page_for(options)
-            if page:
-                return PageCopy(page, age=known.age, stale=not known.is_fresh)
+        usable = self.cache.if_usable(known, options)
+        self._meter.cache_asked("page", hit=usable is not None)
+        if usable and (page := usable.page_for(options)):
+            return usable.copy_of(page)
 
         async def make() -> PageCopy:
             with Session(access) as session:
-                entry = known if known and usable else await self._download(session, url, options, known)
+                entry = usable or await self._download(session, url, options, known)
                 entry, page = await self._page_of(entry, session, options, deadline)
                 if options.refresh:
                     await self.cache.drop(self.cache.key(url, "html"))
                 await self.cache.put(key, entry, replacing=options.refresh or known is not None)
             changed = await self.cache.record_text(url, options, page, private=entry.private)
-            if usable:
-                return PageCopy(page, age=entry.age, stale=not entry.is_fresh, changed=changed)
-            return PageCopy(page, changed=changed)
+            return entry.copy_of(page, changed=changed) if usable else PageCopy(page, changed=changed)
 
         self._workers.warm()  # so that it starts during the download
         return await self._reads.run((key, access, options), make)
@@ -157,8 +153,7 @@ class WebPages:
         self, entry: CacheEntry, session: Session, options: ReadOptions, deadline: float
     ) -> tuple[CacheEntry, Page]:
         """The page that the options ask for, and the entry to keep: that of its target, after a meta refresh."""
-        page = entry.page_for(options)
-        if page:
+        if page := entry.page_for(options):  # as after a 304
             return entry, page
         document = entry.document
         conversion = await self._converter.convert(document, options.conversion, deadline, cut=entry.cut)

@@ -21,13 +21,14 @@ from citelode.fetch.converter import Converter
 from citelode.fetch.local.files import read_file
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
-from citelode.fetch.results import PageCopy, SiteFile
+from citelode.fetch.results import PageCopy
 from citelode.fetch.sites.domains import is_known_site
 from citelode.settings import Settings
 from citelode.store.storage import Storage
 from citelode.workers.crashes import report_crash, traceback_of
 
 if TYPE_CHECKING:
+    from citelode.fetch.cache.entries import CacheEntry
     from citelode.fetch.libraries.indexes import Indexes
     from citelode.fetch.pages import WebPages
     from citelode.fetch.sites.pages import SitePages
@@ -37,7 +38,7 @@ _ENCODE_ADVICE = "Percent-encode the password (@ as %40, / as %2F, ? as %3F, # a
 
 
 class Reader:
-    """Reads pages for all of a client's calls.
+    """The way from an address or a path to a page, shared by all of a client's calls.
 
     Whatever a page does, its read fails with a `ReadError`, whose message does not repeat the address.
     A `deadline` is on `time.monotonic()`, and holds for the web. A local file takes the time that it needs.
@@ -72,14 +73,10 @@ class Reader:
                 return await self._background.run(host_of(location), read)
             return await read
 
-    async def site_file(
-        self, url: str, access: Access, deadline: float, *, max_bytes: int | None = None, refresh: bool = False
-    ) -> SiteFile:
-        """The bytes of a site's file, such as its sitemap, through the cache."""
-        max_bytes = max_bytes or self._settings.max_page_bytes
-        url = url.partition("#")[0]
+    async def site_file(self, url: str, access: Access, deadline: float, *, max_bytes: int) -> "CacheEntry":
+        """A file that is no page, such as a sitemap, through the cache."""
         async with _fault_boundary(deadline):
-            return await self._pages.site_file(url, access, max_bytes=max_bytes, refresh=refresh)
+            return await self._pages.site_file(url.partition("#")[0], access, max_bytes)
 
     async def sitemaps(self, url: str, access: Access, deadline: float) -> tuple[str, ...]:
         """The sitemaps that the robots.txt of `url`'s site names."""

@@ -1,8 +1,10 @@
-"""What the reader returns."""
+"""What a read gives: a copy of a page, or an error that names what could not be read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from citelode.core.page import Page
+from citelode.errors import ReadError, RefusedError
 
 _MAX_AGE_IN_SECONDS = 600  # an older copy gives its age in minutes
 
@@ -28,12 +30,19 @@ class PageCopy:
         return f"this copy is {age} old; `refresh` gets a new one"
 
 
-@dataclass(frozen=True, slots=True)
-class SiteFile:
-    """A file that is no page, such as a sitemap."""
+def failure_to_read(name: str, error: ReadError) -> ReadError:
+    """The error in whole sentences, with the `name` of what was being read."""
+    error_type = RefusedError if isinstance(error, RefusedError) else ReadError
+    cause = f"Could not read {name}: {error.cause.removesuffix('.')}"
+    if error.advice:
+        return error_type(cause, advice=error.advice.removesuffix(".") + ".", kind=error.kind)
+    return error_type(cause + ".", kind=error.kind)
 
-    url: str
-    data: bytes
-    content_type: str | None
-    cut: bool
-    """It passed its ceiling, and this is its start."""
+
+def failure_to_read_any(failures: Sequence[tuple[str, ReadError]]) -> ReadError:
+    """One error for several names, with a line for each. It has their kind if they all have the same."""
+    errors = [failure_to_read(name, error) for name, error in failures]
+    if len(errors) == 1:
+        return errors[0]
+    kinds = {error.kind for error in errors}
+    return ReadError("\n".join(map(str, errors)), kind=kinds.pop() if len(kinds) == 1 else None)

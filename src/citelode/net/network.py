@@ -31,7 +31,7 @@ class WholeReply(NamedTuple):
 
 
 class Network:
-    """Owns every connection."""
+    """All of a client's connections: `providers`, which the user chose, and `pages`, under the address policy."""
 
     def __init__(self, settings: Settings, resolver: Resolver | None = None) -> None:
         self._user_agent = settings.search_user_agent or settings.user_agent
@@ -59,12 +59,8 @@ class Network:
             async with asyncio.timeout(timeout), self.providers.open(request) as response:
                 body, cut = await read_body(response, lambda body: _MAX_REPLY_BYTES)
         except TimeoutError:
-            cause = f"timed out after {timeout:.3g} s"
-            if suspects_proxy:
-                raise TransportError(
-                    f"{cause}, through the proxy {proxy}", advice=BYPASS_ADVICE, kind="timeout"
-                ) from None
-            raise TransportError(cause, kind="timeout") from None
+            route, advice = (f", through the proxy {proxy}", BYPASS_ADVICE) if suspects_proxy else ("", "")
+            raise TransportError(f"timed out after {timeout:.3g} s{route}", advice=advice, kind="timeout") from None
         if cut:
             raise TransportError("the reply is too large", kind="too_large")
         # Over https a proxy can only refuse the tunnel, so any status is the host's own.

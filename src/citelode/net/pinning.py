@@ -51,7 +51,7 @@ async def addresses_of(host: str, resolver: Resolver) -> list[IPAddress]:
 
 
 class PinnedBackend(httpcore2.AsyncNetworkBackend):
-    """Resolves once, checks every answer, and races them. TLS is then verified for the name, as usual."""
+    """A backend that resolves a name once, checks every answer, and races them. TLS is verified for the name."""
 
     def __init__(self, policy: AddressPolicy | None, resolver: Resolver, connect_seconds: float | None = None) -> None:
         self._policy = policy

@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable, Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_network
 from typing import TypeVar
 
-from citelode.core.urls import in_domain
 from citelode.errors import RefusedError
 
 T = TypeVar("T")
@@ -42,7 +41,17 @@ _SPECIAL_RANGES = {
 }
 _NOT_PUBLIC = [(ip_network(network), kind) for kind, networks in _SPECIAL_RANGES.items() for network in networks]
 _NAT64 = ip_network("64:ff9b::/96")
-_LOCAL_DOMAINS = ("localhost", "local", "localdomain", "internal", "intranet", "lan", "home", "corp", "home.arpa")
+_LOCAL_SUFFIXES = (
+    ".localhost",
+    ".local",
+    ".localdomain",
+    ".internal",
+    ".intranet",
+    ".lan",
+    ".home",
+    ".corp",
+    ".home.arpa",
+)
 
 
 class HostList:
@@ -52,9 +61,8 @@ class HostList:
     """
 
     def __init__(self, entries: Iterable[str], *, subdomains: bool = False) -> None:
-        # Each with its port, or 0.
+        # Each with its port, or 0. A name that begins with a dot stands for a domain and all under it.
         self._names: list[tuple[str, int]] = []
-        self._domains: list[tuple[str, int]] = []
         self._networks: list[tuple[ipaddress.IPv4Network | ipaddress.IPv6Network, int]] = []
         for entry in entries:
             with_port = _HOST_WITH_PORT.fullmatch(entry)
@@ -62,8 +70,8 @@ class HostList:
             try:
                 self._networks.append((ip_network(host.strip("[]"), strict=False), port))
             except ValueError:
-                names = self._domains if subdomains or host.startswith(("*.", ".")) else self._names
-                names.append((_in_ascii(host.lstrip("*.")), port))
+                dot = "." if subdomains or host.startswith(("*.", ".")) else ""
+                self._names.append((dot + _in_ascii(host.lstrip("*.")), port))
 
     def has_host(self, host: str, port: int = 0) -> bool:
         """Whether a name, or an address in any of its spellings, is listed. No name is looked up."""
@@ -72,8 +80,8 @@ class HostList:
 
     def has_name(self, host: str, port: int = 0) -> bool:
         host = _in_ascii(host)
-        is_named = host in _open_at(self._names, port)
-        return is_named or any(in_domain(host, domain) for domain in _open_at(self._domains, port))
+        names = _open_at(self._names, port)
+        return host in names or any(f".{host}".endswith(name) for name in names if name.startswith("."))
 
     @property
     def has_ranges(self) -> bool:
@@ -95,7 +103,7 @@ def _open_at(entries: list[tuple[T, int]], port: int) -> list[T]:
 
 
 class AddressPolicy:
-    """Refuses what is not public, unless `CITELODE_ALLOW_PRIVATE` lists it."""
+    """The hosts that may be connected to: public ones, and those that `CITELODE_ALLOW_PRIVATE` lists."""
 
     def __init__(self, allowed: Iterable[str]) -> None:
         self._allowed = HostList(allowed)
@@ -113,11 +121,9 @@ class AddressPolicy:
         if listed:
             return listed
         for address in addresses:
-            kind = why_not_public(address)
-            if kind == _FAKE_IP and address.version == 4:
-                raise _refusal(f"{host} is {kind}", _FAKE_IP_RANGE)
-            if kind:
-                raise _refusal(f"{host} is {kind}", "its host or range")
+            if kind := why_not_public(address):
+                remedy = _FAKE_IP_RANGE if kind == _FAKE_IP and address.version == 4 else "its host or range"
+                raise _refusal(f"{host} is {kind}", remedy)
         return addresses
 
     async def is_private(self, host: str, look_up: Callable[[str], Awaitable[list[IPAddress]]]) -> bool:
@@ -151,7 +157,7 @@ def why_not_public(address: IPAddress) -> str:
 def is_local_name(host: str) -> bool:
     """Whether only a local network can give this name a meaning."""
     host = host.rstrip(".")
-    return "." not in host or any(in_domain(host, domain) for domain in _LOCAL_DOMAINS)
+    return "." not in host or f".{host}".endswith(_LOCAL_SUFFIXES)
 
 
 def looks_private(host: str) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-import functools
 import math
 import sys
 import time
@@ -20,6 +19,7 @@ from citelode.fetch.cache.freshness import STORED_HEADERS, cache_policy, conditi
 from citelode.fetch.http.addresses import may_hold_secret
 from citelode.fetch.http.download import Download
 from citelode.fetch.options import ReadOptions
+from citelode.fetch.results import PageCopy
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.store.storage import Storage
@@ -35,6 +35,7 @@ _RECENT_SECONDS = 300
 _REVALIDATE_SECONDS = 86_400  # how long a stale copy is kept in the hope of a 304
 _CHECKSUM_SECONDS = 86_400
 _MAX_INLINE_BYTES = 1_000_000  # more than this is packed and unpacked on a thread
+# Most entries are never read again, so a negative level's speed counts for more than a higher one's size.
 _FAST_AND_CHECKED: dict[int, int] = {
     zstd.CompressionParameter.compression_level: -3,
     zstd.CompressionParameter.checksum_flag: 1,
@@ -103,10 +104,12 @@ class CacheEntry:
         if wanted in page.unread_pages:  # there was no time for OCR, and the next read may have some
             return self
         first_ocr_page = wanted if page.unread_pages else 1
-        return self.with_page(_variant(document_format, options, first_ocr_page=first_ocr_page), page)
-
-    def with_page(self, variant: str, page: Page) -> "CacheEntry":
+        variant = _variant(document_format, options, first_ocr_page=first_ocr_page)
         return dataclasses.replace(self, pages=self.pages | {variant: page})
+
+    def copy_of(self, page: Page, *, changed: bool = False) -> PageCopy:
+        """One of its pages, given out without asking the site."""
+        return PageCopy(page, self.age, stale=not self.is_fresh, changed=changed)
 
 
 class HttpCache:
@@ -160,9 +163,10 @@ class HttpCache:
             private_host=download.private_host,
         )
 
-    def is_usable(self, entry: CacheEntry, *, reuse_recent: bool) -> bool:
-        """Whether the entry may be used without asking the site."""
-        return entry.is_fresh or (reuse_recent and 0 <= entry.age < self._recent_seconds)
+    def if_usable(self, entry: CacheEntry | None, options: ReadOptions) -> CacheEntry | None:
+        """The entry, if it may be used without asking the site."""
+        recent_seconds = self._recent_seconds if options.reuse_recent else 0
+        return entry if entry and 0 <= entry.age < max(entry.lifetime, recent_seconds) else None
 
     async def get(self, key: str) -> CacheEntry | None:
         if not self._storage.caching:
@@ -225,18 +229,16 @@ def _variant(document_format: Format, options: ReadOptions, *, first_ocr_page: i
     return variant
 
 
-@functools.cache
-def _adapter() -> TypeAdapter[CacheEntry]:
-    return TypeAdapter(CacheEntry)
+_JSON = TypeAdapter(CacheEntry)
 
 
 def _pack(entry: CacheEntry) -> bytes:
     # JSON and not pickle: whoever can write to a team's store must not be able to run code here.
     compressor = zstd.ZstdCompressor(options=_FAST_AND_CHECKED)
-    head = compressor.compress(_adapter().dump_json(entry) + b"\n")
+    head = compressor.compress(_JSON.dump_json(entry) + b"\n")
     return head + compressor.compress(entry.data, compressor.FLUSH_FRAME)
 
 
 def _unpack(packed: bytes) -> CacheEntry:
     head, _, data = zstd.decompress(packed).partition(b"\n")
-    return dataclasses.replace(_adapter().validate_json(head), data=data)
+    return dataclasses.replace(_JSON.validate_json(head), data=data)

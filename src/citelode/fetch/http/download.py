@@ -1,7 +1,6 @@
 """One reply from a site, and what its status means for a read."""
 
 import contextlib
-import http
 import math
 from dataclasses import dataclass
 
@@ -80,10 +79,7 @@ def too_many_requests(seconds: float) -> ReadError:
 
 
 def status_error(status: int) -> ReadError:
-    try:
-        cause = f"HTTP {status} {http.HTTPStatus(status).phrase}"
-    except ValueError:
-        cause = f"HTTP {status}"
+    cause = f"HTTP {status} {httpx2.codes.get_reason_phrase(status)}".strip()
     advice = "Try again later" if status >= 500 else _ADVICE.get(status, "")
     return ReadError(cause, advice=advice, kind="not_found" if status in NOT_FOUND_STATUSES else "http_status")
 

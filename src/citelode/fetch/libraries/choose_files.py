@@ -1,6 +1,7 @@
 """Choose the files of a package that are worth reading: its documents, and one copy of its code."""
 
 import re
+from os.path import getsize
 from pathlib import Path
 
 from citelode.fetch.libraries.package import Package
@@ -36,21 +37,18 @@ def code_of(package: Package) -> list[Path]:
     copies: dict[tuple[object, ...], Path] = {}
     for path in sorted(scripts, key=lambda path: (path in built, len(path.suffix), len(path.parts))):
         folders = [name for name in _folders_of(path, package) if not _BUILD_FOLDER.fullmatch(name) and name != "src"]
-        copies.setdefault((_is_declarations(path), *folders, path.name.removesuffix(path.suffix)), path)
-    declarations = [path for path in copies.values() if _is_declarations(path)]
-    source = [path for path in copies.values() if not _is_declarations(path) and path not in built]
-    bundles = [path for path in copies.values() if not _is_declarations(path) and path in built]
-    has_source = _size_of(source) >= _MIN_SOURCE_SHARE * max((_size_of([path]) for path in bundles), default=0)
-    return [*declarations, *source, *([] if has_source and source else bundles)]
+        copies.setdefault((bool(_DECLARATIONS.search(path.name)), *folders, path.name.removesuffix(path.suffix)), path)
+    declarations, source, bundles = [], [], []
+    for (is_declarations, *_), path in copies.items():
+        if is_declarations:
+            declarations.append(path)
+        elif path in built:
+            bundles.append(path)
+        else:
+            source.append(path)
+    has_source = source and sum(map(getsize, source)) >= _MIN_SOURCE_SHARE * max(map(getsize, bundles), default=0)
+    return declarations + source + ([] if has_source else bundles)
 
 
 def _folders_of(path: Path, package: Package) -> tuple[str, ...]:
     return path.parent.parts[len(package.folder.parts) :]
-
-
-def _is_declarations(path: Path) -> bool:
-    return bool(_DECLARATIONS.search(path.name))
-
-
-def _size_of(paths: list[Path]) -> int:
-    return sum(path.stat().st_size for path in paths)

@@ -18,11 +18,12 @@ from citelode.core.markdown import blocks_of, headings
 from citelode.core.page import Page
 from citelode.errors import ReadError
 from citelode.fetch.libraries.choose_files import LANGUAGE_BY_SUFFIX, code_of, documents_of
-from citelode.fetch.libraries.package import Library, Package, text_of
+from citelode.fetch.libraries.package import Library, Package
+from citelode.fetch.local.small_files import text_of
 
 _MAX_FILE_BYTES = 5_000_000
 _MAX_LIBRARY_BYTES = 60_000_000
-_MINIFIED_LINE_CHARS = 300  # on average
+_MINIFIED_LINE_CHARS = 300  # on average. Minified code has neither comments nor names to find
 _WINDOW = re.compile(r".{1,1000}+\S*+")  # a long docstring is as likely as its best stretch
 _NOT_A_LETTER = re.compile(r"\]\([^)]*+\)|[\W_]++")  # a link's target goes too
 _BARE_SIGNATURE = re.compile(r"(?s)(?:@|def |async |function ).*")
@@ -40,6 +41,8 @@ class Row(NamedTuple):
 
 @dataclass
 class Index:
+    """A library's entries and documents, with their words laid end to end so that one search covers them all."""
+
     rows: list[Row] = field(default_factory=list)
     documents: dict[Path, Page] = field(default_factory=dict)
     """A README or a changelog is ranked whole, so its rows serve only to find it."""
@@ -115,18 +118,15 @@ def _python_entries(texts: dict[Path, str], package: Package) -> list[tuple[Path
     inside = [path for path in modules if path.is_relative_to(package.folder)]
     python_names.name_entries({PurePath(path.relative_to(package.folder)): modules[path] for path in inside})
     # A stub has the types, and its module the docstring.
-    in_modules = {each.name: each for path in inside if path.suffix == ".py" for each in _documented(modules[path])}
+    in_modules = (entry for path in inside if path.suffix == ".py" for entry in modules[path].entries)
+    docs = {entry.name: entry.doc for entry in in_modules if entry.doc}
     entries = []
     for path, module in modules.items():
         for entry in module.entries:
-            if path.suffix == ".pyi" and not entry.doc and entry.name in in_modules:
-                entry.doc = in_modules[entry.name].doc
+            if path.suffix == ".pyi" and not entry.doc:
+                entry.doc = docs.get(entry.name, "")
             entries.append((path, entry))
     return entries
-
-
-def _documented(module: python.Module) -> list[Entry]:
-    return [entry for entry in module.entries if entry.doc]
 
 
 def _javascript_entries(texts: dict[Path, str]) -> list[tuple[Path, Entry]]:

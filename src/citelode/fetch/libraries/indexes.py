@@ -13,10 +13,12 @@ from citelode.fetch.libraries.package import Library
 _MAX_INDEXES = 8
 _MAX_TEXT_BYTES = 70_000_000
 _KEPT_SECONDS = 1800
-_BUILDING_SECONDS = 35
+_BUILDING_SECONDS = 35  # within the time that a call may wait
 
 
 class Indexes:
+    """A cache of libraries' indexes. Callers that want the same one share its building."""
+
     def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers
         self._kept: LruCache[Index] = LruCache(_MAX_INDEXES, _MAX_TEXT_BYTES)
@@ -25,12 +27,13 @@ class Indexes:
     async def index_of(self, library: Library) -> Index:
         """It is built anew if any file has changed, as after an upgrade or an edit. Raises `ReadError`."""
         key, size = await asyncio.to_thread(_fingerprint, library)
-        return self._kept.get(key) or await self._building.run(key, lambda: self._build(library, key, size))
 
-    async def _build(self, library: Library, key: str, size: int) -> Index:
-        index = await self._workers.run(build_index, library, size=size, heavy=True, seconds=_BUILDING_SECONDS)
-        self._kept.set(key, index, _KEPT_SECONDS, len(index.text))
-        return index
+        async def build() -> Index:
+            index = await self._workers.run(build_index, library, size=size, heavy=True, seconds=_BUILDING_SECONDS)
+            self._kept.set(key, index, _KEPT_SECONDS, len(index.text))
+            return index
+
+        return self._kept.get(key) or await self._building.run(key, build)
 
 
 def _fingerprint(library: Library) -> tuple[str, int]:

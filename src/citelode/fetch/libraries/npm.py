@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from citelode.fetch.libraries.package import Library, Package, check_inside, files_under, own_files, text_of
+from citelode.fetch.libraries.package import Library, Package, check_inside, files_under, own_files
+from citelode.fetch.local.small_files import text_of
 
 _NAME = re.compile(r"(?:@\w[\w.-]*+/)?\w[\w.-]*+")  # what follows it is a module's path, as in `lodash/fp`
 _TYPES = "@types/"
@@ -26,8 +27,12 @@ class NodeModules:
         self._allowed = [*allowed, *(folder.parent.resolve() / folder.name for folder in folders)]
 
     def names(self) -> list[str]:
-        manifests = ((folder, each) for folder in self._folders for each in ("*/package.json", "@*/*/package.json"))
-        return [path.parent.relative_to(folder).as_posix() for folder, each in manifests for path in folder.glob(each)]
+        return [
+            manifest.parent.relative_to(folder).as_posix()
+            for folder in self._folders
+            for pattern in ("*/package.json", "@*/*/package.json")
+            for manifest in folder.glob(pattern)
+        ]
 
     def find(self, name: str) -> Library:
         """Empty if neither the package nor its declarations are installed."""
@@ -44,12 +49,12 @@ class NodeModules:
 
     def names_for(self, path: Path) -> list[str]:
         """The names of the packages that a file may belong to."""
-        spelled = path.as_posix().split("/node_modules/")
-        return [spelled[-1], *self._types_holding(spelled[-1])] if len(spelled) > 1 else []
-
-    def _types_holding(self, inner_path: str) -> list[str]:
-        """Under pnpm, the declarations that another `@types` package needs can be reached only through that one."""
-        return [name for name in self.names() if name.startswith(_TYPES)] if inner_path.startswith(_TYPES) else []
+        _, found, inner_path = path.as_posix().rpartition("/node_modules/")
+        if not found:
+            return []
+        # Under pnpm, the declarations that another `@types` package needs can be reached only through that one.
+        others = self.names() if inner_path.startswith(_TYPES) else []
+        return [inner_path, *(name for name in others if name.startswith(_TYPES))]
 
     def _folder_of(self, name: str, nearer: Sequence[Path] = ()) -> Path | None:
         candidates = (folder / name for folder in (*nearer, *self._folders))

@@ -80,11 +80,3 @@ def own_files(paths: Iterable[Path], folder: Path) -> tuple[Path, ...]:
 
 def _may_be_read(folder_name: str) -> bool:
     return not folder_name.startswith(".") and not _NOT_DOCUMENTATION.fullmatch(folder_name)
-
-
-def text_of(path: Path) -> str:
-    """A package's small descriptive file, or "" if it has none. A pipe in its place would block for ever."""
-    try:
-        return path.read_text("utf-8-sig", "replace") if path.is_file() else ""
-    except OSError:
-        return ""

@@ -11,8 +11,9 @@ from pathlib import Path
 from citelode.core.text import one_line
 from citelode.errors import RefusedError, UsageError
 from citelode.fetch.libraries.npm import NodeModules
-from citelode.fetch.libraries.package import Library, is_too_wide, text_of
+from citelode.fetch.libraries.package import Library, is_too_wide
 from citelode.fetch.libraries.pypi import Environment, site_packages_of
+from citelode.fetch.local.small_files import text_of
 
 _ENVIRONMENT_NAMES = (".venv", "venv", "env", ".conda")
 _PROJECT_MARKERS = (".git", "package.json", "pnpm-workspace.yaml", "pyproject.toml", "requirements.txt")

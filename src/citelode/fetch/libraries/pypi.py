@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from email.message import Message
 from pathlib import Path
 
-from citelode.fetch.libraries.package import Library, Package, check_inside, files_under, own_files, text_of
+from citelode.fetch.libraries.package import Library, Package, check_inside, files_under, own_files
+from citelode.fetch.local.small_files import text_of
 
 _SITE_PACKAGES = ("lib*/python*/site-packages", "Lib/site-packages")
 _DOCUMENTATION_LABEL = re.compile(r"\s*(?:docs?|documentation|manual|reference)\b[^,]*,\s*(\S+)", re.IGNORECASE)

@@ -95,7 +95,7 @@ def list_folder(folder: Path) -> FolderListing:
 
 
 def _is_open_in(folder: Path, path: Path) -> bool:
-    """Whether opening `folder` opens this path too. A model may be naming it, so what a listing skips stays shut."""
+    """Whether opening `folder` opens this path too. What is hidden, ignored or secret stays shut to a model."""
     current, path = folder.resolve(), path.resolve()
     if not path.is_relative_to(current):
         return False

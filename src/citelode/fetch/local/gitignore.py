@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from citelode.fetch.local.small_files import text_of
+
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
@@ -58,7 +60,7 @@ class IgnoreRules:
         return False
 
     def _with_file(self, path: Path) -> Self:
-        lines = _text_of(path).splitlines()
+        lines = text_of(path).splitlines()
         if not lines:
             return self
         from pathspec import GitIgnoreSpec
@@ -84,20 +86,13 @@ def _global_ignore_files(repository: Path) -> list[Path]:
     configs = [folder / "config", users_config, repository / ".git" / "config"]
     files = [folder / "ignore"]
     for config in itertools.islice(configs, _MAX_CONFIG_FILES):  # the list grows with each `[include]`
-        for name, quoted, bare in _PATH_IN_CONFIG.findall(_text_of(config)):
+        for name, quoted, bare in _PATH_IN_CONFIG.findall(text_of(config)):
             path = os.path.expanduser((quoted or bare).strip())  # noqa: PTH111
             if name.lower() == "path":
                 configs.append(config.parent / path)
             else:
                 files.append(repository / path)
     return files
-
-
-def _text_of(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig", errors="replace") if path.is_file() else ""
-    except (OSError, ValueError):
-        return ""
 
 
 def _ignores_all(spec: "GitIgnoreSpec", prefix: str) -> bool:

@@ -15,7 +15,7 @@ _NAMES = (
 _NAME = re.compile(rf"(?:^|(?<= ))(?:{_NAMES})$|^(?:{_NAMES})(?= of )", re.IGNORECASE)
 # The front page of a manual within a larger site, which is nearly always a list of its chapters.
 _MANUAL = re.compile(r"(?:^|(?<= ))(?:documentation|docs|manual|guides?|reference|handbook)$", re.IGNORECASE)
-_MANUAL_SURENESS = 0.5
+_MANUAL_CONFIDENCE = 0.5
 _FILE_NAME = re.compile(r"(?:(?:py-)?[a-z]{1,10}index(?:-all)?|index-all|contents|toc|site-?map)(?:\.[a-z]{2,5}){0,2}")
 _DOXYGEN = re.compile(r"""content=["']Doxygen""")
 _DOXYGEN_ROOT = re.compile(r"""href=["'](?P<root>[^"'\s<>]{0,300}?)(?:doxygen|tabs)\.css""")
@@ -29,7 +29,7 @@ def unlinked_contents_of(source: str, url: str) -> list[MapAddress]:
         return []
     stylesheet = _DOXYGEN_ROOT.search(source)
     root = stylesheet["root"] if stylesheet else ""
-    return [MapAddress("contents", resolver(url)(root + name), sureness=2) for name in _DOXYGEN_CONTENTS]
+    return [MapAddress("contents", resolver(url)(root + name), confidence=2) for name in _DOXYGEN_CONTENTS]
 
 
 def parse_contents(text: str, url: str) -> SiteMap:
@@ -50,22 +50,22 @@ def _contents_pages_among(links: Sequence[Link]) -> list[MapAddress]:
     found: dict[str, float] = {}
     for link in links:
         url = link.url.partition("#")[0]
-        sureness = _sureness(url, link.text.strip("[] "))
-        if sureness > found.get(url, 0):
-            found[url] = sureness
-    return [MapAddress("contents", url, sureness=sureness) for url, sureness in found.items()]
+        confidence = _confidence(url, link.text.strip("[] "))
+        if confidence > found.get(url, 0):
+            found[url] = confidence
+    return [MapAddress("contents", url, confidence=confidence) for url, confidence in found.items()]
 
 
-def _sureness(url: str, text: str) -> float:
+def _confidence(url: str, text: str) -> float:
     """The names are ordinary words too, so a link is surer the more of its text is one, and if its file agrees."""
     file_name = url.partition("?")[0].rstrip("/").rpartition("/")[2].lower()
-    sureness = 1.0 if _FILE_NAME.fullmatch(file_name) else 0.0
+    confidence = 1.0 if _FILE_NAME.fullmatch(file_name) else 0.0
     if len(text) > _MAX_NAME_CHARS:
-        return sureness
+        return confidence
     name = _NAME.search(text)
     if name:
-        return sureness + len(name[0]) / len(text)
+        return confidence + len(name[0]) / len(text)
     manual = _MANUAL.search(text)
     if manual:
-        return sureness + _MANUAL_SURENESS * len(manual[0]) / len(text)
-    return sureness
+        return confidence + _MANUAL_CONFIDENCE * len(manual[0]) / len(text)
+    return confidence

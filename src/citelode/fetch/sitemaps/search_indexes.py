@@ -26,18 +26,14 @@ _TAG = re.compile(r"<[^<>]*+>")
 def search_index_of(source: str, url: str) -> MapAddress | None:
     """The search index of the manual that the HTML page `source` belongs to."""
     resolve = resolver(url)
-    sphinx = _SPHINX_SCRIPT.search(source)
-    if sphinx:
+    if sphinx := _SPHINX_SCRIPT.search(source):
         own_page = _SPHINX_OWN_PAGE.search(source)
         return MapAddress("sphinx", resolve(sphinx["root"] + "searchindex.js"), own_page[1] if own_page else ".html")
-    mdbook = _MDBOOK_INDEX.search(source)
-    if mdbook:
+    if mdbook := _MDBOOK_INDEX.search(source):
         return MapAddress("mdbook", resolve(mdbook["root"]))
-    mdbook = _MDBOOK_ROOT.search(source)
-    if mdbook:
+    if mdbook := _MDBOOK_ROOT.search(source):
         return MapAddress("mdbook", resolve(mdbook["root"] + "searchindex.js"))
-    mkdocs = _MKDOCS_ROOT.search(source)
-    if mkdocs:
+    if mkdocs := _MKDOCS_ROOT.search(source):
         root = mkdocs["root"].rstrip("/") or "."
         if _ZENSICAL.search(source):
             return MapAddress("zensical", resolve(f"{root}/search.json"))

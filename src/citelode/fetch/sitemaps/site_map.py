@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urljoin
 
@@ -26,7 +26,7 @@ class MapAddress(NamedTuple):
     url: str
     page_suffix: str = ".html"
     """What turns the name of a Sphinx document into its address: `.html`, `/` or nothing."""
-    sureness: float = 1.0
+    confidence: float = 1.0
     """Of a contents page, how much the link to it looked like one: up to 2."""
 
 
@@ -57,9 +57,11 @@ class InvertedIndex:
 
 @dataclass(frozen=True, slots=True)
 class SiteMap:
+    """What one map, or one page's links, says of a site's pages."""
+
     entries: Sequence[MapEntry] = ()
     index: InvertedIndex | None = None
-    further_maps: Sequence[MapAddress] = field(default=())
+    further_maps: Sequence[MapAddress] = ()
     """The maps that this one leads to: a sitemap index's sitemaps, or an index page's fuller form."""
     is_links: bool = False
     """It is only the links of a page, which may lead anywhere. In any other map, the site vouches for each page."""

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
+from citelode.core.page import Page
 from citelode.core.single_flight import SingleFlight
 from citelode.core.urls import address_without_credentials
 from citelode.errors import ReadError, RefusedError
@@ -101,9 +102,9 @@ class SitePages:
         api = sender.api
         key = self._cache.key(_VARIANT, url, options.conversion.links, options.conversion.collect_links)
         known = None if options.refresh else await self._cache.get(key)
-        if known and self._cache.is_usable(known, reuse_recent=options.reuse_recent):
+        if usable := self._cache.if_usable(known, options):
             self._meter.cache_asked("page", hit=True)
-            return PageCopy(known.pages[_VARIANT], age=known.age, stale=not known.is_fresh)
+            return usable.copy_of(usable.pages[_VARIANT])
         if not access.named and api.named_only_without_secret and not sender.secret:
             cause = f"{api.label} is read only on request: read_page gets the whole thread"
             raise RefusedError(cause, kind="named_only")
@@ -123,14 +124,14 @@ class SitePages:
             shown_url = address_without_credentials(url)
             page = await self._workers.run(render_thread, thread, shown_url, options.conversion, size=size)
             self._meter.cache_asked("page", hit=False)
-            entry = self._entry_for(url, sender, call, thread)
-            await self._cache.put(key, entry.with_page(_VARIANT, page), replacing=True)
+            entry = self._entry_for(url, page, sender, call, thread)
+            await self._cache.put(key, entry, replacing=True)
             return PageCopy(page, changed=await self._cache.record_text(url, options, page, private=entry.private))
 
         # A picked read can be refused where a named one is not.
         return await self._reads.run((key, access.named, options.refresh), read)
 
-    def _entry_for(self, url: str, sender: ApiSender, call: ApiCall, thread: Thread) -> CacheEntry:
+    def _entry_for(self, url: str, page: Page, sender: ApiSender, call: ApiCall, thread: Thread) -> CacheEntry:
         """A page is kept as briefly and as privately as the strictest of its replies asks."""
         policies = [cache_policy(reply.headers, shared=self._team_cache) for reply in call.replies]
         lifetimes = [policy.lifetime for policy in policies if policy.lifetime is not None]
@@ -139,7 +140,8 @@ class SitePages:
         # A token may open what is private, and no reply says whether it did.
         private = sender.api.memory_only or bool(sender.secret)
         private = private or any(policy.private or not policy.storable for policy in policies)
-        return CacheEntry(url=url, lifetime=self._cache.lifetime(min(lifetimes, default=None)), private=private)
+        lifetime = self._cache.lifetime(min(lifetimes, default=None))
+        return CacheEntry(url=url, lifetime=lifetime, private=private, pages={_VARIANT: page})
 
 
 async def _with_note(download: Download, note: str) -> PageCopy:

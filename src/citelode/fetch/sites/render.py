@@ -18,19 +18,16 @@ _BLANK_LINE = "\n\n"
 
 def render(thread: Thread, url: str, options: ConvertOptions) -> Page:
     base_url = thread.base_url or url
-    parts = []
-    if thread.summary:
-        parts.append(escape_line_starts(escape(one_line(thread.summary))))
-    length = sum(len(part) + len(_BLANK_LINE) for part in parts)
-
+    parts = [escape_line_starts(escape(one_line(thread.summary)))] if thread.summary else []
     anchors: dict[str, int] = {}
     post_roles = []
+    start = sum(len(part) + len(_BLANK_LINE) for part in parts)
     for post in thread.posts:
-        post_roles.append((length, post.role))
+        post_roles.append((start, post.role))
         for anchor in post.anchors:
-            anchors.setdefault(anchor, length)
+            anchors.setdefault(anchor, start)
         parts.append(_section(post, base_url if options.links else None))
-        length += len(parts[-1]) + len(_BLANK_LINE)
+        start += len(parts[-1]) + len(_BLANK_LINE)
 
     return Page(
         url=url,
@@ -41,7 +38,7 @@ def render(thread: Thread, url: str, options: ConvertOptions) -> Page:
         anchors=anchors,
         post_roles=tuple(post_roles),
         links=_links(thread, base_url) if options.collect_links else (),
-        notice="; ".join(one_line(notice) for notice in thread.notices),
+        notice="; ".join(map(one_line, thread.notices)),
     )
 
 
@@ -49,7 +46,7 @@ def _section(post: Post, link_base: str | None) -> str:
     level = _REPLY_LEVEL if post.is_reply else _POST_LEVEL
     heading = f"{'#' * level} {_heading(post)}"
     parts = (heading, inert(post.preface), body_markdown(post, level, link_base), inert(post.postscript))
-    return _BLANK_LINE.join(part for part in parts if part)
+    return _BLANK_LINE.join(filter(None, parts))
 
 
 def _heading(post: Post) -> str:

@@ -83,9 +83,8 @@ class ApiSender:
     def __init__(self, api: SiteApi, settings: Settings, network: Network, storage: Storage) -> None:
         self.api = api
         self.secret = settings.secret(api.secret_setting)
-        self._unset_variable = ""
-        if api.secret_setting and not self.secret:
-            self._unset_variable = Settings.variables(api.secret_setting)[0]
+        lacks_secret = api.secret_setting and not self.secret
+        self._unset_variable = Settings.variables(api.secret_setting)[0] if lacks_secret else ""
         self._origin = getattr(settings, f"{api.name}_url") or api.origin
         key = key_for("api", api.name, self._origin, self.secret)
         self._account = Account(key, network, storage.shared, api.quota_in)
@@ -163,7 +162,7 @@ class ApiSender:
         if not (path.startswith("/") and path.isprintable()):
             raise contract_error("it points to another host")
         params = dict(request.params)
-        headers = {"Accept": "application/json", "Accept-Encoding": "gzip", **self.api.headers}
+        headers = {"Accept": "application/json", **self.api.headers}
         if self.api.secret_parameter:
             params[self.api.secret_parameter] = self.secret
         elif self.secret:

@@ -88,6 +88,8 @@ class KnownPage:
 
 @dataclass(frozen=True, slots=True)
 class MapFindings:
+    """What one map says of the pages that may be read, as far as it bears on the question."""
+
     pages: dict[str, KnownPage] = field(default_factory=dict)
     """By `page_key`."""
     further_maps: Sequence[MapAddress] = ()
@@ -215,8 +217,7 @@ def _add_index(index: InvertedIndex, by_url: dict[str, KnownPage], terms: Terms)
 
 def _index_keys(word: str, stem: str, index: InvertedIndex) -> list[str]:
     """Sphinx has changed stemmers: the older one makes `dai` of "day" and `gener` of "generate"."""
-    keys = [key for key in (word, stem, stem.removesuffix("y") + "i" if stem.endswith("y") else "") if key]
-    known = [key for key in keys if key in index.postings]
+    known = [key for key in (word, stem, re.sub("y$", "i", stem)) if key in index.postings]
     if known:
         return known
     shorter = (stem[:length] for length in (len(stem) - 1, len(stem) - 2) if length >= _SHORTEST_STEM)

@@ -12,6 +12,7 @@ from citelode.errors import ReadError
 from citelode.fetch.access import OutsideError
 from citelode.fetch.locations import with_scheme
 from citelode.fetch.reader import Reader
+from citelode.fetch.results import failure_to_read
 
 _MAX_SHOWN_CHARS = 150
 _VERSION = re.compile(r"v?\d[\d.x]*|latest|stable|current|dev|next")
@@ -44,8 +45,7 @@ def failure_to_start(url: str, error: ReadError) -> ReadError:
     if isinstance(error, OutsideError):
         cause = f"{shown(url)} leads to {shown(error.target)}, which is outside `sites`"
         return ReadError(cause, advice="Give that address if it is the one that you mean.", kind=error.kind)
-    advice = error.advice and error.advice.removesuffix(".") + "."
-    return ReadError(f"Could not read {shown(url)}: {error.cause}", advice=advice, kind=error.kind)
+    return failure_to_read(shown(url), error)
 
 
 def may_be_a_page(part: SitePart, start_page: Page) -> bool:

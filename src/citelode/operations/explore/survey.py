@@ -4,7 +4,7 @@ import asyncio
 import functools
 import re
 import time
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, get_args
 from urllib.parse import urlsplit
@@ -76,8 +76,7 @@ class Survey:
         self._sites = access.within  # `start` may widen them
         self._reader = reader
         self._deadline = deadline
-        self._maps_left = allowance.maps
-        self._sitemaps_left = allowance.sitemaps
+        self._left = allowance._asdict()
         self._map_bytes = 0
         self._waiting: list[MapAddress] = []
         self._tried: set[str] = set()
@@ -129,7 +128,7 @@ class Survey:
 
     async def read_more_maps(self, kinds: Container[str] = get_args(MapKind)) -> bool:
         """Read the surest of the maps that have come to light, and say whether the allowance had room for one."""
-        self._waiting.sort(key=lambda address: -address.sureness)
+        self._waiting.sort(key=lambda address: -address.confidence)
         chosen: list[MapAddress] = []
         for address in self._waiting:
             is_needed = address.kind in kinds and not any(part.contains(address.url) for part in self._indexed)
@@ -155,7 +154,7 @@ class Survey:
             page = await read_start_page(part, url, functools.partial(self.read_page, is_start=True), self._reader)
         except ReadError as error:
             self.errors.append(failure_to_start(url, error))
-            self.notes.append(str(self.errors[-1]).removesuffix(".") + ".")
+            self.notes.append(str(self.errors[-1]))
             if error.kind not in _UNREACHABLE:
                 await self._learn_maps(part, url, None)
             return None
@@ -187,9 +186,7 @@ class Survey:
         self._tried.add(page_key(page.url))
         links = page.links[:_MAX_LINKS]
         try:
-            async with asyncio.timeout(self._map_deadline() - time.monotonic()):
-                arguments = (links, self._terms, self._sites)
-                return await self._reader.workers.run(search_links, *arguments, size=len(links) * BYTES_A_LINK)
+            return await self._search(search_links, links, size=len(links) * BYTES_A_LINK)
         except (ReadError, TimeoutError):
             self.notes.append(f"The links of {shown(page.url)} were not followed.")
             return MapFindings()
@@ -224,15 +221,11 @@ class Survey:
     def _claim(self, address: MapAddress) -> bool:
         """Spend a part of the allowance on a map, unless it is spent or the map was tried."""
         key = page_key(address.url)
-        is_sitemap = address.kind == "sitemap"
-        left = self._sitemaps_left if is_sitemap else self._maps_left
-        if key in self._tried or left <= 0 or self._map_bytes >= _MAX_TOTAL_MAP_BYTES:
+        sort = "sitemaps" if address.kind == "sitemap" else "maps"
+        if key in self._tried or self._left[sort] <= 0 or self._map_bytes >= _MAX_TOTAL_MAP_BYTES:
             return False
         self._tried.add(key)
-        if is_sitemap:
-            self._sitemaps_left -= 1
-        else:
-            self._maps_left -= 1
+        self._left[sort] -= 1
         return True
 
     async def _read_map(self, address: MapAddress) -> MapFindings:
@@ -244,14 +237,18 @@ class Survey:
                 self.notes.append(f"{shown(address.url)} is over {MAX_MAP_BYTES / 1e6:g} MB, so pages may be missed.")
             arguments = (address._replace(url=resource.url), resource.data, resource.content_type)
             size = MAX_MAP_BYTES if resource.data.startswith(GZIP_MAGIC) else len(resource.data)
-            async with asyncio.timeout(self._map_deadline() - time.monotonic()):
-                return await self._reader.workers.run(search_map, *arguments, self._terms, self._sites, size=size)
+            return await self._search(search_map, *arguments, size=size)
         except TimeoutError:
             self.notes.append(f"{shown(address.url)} took too long to parse, so pages may be missed.")
         except ReadError as error:
             if error.kind not in _ABSENT and address.kind != "llms_txt":
                 self.notes.append(f"Could not use {shown(address.url)}: {error.cause}.")
         return MapFindings()
+
+    async def _search(self, job: Callable[..., MapFindings], *arguments: object, size: int) -> MapFindings:
+        """Have a worker search a map for the terms. The time that it waits for its turn counts too."""
+        async with asyncio.timeout(self._map_deadline() - time.monotonic()):
+            return await self._reader.workers.run(job, *arguments, self._terms, self._sites, size=size)
 
     def _learn(self, findings: MapFindings) -> None:
         self.frontier.add(findings)
@@ -261,7 +258,7 @@ class Survey:
         for address in addresses:
             if address.kind == "sitemap":
                 if self._is_on_site(address.url):
-                    self._waiting.append(address._replace(sureness=self._promise_of_sitemap(address.url)))
+                    self._waiting.append(address._replace(confidence=self._promise_of_sitemap(address.url)))
             elif self._sites.admits(address.url) and is_worth_reading(address.url):
                 self._waiting.append(address)
 

@@ -1,6 +1,7 @@
 """The views of a page that are lists: its outline, the entries of a name, and the matches of a phrase."""
 
 import bisect
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -48,17 +49,13 @@ class ListView:
         if len(lines) < len(self.lines):
             left_out = len(self.lines) - len(lines)
             blank = blank.with_note(f"{left_out:,} deeper {self.noun} left out; `section` with `outline` lists them")
-        if not lines:
-            return blank
-        shown = [lines[0].text[:chars]]
-        used = len(lines[0].text)
-        for line in lines[1:]:
-            used += len(self.separator) + len(line.text)
-            if used > chars:
-                remaining = f"{len(lines) - len(shown):,} more {self.noun} remain"
-                return replace(blank, text=self.separator.join(shown), next_offset=line.offset, remaining=remaining)
-            shown.append(line.text)
-        return replace(blank, text=self.separator.join(shown))
+        ends = list(itertools.accumulate(len(line.text) + len(self.separator) for line in lines))
+        count = max(bisect.bisect_right(ends, chars + len(self.separator)), 1)  # the first line is cut if need be
+        shown = replace(blank, text=self.separator.join(line.text for line in lines[:count])[:chars])
+        if count >= len(lines):
+            return shown
+        remaining = f"{len(lines) - count:,} more {self.noun} remain"
+        return replace(shown, next_offset=lines[count].offset, remaining=remaining)
 
     def _upper_levels(self, chars: int) -> list[Line]:
         """As many levels as fit. A level of one line, such as the document's title, is no outline by itself."""
@@ -126,11 +123,12 @@ def matches_view(blank: Excerpt, navigator: Navigator, span: PagePart, phrase: s
             places = [(_context_start(markdown, span.start, start, span), start, _context_end(markdown, end, span))]
     lines = []
     for start, match_start, end in places:
-        place = f"offset {offsets.offset(start)}"
+        offset = offsets.offset(start)
+        place = f"offset {offset}"
         above = bisect.bisect_right(navigator.headings, match_start, key=lambda heading: heading.start)
         if above:
             place += f", under {title_field(navigator.headings[above - 1].name, _MAX_PLACE_CHARS)}"
-        lines.append(Line(offsets.offset(start), f"({place})\n{defused(markdown[start:end].strip())}"))
+        lines.append(Line(offset, f"({place})\n{defused(markdown[start:end].strip())}"))
     return ListView(blank, lines, "matches", "\n\n")
 
 

@@ -28,7 +28,7 @@ def first_ocr_page(offset: int, fragment: str, section: str) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Offsets:
-    """Translates between positions in one copy's Markdown and the caller's offsets."""
+    """The translation between positions in one copy's Markdown and the caller's offsets."""
 
     base: int = 0
     """The offset of `origin`."""

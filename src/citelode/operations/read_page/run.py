@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from citelode.arguments.requests import DEFAULT_READ_CHARS, ReadRequest
 from citelode.core.framing import address_field
 from citelode.core.page import Page
-from citelode.errors import ReadError, RefusedError
+from citelode.errors import ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.reader import Reader
+from citelode.fetch.results import failure_to_read_any
 from citelode.operations.read_page.excerpt import Excerpt
 from citelode.operations.read_page.locate import PagePart
 from citelode.operations.read_page.opening import open_page
@@ -37,19 +38,19 @@ async def read_pages(
         except ReadError as error:
             return error
 
-    outcomes = await asyncio.gather(*map(try_to_open, addresses))
-    errors = [outcome for outcome in outcomes if isinstance(outcome, ReadError)]
-    if len(errors) == len(addresses):
-        raise _none_read(addresses, errors)
+    outcomes = dict(zip(addresses, await asyncio.gather(*map(try_to_open, addresses)), strict=True))
+    failures = [(_shown(address), each) for address, each in outcomes.items() if isinstance(each, ReadError)]
+    if len(failures) == len(addresses):
+        raise failure_to_read_any(failures)
 
     views = tuple(
         outcome.view if isinstance(outcome, Opened) else error_view(address, outcome)
-        for address, outcome in zip(addresses, outcomes, strict=True)
+        for address, outcome in outcomes.items()
     )
     if not ranking:
         return reading_of(views, request.max_chars)
 
-    for outcome in outcomes:
+    for outcome in outcomes.values():
         if isinstance(outcome, Opened):
             await ranking.add(_narrowed(outcome.page, outcome.span), 0, named=True)
     excerpts = tuple(view.blank for view in views)
@@ -72,22 +73,6 @@ def _notes_of(excerpts: Sequence[Excerpt]) -> list[str]:
     for excerpt in excerpts:
         notes += [f"{_shown(excerpt.url)}: {note}" for note in excerpt.notes]
     return notes
-
-
-def _none_read(addresses: Sequence[str], errors: Sequence[ReadError]) -> ReadError:
-    if len(errors) > 1:
-        lines = [
-            f"Could not read {_shown(address)}: {str(error).removesuffix('.')}."
-            for address, error in zip(addresses, errors, strict=True)
-        ]
-        kinds = {error.kind for error in errors}
-        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else None)
-    (error,) = errors
-    error_type = RefusedError if isinstance(error, RefusedError) else ReadError
-    cause = f"Could not read {_shown(addresses[0])}: {error.cause.removesuffix('.')}"
-    if error.advice:
-        return error_type(cause, advice=error.advice.removesuffix(".") + ".", kind=error.kind)
-    return error_type(cause + ".", kind=error.kind)
 
 
 def _shown(address: str) -> str:

@@ -46,8 +46,7 @@ def read_folder(repository: str, segments: list[str]) -> Steps[Thread]:
 def _listing(repository: str, segments: list[str]) -> Steps[tuple[str, str, list[str]]]:
     """The ref, the percent-encoded path, and the entries' names. A folder's ends with a slash."""
     last_guess = min(len(segments), _MAX_REF_SEGMENTS)
-    cut = 1
-    while True:
+    for cut in range(1, last_guess + 1):
         ref, path = unquote("/".join(segments[:cut])), "/".join(segments[cut:])
         try:
             reply = yield HttpRequest(f"/repos/{repository}/contents/{path}".rstrip("/"), {"ref": ref})
@@ -55,7 +54,6 @@ def _listing(repository: str, segments: list[str]) -> Steps[tuple[str, str, list
         except ReadError as error:
             if error.kind != "not_found" or cut == last_guess:
                 raise
-        cut += 1
     if reply.json.has_any("type"):
         address = f"https://github.com/{repository}/blob/{'/'.join(segments)}"
         raise ReadError("it is a file, and no folder", advice=f"Read {address}", kind="unsupported")

@@ -58,21 +58,20 @@ def _thread(site: str, question: Fields, linked_answer: int | None, linked_comme
     comments = yield from _listing(site, f"posts/{';'.join(post_ids)}/comments", _MAX_COMMENT_PAGES)
 
     # A link to an answer or a comment opens there. The question follows it.
-    linked = [answer for answer in in_order if _id_of(answer) == linked_answer]
-    others = [answer for answer in in_order if _id_of(answer) != linked_answer]
+    linked_first = sorted((question, *in_order), key=lambda item: _id_of(item) != linked_answer)
     oldest_first = sorted(comments.items, key=lambda comment: comment.number("creation_date") or 0)
     posts = []
     if linked_comment:
         posts.append(_comment_post(linked_comment, is_reply=False))
         oldest_first = [comment for comment in oldest_first if _id_of(comment) != _id_of(linked_comment)]
-    for item in (*linked, question, *others):
+    for item in linked_first:
         posts.append(_post(site, item))
         post_id = _id_of(item)
         posts += [_comment_post(comment) for comment in oldest_first if comment.get("post_id") == post_id]
 
     answer_count = answer_count or len(answers.items)
     notices = _notices(answer_count, answers, comments)
-    if linked_answer and not linked:
+    if linked_answer and linked_answer not in map(_id_of, in_order):
         notices.append(f"answer {linked_answer} is not among those read, and may have been deleted")
     opening = _post(site, question)
     return Thread(
