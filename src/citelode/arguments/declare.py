@@ -1,4 +1,7 @@
-"""Declare an operation's arguments once. The tool schema, the command's options and the manual follow from that."""
+"""Declare an operation's arguments once. The tool schema, the command's options and the manual follow from that.
+
+Requests are dataclasses, so that `--help` does not load pydantic.
+"""
 
 import copy
 import dataclasses

@@ -65,8 +65,7 @@ class BreakerState(NamedTuple):
         return self.strict and self.seconds_left > 0
 
     def failure_of(self, endpoint: Endpoint) -> Failure:
-        kind = self.kind or "outage"
-        return Failure(endpoint.provider.name, kind, self.cause, self.advice, endpoint.replica, self.seconds_left)
+        return endpoint.failure(self.kind or "outage", self.cause, self.advice, self.seconds_left)
 
 
 class CircuitBreaker:

@@ -1,5 +1,7 @@
 """Tidy what a provider returned: apply the filters that it could not, say which nobody did, and merge duplicates."""
 
+from dataclasses import replace
+
 from citelode.core.urls import canonical, host_of, without_tracking
 from citelode.search.fusion import add_hit
 from citelode.search.provider import Endpoint, ResultPage
@@ -14,8 +16,8 @@ _DATE_FILTERS = {"freshness", "dates"}
 _LOCAL_FILTERS = {*_DATE_FILTERS, "sites", "min_score"}
 
 
-def filtered(page: ResultPage, query: Query, endpoint: Endpoint, request: HttpRequest) -> ResultPage:
-    """The page that answered `request`, as it is cached and shown."""
+def filtered(page: ResultPage, query: Query, endpoint: Endpoint, request: HttpRequest, notes: list[str]) -> ResultPage:
+    """The page that answered `request`, as it is cached and shown. `notes` say how its text differed from the query."""
     provider = endpoint.provider
     are_places = query.type == "local"
     usable = [hit for hit in page.hits if hit.url or (are_places and hit.title)]  # a place may have no website
@@ -37,14 +39,15 @@ def filtered(page: ResultPage, query: Query, endpoint: Endpoint, request: HttpRe
         url = without_tracking(hit.url)
         tidied = hit._replace(url=url, title=hit.title or host_of(url), provider=provider.name)
         add_hit(hits, _duplicate_key(hit, query), tidied)
-    return page._replace(
+    return replace(
+        page,
         hits=tuple(hits.values()),
         keys=tuple(hits),
         answers=tuple(answer for answer in page.answers if answer.text),
         infoboxes=tuple(infobox for infobox in page.infoboxes if infobox.title),
         corrections=non_empty(*page.corrections),
         suggestions=non_empty(*page.suggestions),
-        notes=(*page.notes, *_notes(provider.name, query, unapplied, kept)),
+        notes=(*page.notes, *notes, *_notes(provider.name, query, unapplied, kept)),
         provider=provider.name,
         replica=endpoint.replica,
         dropped=len(usable) - len(kept),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from citelode.search.provider import ResultPage
@@ -32,7 +33,8 @@ def merged_pages(pages: Sequence[ResultPage]) -> ResultPage:
         return pages[0]
     hits = fused(zip(page.keys, page.hits, strict=True) for page in pages)
     infoboxes = {infobox.title: infobox for page in pages for infobox in page.infoboxes}
-    return pages[0]._replace(
+    return replace(
+        pages[0],
         hits=tuple(hits.values()),
         keys=tuple(hits),
         next=next((page.next for page in pages if page.next), None),

@@ -5,6 +5,7 @@ import secrets
 import time
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from citelode.core.fairness import current_client
@@ -14,7 +15,6 @@ from citelode.search.filtering import filtered
 from citelode.search.provider import Cursor, Endpoint, ResultPage
 from citelode.search.query import Query
 from citelode.search.query_text import shortened_for
-from citelode.search.refusals import ProviderError
 from citelode.search.results import Failure
 from citelode.search.sender import PassedOverError, Senders
 from citelode.upstream.messages import HttpReply, HttpRequest
@@ -95,9 +95,8 @@ class HedgedRequest:
             self._start(self._waiting.popleft())
 
     def _start(self, attempt: Attempt) -> None:
-        task = asyncio.create_task(self._ask(attempt))
+        task = self._running[attempt] = asyncio.create_task(self._ask(attempt))
         task.add_done_callback(lambda _: self._events.put_nowait(attempt))
-        self._running[attempt] = task
 
     async def _ask(self, attempt: Attempt) -> ResultPage:
         endpoint = attempt.endpoint
@@ -116,8 +115,8 @@ class HedgedRequest:
             if isinstance(page, HttpRequest):
                 return page
             if attempt.cursor.page == provider.last_page:
-                page = page._replace(next=None)
-            return filtered(page._replace(notes=(*page.notes, *notes)), self._query, endpoint, reply.request)
+                page = replace(page, next=None)
+            return filtered(page, self._query, endpoint, reply.request, notes)
 
         return await self._senders[endpoint].ask(
             provider.build(endpoint, query, attempt.cursor),
@@ -157,11 +156,10 @@ class HedgedRequest:
     def _outcome(self) -> HedgeOutcome:
         pages = self._chosen_pages()
         for endpoint in self._empty_pages.keys() - pages.keys():
-            self._failures[endpoint] = ProviderError("empty", "no results").failure_of(endpoint)
+            self._failures[endpoint] = endpoint.failure("empty", "no results")
         if not pages:
-            out_of_time = ProviderError("busy", "no time was left to ask it")
-            for attempt in self._waiting:
-                self._failures.setdefault(attempt.endpoint, out_of_time.failure_of(attempt.endpoint))
+            for endpoint in (attempt.endpoint for attempt in self._waiting):
+                self._failures.setdefault(endpoint, endpoint.failure("busy", "no time was left to ask it"))
         return HedgeOutcome(
             page=fusion.merged_pages(list(pages.values())) if pages else None,
             failures=tuple(self._failures[endpoint] for endpoint in self._order if endpoint in self._failures),

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from citelode.errors import FailureKind
 from citelode.search.query import Filter, Query
-from citelode.search.results import Answer, Hit, Infobox
+from citelode.search.results import Extras, Failure, Hit
 from citelode.settings import Settings
 from citelode.store.base import key_for
 from citelode.upstream.fields import TextPairs
@@ -26,20 +27,14 @@ class Cursor(NamedTuple):
         return Cursor(self.page + 1) if more else None
 
 
-class ResultPage(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ResultPage(Extras):
     """One reply's results. A provider may leave empty entries in its lists, which `filtering` drops."""
 
     hits: tuple[Hit, ...] = ()
     next: Cursor | None = None
     maybe_last: bool = False
     """It looks like the last page, so the next is asked for only when `offset` is past this one."""
-    answers: tuple[Answer, ...] = ()
-    infoboxes: tuple[Infobox, ...] = ()
-    corrections: tuple[str, ...] = ()
-    suggestions: tuple[str, ...] = ()
-    unresponsive_engines: TextPairs = ()
-    html_fallback: bool = False
-    notes: tuple[str, ...] = ()
     # A provider leaves the rest to `filtering`.
     provider: str = ""
     replica: str = ""
@@ -82,6 +77,9 @@ class Endpoint:
     def user_agent(self) -> str:
         return self.settings.search_user_agent or self.settings.user_agent
 
+    def failure(self, kind: FailureKind, cause: str, advice: str = "", rest_seconds: float = 0.0) -> Failure:
+        return Failure(self.provider.name, kind, cause, advice, self.replica, rest_seconds)
+
     @functools.cached_property
     def store_key(self) -> str:
         """Whom the provider takes us for, so that a corrected key or User-Agent is not held to an old cooldown."""
@@ -94,7 +92,6 @@ class Provider:
     """One search service. Routing, the tool schema and the manual all read this."""
 
     name: str
-    title: str
     url: str
     keyless_url: str = ""
     """Its address for those without a key, if that is another."""

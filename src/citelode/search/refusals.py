@@ -33,7 +33,7 @@ class ProviderError(SearchError):
         """This error in words that hold no secret, even if the provider quoted one back."""
         detail = one_line(_without_secrets(self.detail, endpoint), _MAX_DETAIL_CHARS).rstrip(".")
         cause = f"{self.cause} ({detail})" if detail else self.cause
-        return Failure(endpoint.provider.name, self.kind, cause, self.advice, endpoint.replica)
+        return endpoint.failure(self.kind, cause, self.advice)
 
 
 def key_variable(endpoint: Endpoint) -> str:
@@ -92,10 +92,8 @@ def by_status(reply: HttpReply, detail: str = "") -> ProviderError:
 
 
 def _without_secrets(text: str, endpoint: Endpoint) -> str:
-    spellings: set[str] = set()
-    for secret in (endpoint.key, endpoint.login, *endpoint.secrets):
-        if secret:
-            spellings |= {secret, quote(secret, safe=""), quote_plus(secret)}
+    secrets = filter(None, (endpoint.key, endpoint.login, *endpoint.secrets))
+    spellings = {each for secret in secrets for each in (secret, quote(secret, safe=""), quote_plus(secret))}
     # The longest goes first, since one secret may be part of another.
     for spelling in sorted(spellings, key=len, reverse=True):
         text = text.replace(spelling, "***")

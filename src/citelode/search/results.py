@@ -119,16 +119,9 @@ class Failure(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Search:
-    """One query's outcome."""
+class Extras:
+    """What comes beside a list of hits."""
 
-    query: str
-    provider: str = ""
-    """Who gave the first of `hits`, or found nothing."""
-    hits: tuple[Hit, ...] = ()
-    offset: int = 0
-    next_offset: int | None = None
-    """The `offset` that continues the list, or None at its end."""
     answers: tuple[Answer, ...] = ()
     infoboxes: tuple[Infobox, ...] = ()
     corrections: tuple[str, ...] = ()
@@ -138,6 +131,19 @@ class Search:
     html_fallback: bool = False
     """Whether SearXNG's HTML page was read in place of its JSON."""
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search(Extras):
+    """One query's outcome."""
+
+    query: str
+    provider: str = ""
+    """Who gave the first of `hits`, or found nothing."""
+    hits: tuple[Hit, ...] = ()
+    offset: int = 0
+    next_offset: int | None = None
+    """The `offset` that continues the list, or None at its end."""
     failures: tuple[Failure, ...] = ()
     error: str = ""
     """Why no provider answered, or ""."""
@@ -150,7 +156,7 @@ class Search:
         return dataclasses.replace(self, hits=self.hits[:count], next_offset=self.offset + count)
 
     def with_notes(self, notes: Sequence[str]) -> "Search":
-        return dataclasses.replace(self, notes=(*self.notes, *notes))
+        return dataclasses.replace(self, notes=(*self.notes, *notes)) if notes else self
 
     def to_dict(self) -> dict[str, Any]:
         optional = {

@@ -91,7 +91,7 @@ class Sender:
 
     async def record_stall(self) -> Failure:
         """Remember that another provider was started because this one took so long."""
-        failure = ProviderError("stalled", f"no answer within {self._stall_seconds:.2g} s").failure_of(self.endpoint)
+        failure = self.endpoint.failure("stalled", f"no answer within {self._stall_seconds:.2g} s")
         self._meter.provider_failed(failure.provider, failure.kind)
         state = await self.breaker.state()
         if not state.seconds_left:
@@ -133,7 +133,7 @@ class Sender:
             wait = await self.account.take_turn(limit, max_wait)
             if wait > max_wait:
                 cause = f"under its rate limit, the next free turn is in {duration_in_words(wait)}"
-                raise PassedOverError(ProviderError("busy", cause).failure_of(self.endpoint), last_resort=True)
+                raise PassedOverError(self.endpoint.failure("busy", cause), last_resort=True)
             if not wait:
                 return state
             # A request ahead of this one may have been refused meanwhile, so the breaker is read again.

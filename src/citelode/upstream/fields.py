@@ -69,10 +69,7 @@ class Fields:
         return not any(self.each(name) for name in self.value)
 
     def each(self, *path: str | int) -> list["Fields"]:
-        items = self.get(*path)
-        if not isinstance(items, list):
-            return []
-        return [Fields(item) for item in items[:_MAX_ITEMS]]
+        return list(map(Fields, self._items(*path)))
 
     def pairs(self, *path: str | int) -> TextPairs:
         """The names and texts of an object."""
@@ -91,7 +88,7 @@ class Fields:
 
     def texts(self, *path: str | int) -> tuple[str, ...]:
         """The texts of a list that are not empty."""
-        return non_empty(*map(Fields.text, self.each(*path)))
+        return non_empty(*map(as_text, self._items(*path)))
 
     def prose(self, *path: str | int) -> str:
         """Page text, with its lines."""
@@ -129,6 +126,10 @@ class Fields:
         minutes, seconds = divmod(seconds, 60)
         hours, minutes = divmod(minutes, 60)
         return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+    def _items(self, *path: str | int) -> list[Any]:
+        items = self.get(*path)
+        return items[:_MAX_ITEMS] if isinstance(items, list) else []
 
 
 def non_empty(*texts: str) -> tuple[str, ...]:

@@ -227,7 +227,6 @@ def _infobox(item: Fields) -> Infobox:
 
 PROVIDER = Provider(
     name="brave",
-    title="Brave",
     url="https://api.search.brave.com",
     needs=("brave_key",),
     types=tuple(_VERTICALS),

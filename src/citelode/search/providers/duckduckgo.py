@@ -76,7 +76,6 @@ def _market(query: Query) -> tuple[str, dict[str, bool]]:
 
 PROVIDER = Provider(
     name="duckduckgo",
-    title="DuckDuckGo",
     url="https://html.duckduckgo.com",
     types=("web",),
     filters=("freshness", "sites", "language", "region", "safesearch"),

@@ -7,13 +7,7 @@ from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of
 from citelode.search.query import Query
-from citelode.search.refusals import (
-    ProviderError,
-    broken_contract,
-    by_account,
-    keyless_limit,
-    slow_down,
-)
+from citelode.search.refusals import ProviderError, broken_contract, by_account, keyless_limit, slow_down
 from citelode.search.results import Hit
 from citelode.upstream.fields import Fields
 from citelode.upstream.limits import RateLimit, seconds_until_reset
@@ -29,6 +23,7 @@ _KEYLESS_CONTENTS = {
     "textMaxCharacters": 2000,  # or each result carries its whole page
     "maxAgeHours": -1,  # never crawl a page live, which would stall the search
 }
+# The source of its MCP server allows an address without a key 2 calls a second, and 50 a day.
 _KEYLESS_RATE_LIMIT = RateLimit(0.5)
 _ENVELOPE = ("requestId", "resolvedSearchType", "searchTime", "costDollars")
 _NO_RESULTS = "No search results found"
@@ -108,7 +103,6 @@ def _hit(item: Fields, query: Query) -> Hit:
 
 PROVIDER = Provider(
     name="exa",
-    title="Exa",
     url="https://api.exa.ai",
     keyless_url="https://mcp.exa.ai",
     keyless_allowance="about 50 searches a day",

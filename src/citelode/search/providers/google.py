@@ -108,7 +108,6 @@ def _image(item: Fields) -> Hit:
 
 PROVIDER = Provider(
     name="google",
-    title="Google",
     url="https://customsearch.googleapis.com",
     needs=("google_key", "google_engine"),
     types=("web", "image"),

@@ -103,7 +103,6 @@ def _infobox(item: Fields) -> Infobox:
 
 PROVIDER = Provider(
     name="kagi",
-    title="Kagi",
     url="https://kagi.com",
     needs=("kagi_key",),
     types=tuple(_WORKFLOWS),

@@ -83,7 +83,6 @@ def _hit(item: Fields, query: Query) -> Hit:
 
 PROVIDER = Provider(
     name="keenable",
-    title="Keenable",
     url="https://api.keenable.ai",
     keyless_allowance="1,000 searches an hour",
     types=("web",),

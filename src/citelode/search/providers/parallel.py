@@ -8,12 +8,7 @@ from citelode.search.providers.mcp_tool import tool_call, tool_result
 from citelode.search.providers.page_text import joined, snippet_of
 from citelode.search.query import Query
 from citelode.search.query_text import shortened
-from citelode.search.refusals import (
-    ProviderError,
-    broken_contract,
-    keyless_limit,
-    slow_down,
-)
+from citelode.search.refusals import ProviderError, broken_contract, keyless_limit, slow_down
 from citelode.search.results import Hit
 from citelode.upstream.fields import Fields
 from citelode.upstream.limits import RateLimit
@@ -75,7 +70,6 @@ def _hit(item: Fields, query: Query) -> Hit:
 
 PROVIDER = Provider(
     name="parallel",
-    title="Parallel",
     url="https://mcp.parallel.ai",
     keyless_allowance="light use, of no published size",
     types=("web",),

@@ -111,7 +111,6 @@ def _infobox(graph: Fields) -> Infobox:
 
 PROVIDER = Provider(
     name="serper",
-    title="Serper",
     url="https://google.serper.dev",
     needs=("serper_key",),
     types=tuple(_PATHS),

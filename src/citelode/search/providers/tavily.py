@@ -5,12 +5,7 @@ import dataclasses
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.providers.page_text import joined, snippet_of
 from citelode.search.query import Query
-from citelode.search.refusals import (
-    ProviderError,
-    by_account,
-    keyless_limit,
-    spent_quota,
-)
+from citelode.search.refusals import ProviderError, by_account, keyless_limit, spent_quota
 from citelode.search.results import Answer, Hit
 from citelode.upstream.fields import Fields
 from citelode.upstream.limits import RateLimit
@@ -120,7 +115,6 @@ def _hit(item: Fields, query: Query) -> Hit:
 
 PROVIDER = Provider(
     name="tavily",
-    title="Tavily",
     url="https://api.tavily.com",
     keyless_allowance="a trial, with hourly, daily and monthly caps",
     types=("web", "news"),

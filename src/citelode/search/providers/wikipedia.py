@@ -4,11 +4,7 @@ from urllib.parse import quote
 
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
 from citelode.search.query import Query
-from citelode.search.refusals import (
-    ProviderError,
-    by_status,
-    slow_down,
-)
+from citelode.search.refusals import ProviderError, by_status, slow_down
 from citelode.search.results import Hit
 from citelode.upstream.fields import Fields
 from citelode.upstream.limits import RateLimit
@@ -102,7 +98,6 @@ def _rate_limit_for(endpoint: Endpoint) -> RateLimit | None:
 
 PROVIDER = Provider(
     name="wikipedia",
-    title="Wikipedia",
     url=_address_of("en"),
     types=("web",),
     filters=("language",),

@@ -168,7 +168,6 @@ def _default_language(settings: Settings) -> str:
 
 PROVIDER = Provider(
     name="searxng",
-    title="SearXNG",
     url="",
     needs=("searxng_urls",),
     types=tuple(CATEGORIES),

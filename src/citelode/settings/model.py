@@ -1,131 +1,43 @@
 """Every setting, with the environment variables that it is read from. `docs/settings.md` is generated from here."""
 
-import ipaddress
 import os
-import re
 from collections.abc import Mapping
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 
 from citelode import __version__
 from citelode.core.provider_names import ProviderName
-from citelode.core.urls import host_of
 from citelode.errors import SettingsError
+from citelode.settings.values import (
+    Address,
+    Agent,
+    AnyCase,
+    Cache,
+    Folder,
+    Host,
+    HostWithPort,
+    Key,
+    Listed,
+    LocalFolder,
+    LocalFolders,
+    Origin,
+    Proxy,
+    Range,
+    Replicas,
+    SafeSearch,
+    Scope,
+    Words,
+    unquoted,
+)
+
+_CACHE_FOLDER = platformdirs.user_cache_path("citelode", appauthor=False)
 
 
 def _setting(default: Any, variables: str, description: str, **limits: Any) -> Any:
     """Declare a setting. Of its `variables`, split by spaces, the first that is set counts."""
     return Field(default, description=description, json_schema_extra={"variables": variables}, **limits)
-
-
-def _split(pattern: str, *, lower: bool = False) -> BeforeValidator:
-    def split(value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        items = re.split(pattern, (value.lower() if lower else value).strip())
-        return tuple(filter(None, map(_unquoted, items)))
-
-    return BeforeValidator(split)
-
-
-def _unquoted(value: str) -> str:
-    value = value.strip()
-    return value[1:-1].strip() if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'" else value
-
-
-def _lowered(value: object) -> object:
-    return value.lower() if isinstance(value, str) else value
-
-
-def _safesearch(value: object) -> object:
-    return {"0": "off", "1": "moderate", "2": "strict"}.get(str(value), _lowered(value))
-
-
-def _web_address(value: str) -> str:
-    if not re.fullmatch(r"(?i)https?://([^\s/]*@)?([^\s/:@\[\]]+|\[[\da-f:.]+\])(:\d{1,5})?([/?#]\S*)?", value):
-        raise ValueError("it must be an address such as https://host or http://host:8080")
-    if re.match("[^/]*//[^/]*/.*@", value):  # the login would be taken for the host, and the rest of it for a path
-        raise ValueError("a `/` in its user or password must be written as %2F")
-    return value.rstrip("/")
-
-
-def _secret_web_address(value: SecretStr) -> SecretStr:
-    return SecretStr(_web_address(value.get_secret_value()))
-
-
-def _header_text(value: str) -> str:
-    if not (value.isascii() and value.isprintable()):
-        raise ValueError("it may hold only printable ASCII characters")
-    return value
-
-
-def _key(value: SecretStr) -> SecretStr:
-    _header_text(value.get_secret_value())
-    return value
-
-
-def _proxy(value: SecretStr) -> SecretStr:
-    address = value.get_secret_value()
-    scheme, found, rest = address.partition("://")
-    if scheme.lower() == "socks":  # as GNOME writes it
-        return SecretStr(f"socks5://{rest}")
-    if found and scheme.lower() not in ("http", "https", "socks5", "socks5h"):
-        raise ValueError("its scheme must be http, https, socks5 or socks5h")
-    return value if found else SecretStr(f"http://{address}")
-
-
-def _cache(value: SecretStr) -> SecretStr:
-    choice = value.get_secret_value()
-    if choice.lower() in ("disk", "memory", "off"):
-        return SecretStr(choice.lower())
-    if not re.match(r"(valkey|redis)s?://.", choice):
-        raise ValueError("it must be disk, memory, off, or a valkey:// or redis:// address")
-    return value
-
-
-def _range(value: str) -> str:
-    try:
-        return str(ipaddress.ip_network(value.strip("[]"), strict=False))
-    except ValueError:
-        raise ValueError(f"{value} is not an IP address or a CIDR range") from None
-
-
-def _host_or_range(value: str) -> str:
-    """People also paste an address or a host with its port. The entry is its host."""
-    if "://" in value or re.fullmatch(r"([^:]+|\[.+\]):\d+", value):
-        return host_of(value if "://" in value else f"//{value}")
-    return _range(value) if "/" in value else value
-
-
-def _host_with_port(value: str) -> str:
-    """As `_host_or_range`, but a port stays: one service on a machine should not open the others."""
-    port = re.fullmatch(r"(?:\w+://)?(?:[^/]*@)?(?:[^:/]+|\[.+\])(:\d+)(?:/.*)?", value)
-    host = _host_or_range(value)
-    if not port:
-        return host
-    return (f"[{host}]" if ":" in host else host) + port[1]
-
-
-def _origin(value: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z\d+.-]*://[^\s/*]+/?", value):
-        raise ValueError("each entry must be an origin such as https://chat.example.org")
-    return value.rstrip("/")
-
-
-_COMMAS = r"[,\s]+"
-Words = Annotated[tuple[str, ...], _split(_COMMAS, lower=True)]
-Hosts = Annotated[tuple[Annotated[str, AfterValidator(_host_or_range)], ...], _split(_COMMAS, lower=True)]
-HostsWithPorts = Annotated[tuple[Annotated[str, AfterValidator(_host_with_port)], ...], _split(_COMMAS, lower=True)]
-Address = Annotated[str, AfterValidator(_web_address)]
-Key = Annotated[SecretStr, AfterValidator(_key)]
-Proxy = Annotated[SecretStr, AfterValidator(_proxy)]
-Agent = Annotated[str, AfterValidator(_header_text)]
-Folder = Annotated[Path, AfterValidator(Path.expanduser)]
-LocalFolder = Annotated[Folder, AfterValidator(Path.absolute)]
-Window = Annotated[Literal["day", "week", "month", "year"], BeforeValidator(_lowered)]
 
 
 class Settings(BaseModel):
@@ -134,7 +46,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
     # Providers
-    providers: Annotated[tuple[ProviderName, ...], _split(_COMMAS, lower=True)] = _setting(
+    providers: Words[ProviderName] = _setting(
         (), "CITELODE_PROVIDERS", "The only providers to use, in order, split by commas."
     )
     brave_key: Key | None = _setting(None, "BRAVE_API_KEY", "Brave Search key.")
@@ -167,12 +79,10 @@ class Settings(BaseModel):
     max_parallel: int = _setting(3, "INTERNET_SEARCH_MAX_PARALLEL", "Queries of one call that run at once.", ge=1)
 
     # SearXNG
-    searxng_urls: Annotated[tuple[Annotated[SecretStr, AfterValidator(_secret_web_address)], ...], _split(";")] = (
-        _setting(
-            (),
-            "SEARXNG_URL SEARXNG_BASE_URL CITELODE_SEARXNG_URL",
-            "SearXNG replicas, split by `;`. Each may hold credentials, a sub-path and a trailing `/search`.",
-        )
+    searxng_urls: Replicas = _setting(
+        (),
+        "SEARXNG_URL SEARXNG_BASE_URL CITELODE_SEARXNG_URL",
+        "SearXNG replicas, split by `;`. Each may hold credentials, a sub-path and a trailing `/search`.",
     )
     searxng_username: SecretStr | None = _setting(
         None, "SEARXNG_USERNAME", "Basic-auth user for replicas whose address holds none."
@@ -181,7 +91,7 @@ class Settings(BaseModel):
     searxng_fanout: bool = _setting(False, "SEARXNG_FANOUT", "Ask every healthy replica at once and merge the ranks.")
     searxng_timeout_ms: int = _setting(10_000, "SEARXNG_TIMEOUT_MS", "How long to wait for a replica.", gt=0)
     searxng_language: str | None = _setting(None, "SEARXNG_DEFAULT_LANGUAGE", "Language when a call names none.")
-    searxng_safesearch: Annotated[Literal["off", "moderate", "strict"] | None, BeforeValidator(_safesearch)] = _setting(
+    searxng_safesearch: SafeSearch = _setting(
         None, "SEARXNG_DEFAULT_SAFESEARCH", "Safe search when a call names none: 0, 1, 2 or off, moderate, strict."
     )
     searxng_max_results: int | None = _setting(None, "SEARXNG_MAX_RESULTS", "Most results a search returns.", ge=1)
@@ -191,7 +101,7 @@ class Settings(BaseModel):
     )
 
     # Network
-    allow_private: HostsWithPorts = _setting(
+    allow_private: Words[HostWithPort] = _setting(
         (), "CITELODE_ALLOW_PRIVATE", "Hosts and CIDR ranges that pages may come from although they are not public."
     )
     user_agent: Agent = _setting(f"Citelode/{__version__}", "USER_AGENT", "The User-Agent of every request.")
@@ -204,7 +114,7 @@ class Settings(BaseModel):
     http_proxy: Proxy | None = _setting(None, "http_proxy HTTP_PROXY", "Proxy for http addresses.")
     https_proxy: Proxy | None = _setting(None, "https_proxy HTTPS_PROXY", "Proxy for https addresses.")
     all_proxy: Proxy | None = _setting(None, "all_proxy ALL_PROXY", "Proxy where the two above are not set.")
-    no_proxy: Words = _setting((), "no_proxy NO_PROXY", "Hosts, domains and CIDR ranges to reach directly.")
+    no_proxy: Words[str] = _setting((), "no_proxy NO_PROXY", "Hosts, domains and CIDR ranges to reach directly.")
     search_http_proxy: Proxy | None = _setting(None, "SEARCH_HTTP_PROXY", "Another proxy for http providers.")
     search_https_proxy: Proxy | None = _setting(None, "SEARCH_HTTPS_PROXY", "Another proxy for https providers.")
     ca_file: Folder | None = _setting(None, "SSL_CERT_FILE", "Certificates to trust in place of the system's.")
@@ -224,16 +134,12 @@ class Settings(BaseModel):
     project: LocalFolder | None = _setting(
         None, "CITELODE_PROJECT", "The folder whose installed libraries may be read. A server has no default."
     )
-    folders: Annotated[tuple[LocalFolder, ...], _split(",")] = _setting(
-        (), "CITELODE_FOLDERS", "Folders that MCP calls may read, split by commas."
-    )
+    folders: LocalFolders = _setting((), "CITELODE_FOLDERS", "Folders that MCP calls may read, split by commas.")
     virtual_env: Folder | None = _setting(None, "VIRTUAL_ENV", "Where libraries are looked for after the project.")
     conda_prefix: Folder | None = _setting(None, "CONDA_PREFIX", "The same, for conda.")
 
     # Threads
-    site_apis: Annotated[
-        tuple[Literal["github", "stackexchange", "hackernews", "none"], ...], _split(_COMMAS, lower=True)
-    ] = _setting(
+    site_apis: Words[Literal["github", "stackexchange", "hackernews", "none"]] = _setting(
         ("github", "stackexchange", "hackernews"),
         "CITELODE_SITE_APIS",
         "The sites whose threads are read through an API, split by commas, or `none`.",
@@ -261,27 +167,21 @@ class Settings(BaseModel):
         "CITELODE_MULTILINGUAL_EMBEDDER",
         "For questions not in English: an embedding model, a folder, or `none`. Off if the reranker is off or local.",
     )
-    model_dir: Folder = _setting(
-        platformdirs.user_cache_path("citelode", appauthor=False) / "models",
-        "CITELODE_MODEL_DIR",
-        "Where converted models are kept.",
-    )
+    model_dir: Folder = _setting(_CACHE_FOLDER / "models", "CITELODE_MODEL_DIR", "Where converted models are kept.")
     fetch_workers: int = _setting(16, "CITELODE_FETCH_WORKERS", "Pages that one call downloads at once.", ge=1, le=64)
     wide_sites: int = _setting(20, "CITELODE_WIDE_SITES", "Distinct sites at which `wide` stops paging.", ge=1, le=50)
     wide_pages: int = _setting(4, "CITELODE_WIDE_PAGES", "Most result pages in each pass of `wide`.", ge=1, le=10)
-    wide_recency: Annotated[Window | Literal["off"], BeforeValidator(_lowered)] = _setting(
+    wide_recency: AnyCase[Literal["day", "week", "month", "year", "off"]] = _setting(
         "month", "CITELODE_WIDE_RECENCY", "Window of the recent-only pass of `wide`: day, week, month, year or off."
     )
     per_site: int | None = _setting(None, "CITELODE_PER_SITE", "Most excerpts from one site.", ge=1)
     max_excerpts: int | None = _setting(None, "CITELODE_MAX_EXCERPTS", "Most excerpts in one answer.", ge=1)
 
     # Cache
-    cache: Annotated[SecretStr, AfterValidator(_cache)] = _setting(
+    cache: Cache = _setting(
         SecretStr("disk"), "CITELODE_CACHE", "`disk`, `memory`, `off`, or a `valkey://` or `redis://` address."
     )
-    cache_dir: Folder = _setting(
-        platformdirs.user_cache_path("citelode", appauthor=False), "CITELODE_CACHE_DIR", "Where the disk cache lives."
-    )
+    cache_dir: Folder = _setting(_CACHE_FOLDER, "CITELODE_CACHE_DIR", "Where the disk cache lives.")
     cache_max_bytes: int = _setting(200_000_000, "CITELODE_CACHE_MAX_BYTES", "Size of the disk cache.", gt=0)
     search_cache_ttl_ms: int = _setting(600_000, "SEARCH_CACHE_TTL_MS", "How long a search is reused.", ge=0)
     search_cache_entries: int = _setting(200, "SEARCH_CACHE_MAX_ENTRIES", "Searches kept in memory.", ge=0)
@@ -290,28 +190,26 @@ class Settings(BaseModel):
     )
 
     # Serving
-    tokens: Annotated[tuple[Key, ...], _split(_COMMAS)] = _setting(
-        (), "CITELODE_TOKEN", "Bearer tokens for `serve --http`, split by commas."
-    )
+    tokens: Listed[Key] = _setting((), "CITELODE_TOKEN", "Bearer tokens for `serve --http`, split by commas.")
     oauth_issuer: Address | None = _setting(
         None, "CITELODE_OAUTH_ISSUER", "The OAuth authorization server whose tokens `serve --http` takes."
     )
-    oauth_scopes: Annotated[tuple[Annotated[str, Field(pattern=r"^[!#-\[\]-~]+$")], ...], _split(_COMMAS)] = _setting(
+    oauth_scopes: Listed[Scope] = _setting(
         (), "CITELODE_OAUTH_SCOPES", "Scopes that hosts are told to ask for, and that an OAuth token must have."
     )
-    oauth_audiences: Annotated[tuple[str, ...], _split(_COMMAS)] = _setting(
+    oauth_audiences: Listed[str] = _setting(
         (), "CITELODE_OAUTH_AUDIENCE", "What else a token's `aud` may be, such as an Entra ID application's client ID."
     )
     public_url: Address | None = _setting(
         None, "CITELODE_PUBLIC_URL", "The address that hosts are given for `serve --http`. OAuth tokens must be for it."
     )
-    allowed_hosts: Hosts = _setting(
+    allowed_hosts: Words[Host] = _setting(
         (), "CITELODE_ALLOWED_HOSTS", "Names by which clients reach `serve --http`, such as a service's or a proxy's."
     )
-    allowed_origins: Annotated[tuple[Annotated[str, AfterValidator(_origin)], ...], _split(_COMMAS, lower=True)] = (
-        _setting((), "CITELODE_ALLOWED_ORIGINS", "Origins of the web pages that may call it, which get CORS headers.")
+    allowed_origins: Words[Origin] = _setting(
+        (), "CITELODE_ALLOWED_ORIGINS", "Origins of the web pages that may call it, which get CORS headers."
     )
-    trusted_proxies: Annotated[tuple[Annotated[str, AfterValidator(_range)], ...], _split(_COMMAS)] = _setting(
+    trusted_proxies: Listed[Range] = _setting(
         (), "CITELODE_TRUSTED_PROXIES", "Addresses and CIDR ranges whose `X-Forwarded-For` is believed."
     )
     client_rate_limit: int = _setting(
@@ -322,7 +220,7 @@ class Settings(BaseModel):
     idle_seconds: float = _setting(
         120, "CITELODE_IDLE_SECONDS", "How long unused workers and models stay in memory.", gt=0
     )
-    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(_lowered)] = _setting(
+    log_level: AnyCase[Literal["debug", "info", "warning", "error"]] = _setting(
         "warning", "CITELODE_LOG_LEVEL", "What is logged to stderr. No level logs queries or secrets."
     )
 
@@ -355,7 +253,7 @@ class Settings(BaseModel):
         origins: dict[str, str] = {}
         for name in cls.model_fields.keys() - overrides.keys():
             for variable in cls.variables(name):
-                if value := _unquoted(environ.get(variable, "")):
+                if value := unquoted(environ.get(variable, "")):
                     values[name], origins[name] = value, variable
                     break
         try:
