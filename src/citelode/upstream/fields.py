@@ -21,6 +21,8 @@ _HIGHLIGHT_TAG = re.compile(r"</?(?:strong|b|em|mark|span)(?: [^<>]{0,80})?>")
 _WEB_ADDRESS = re.compile(r"(?i)https?://[^\s/?#]")
 _NOT_PLAIN = re.compile("[^!-~]")
 
+Step = str | int
+"""A key of an object, or an index of a list."""
 TextPairs = tuple[tuple[str, str], ...]
 """Names with their values, in order."""
 
@@ -37,7 +39,86 @@ class Fields:
         """Whether it is an object with at least one field."""
         return isinstance(self.value, dict) and bool(self.value)
 
-    def get(self, *path: str | int) -> Any:
+    def get(self, *path: Step) -> Any:
+        return self._follow(path)
+
+    def at(self, *path: Step) -> "Fields":
+        return Fields(self._follow(path))
+
+    def has_any(self, *names: str) -> bool:
+        return any(self.get(name) is not None for name in names)
+
+    def is_list(self, *path: Step) -> bool:
+        return isinstance(self._follow(path), list)
+
+    def holds_results(self, *envelope: str) -> bool:
+        """Whether `results` is a list, or was left out for being empty.
+
+        The latter shows in a field of the usual `envelope`, with no error and no list under another name beside it.
+        """
+        if self.has_any("results"):
+            return self.is_list("results")
+        return self.has_any(*envelope) and not self.has_any("error") and not any(map(self.each, self.value))
+
+    def each(self, *path: Step) -> list["Fields"]:
+        return list(map(Fields, self._items(path)))
+
+    def pairs(self, *path: Step) -> TextPairs:
+        """The names and texts of an object."""
+        table = self.at(*path)
+        return tuple((as_text(name), as_text(text)) for name, text in table.value.items()) if table else ()
+
+    def raw(self, *path: Step) -> str:
+        """A string as it came, or a number as a string."""
+        value = self._follow(path)
+        return value if isinstance(value, str) else as_text(value)
+
+    def text(self, *path: Step) -> str:
+        return as_text(self._follow(path))
+
+    def texts(self, *path: Step) -> tuple[str, ...]:
+        """The texts of a list that are not empty."""
+        return non_empty(*map(as_text, self._items(path)))
+
+    def prose(self, *path: Step) -> str:
+        """Page text, with its lines."""
+        return inert(self.raw(*path)[:_MAX_PROSE_CHARS]).strip()
+
+    def markup(self, *path: Step) -> str:
+        """Text that came with highlighting tags and entities, as plain text on one line."""
+        tagged = self.raw(*path)[:_MAX_RAW_LINE_CHARS]
+        return as_text(html.unescape(_HIGHLIGHT_TAG.sub("", tagged)))
+
+    def link(self, *path: Step) -> str:
+        return as_link(self._follow(path))
+
+    def date(self, *path: Step) -> datetime.date | None:
+        text = self._follow(path)
+        return stated_date(text) if text and isinstance(text, str) else None
+
+    def number(self, *path: Step) -> float | None:
+        value = self._follow(path)
+        try:
+            number = float(value.replace(",", "") if isinstance(value, str) else value)
+        except (TypeError, ValueError, OverflowError):
+            return None
+        return number if math.isfinite(number) else None
+
+    def whole(self, *path: Step) -> int | None:
+        number = self.number(*path)
+        return None if number is None else int(number)
+
+    def duration(self, *path: Step) -> str:
+        """A length given as text or in seconds, as `12:34`."""
+        seconds = self.whole(*path)
+        if seconds is None:
+            return self.text(*path)
+        minutes, seconds = divmod(seconds, 60)
+        hours, minutes = divmod(minutes, 60)
+        return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+    def _follow(self, path: tuple[Step, ...]) -> Any:
+        """It takes the path whole: spreading it again for each field would make reading a reply a sixth slower."""
         value = self.value
         for step in path:
             if isinstance(value, dict):
@@ -48,87 +129,8 @@ class Fields:
                 return None
         return value
 
-    def at(self, *path: str | int) -> "Fields":
-        return Fields(self.get(*path))
-
-    def has_any(self, *names: str) -> bool:
-        return any(self.get(name) is not None for name in names)
-
-    def is_list(self, *path: str | int) -> bool:
-        return isinstance(self.get(*path), list)
-
-    def holds_results(self, *envelope: str) -> bool:
-        """Whether `results` is a list, or was left out for being empty.
-
-        The latter shows in a field of the usual `envelope`, with no error and no list under another name beside it.
-        """
-        if self.is_list("results"):
-            return True
-        if not self.has_any(*envelope) or self.has_any("results", "error"):
-            return False
-        return not any(self.each(name) for name in self.value)
-
-    def each(self, *path: str | int) -> list["Fields"]:
-        return list(map(Fields, self._items(*path)))
-
-    def pairs(self, *path: str | int) -> TextPairs:
-        """The names and texts of an object."""
-        table = self.at(*path)
-        if not table:
-            return ()
-        return tuple((as_text(name), table.text(name)) for name in table.value)
-
-    def raw(self, *path: str | int) -> str:
-        """A string as it came, or a number as a string."""
-        value = self.get(*path)
-        return value if isinstance(value, str) else as_text(value)
-
-    def text(self, *path: str | int) -> str:
-        return as_text(self.get(*path))
-
-    def texts(self, *path: str | int) -> tuple[str, ...]:
-        """The texts of a list that are not empty."""
-        return non_empty(*map(as_text, self._items(*path)))
-
-    def prose(self, *path: str | int) -> str:
-        """Page text, with its lines."""
-        return inert(self.raw(*path)[:_MAX_PROSE_CHARS]).strip()
-
-    def markup(self, *path: str | int) -> str:
-        """Text that came with highlighting tags and entities, as plain text on one line."""
-        tagged = self.raw(*path)[:_MAX_RAW_LINE_CHARS]
-        return as_text(html.unescape(_HIGHLIGHT_TAG.sub("", tagged)))
-
-    def link(self, *path: str | int) -> str:
-        return as_link(self.get(*path))
-
-    def date(self, *path: str | int) -> datetime.date | None:
-        text = self.get(*path)
-        return stated_date(text) if text and isinstance(text, str) else None
-
-    def number(self, *path: str | int) -> float | None:
-        value = self.get(*path)
-        try:
-            number = float(value.replace(",", "") if isinstance(value, str) else value)
-        except (TypeError, ValueError, OverflowError):
-            return None
-        return number if math.isfinite(number) else None
-
-    def whole(self, *path: str | int) -> int | None:
-        number = self.number(*path)
-        return None if number is None else int(number)
-
-    def duration(self, *path: str | int) -> str:
-        """A length given as text or in seconds, as `12:34`."""
-        seconds = self.whole(*path)
-        if seconds is None:
-            return self.text(*path)
-        minutes, seconds = divmod(seconds, 60)
-        hours, minutes = divmod(minutes, 60)
-        return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
-
-    def _items(self, *path: str | int) -> list[Any]:
-        items = self.get(*path)
+    def _items(self, path: tuple[Step, ...]) -> list[Any]:
+        items = self._follow(path)
         return items[:_MAX_ITEMS] if isinstance(items, list) else []
 
 

@@ -81,4 +81,4 @@ def duration_in_words(seconds: float) -> str:
 
 def _last_number(headers: Mapping[str, str], name: str) -> int | None:
     """A header may list several windows, from the shortest to the longest."""
-    return Fields(headers.get(name, "").rpartition(",")[2]).whole()
+    return Fields(headers[name].rpartition(",")[2]).whole() if name in headers else None
