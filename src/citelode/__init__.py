@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from citelode.operations.search_web.result import SearchResults as SearchResults
     from citelode.search.results import Hit as Hit
     from citelode.search.results import Search as Search
-    from citelode.settings import Settings as Settings
+    from citelode.settings.model import Settings as Settings
 else:
     from citelode._exports import __all__, __getattr__  # noqa: F401
 

@@ -29,7 +29,7 @@ _MODULE_OF = {
     "Search": "citelode.search.results",
     "SearchResults": "citelode.operations.search_web.result",
     "Status": "citelode.operations.search_status.result",
-    "Settings": "citelode.settings",
+    "Settings": "citelode.settings.model",
 }
 
 __all__ = list(_MODULE_OF)

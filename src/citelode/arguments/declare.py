@@ -7,9 +7,9 @@ import copy
 import dataclasses
 import difflib
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import MISSING, dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, dataclass_transform
 
 from citelode.arguments.kinds import Kind, listed
 from citelode.core.text import one_line
@@ -19,8 +19,10 @@ from citelode.errors import ArgumentError, ArgumentName, UsageError
 PLACEHOLDERS = ("null", "none", "undefined")
 """What models write for an option that they do not mean to use."""
 
+MAX_SHOWN_NAME_CHARS = 40
+"""How much of an unknown name an error repeats."""
+
 _MAX_SHOWN_VALUE_CHARS = 60
-_MAX_SHOWN_NAME_CHARS = 40
 
 
 @dataclass(frozen=True)
@@ -40,20 +42,13 @@ class Argument:
 
     def read(self, value: Any) -> Any:
         """The clean value, or the default if none was given. Raises `ArgumentError`."""
-        if self._is_absent(value):
-            return self._default()
         try:
-            clean = self.kind.read(value)
+            clean = self.default if self._is_absent(value) else self.kind.read(value)
         except ValueError as wanted:
             raise ArgumentError(ArgumentName(self.name), f" must be {wanted}; got {_shown(value)}.") from None
-        if self.required and clean in ("", ()):
-            return self._default()
-        return clean
-
-    def _default(self) -> Any:
-        if self.required:
+        if self.required and clean in (MISSING, "", ()):
             raise ArgumentError(ArgumentName(self.name), f" is required. {self.help}".rstrip())
-        return self.default
+        return clean
 
     def _is_absent(self, value: object) -> bool:
         if not isinstance(value, str):
@@ -71,14 +66,18 @@ def argument(kind: Kind, help: str = "", *, default: Any = MISSING, in_tool: boo
     return dataclasses.field(default=default, metadata={"kind": kind, "help": help, "in_tool": in_tool})
 
 
+@dataclass_transform(frozen_default=True)
 @dataclass(frozen=True)
 class Request:
-    """The arguments of one call, read leniently and checked when it is made."""
+    """The arguments of one call, read leniently and checked when it is made. Each subclass is a frozen dataclass."""
 
     overflow: ClassVar[tuple[str, str] | None] = None
     """An argument that takes one value, and the one that takes the rest when it is given a list."""
     exclusive: ClassVar[tuple[tuple[str, str], ...]] = ()
     """Pairs of arguments of which a call may give only one."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True)(cls)
 
     def __post_init__(self) -> None:
         if self.overflow:
@@ -98,16 +97,15 @@ class Request:
     @classmethod
     def of(cls, values: Mapping[str, Any], *, tool: bool = False) -> Self:
         """Build a request from named values. An unknown name is an error, never ignored."""
-        if tool:
-            known = [each.name for each in cls.arguments() if each.in_tool]
-        else:
-            known = [field.name for field in dataclasses.fields(cls)]
+        known = [field.name for field in dataclasses.fields(cls) if not tool or field.metadata.get("in_tool")]
         for name in values:
             if name not in known:
-                raise _unknown_argument(name, known)
+                shown = one_line(name, MAX_SHOWN_NAME_CHARS)
+                advice = f"{did_you_mean(shown, known)}Allowed: {', '.join(known)}."
+                raise UsageError(f"Unknown argument `{shown}`", advice=advice)
         # None for a missing argument gets our message, where leaving it out would get Python's.
         missing = {each.name: None for each in cls.arguments() if each.required}
-        return cls(**(missing | dict(values)))
+        return cls(**{**missing, **values})
 
     def with_progress(self, progress: object) -> Self:
         """A copy that reports to `progress`, if this kind of request does. It is not checked again."""
@@ -135,13 +133,10 @@ class Request:
                 raise ArgumentError("Give only one of ", first, " and ", second, ".", kind="conflict")
 
 
-def _unknown_argument(name: str, known: list[str]) -> UsageError:
-    shown = one_line(name, _MAX_SHOWN_NAME_CHARS)
-    advice = f"Allowed: {', '.join(known)}."
-    nearest = difflib.get_close_matches(shown, known, n=1)
-    if nearest:
-        advice = f"Did you mean `{nearest[0]}`? {advice}"
-    return UsageError(f"Unknown argument `{shown}`", advice=advice)
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence with the nearest of the known names, and a space for the next sentence, or ""."""
+    nearest = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean `{nearest[0]}`? " if nearest else ""
 
 
 def _shown(value: object) -> str:

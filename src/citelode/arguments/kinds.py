@@ -1,5 +1,6 @@
 """The kinds of argument: each one's flat JSON schema, and how it reads what models and people really send."""
 
+import contextlib
 import datetime
 import json
 import math
@@ -19,6 +20,7 @@ WINDOWS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 MAX_PARTS = 12
 
+# Ceilings far above any real call. They bound the work that one can ask for.
 _MAX_TEXT_CHARS = 8000
 _MAX_SITES = 30
 _MAX_NAMES = 50
@@ -54,26 +56,21 @@ def listed(value: object) -> list[Any] | None:
 def whole(least: int, most: int | None = None) -> Kind:
     """A whole number. One above `most` means "as much as there is", and reads as `most`."""
     wanted = f"a whole number from {least}"
-    if most is not None:
+    if most:
         wanted += f" to {most}"
 
     def read(value: object) -> int:
-        try:
-            number = _number(value)
-        except ValueError:
-            raise ValueError(wanted) from None
+        number = _number(value, wanted)
         if not number.is_integer() or number < least:
             raise ValueError(wanted)
-        return int(number) if most is None else min(int(number), most)
+        return min(int(number), most) if most else int(number)
 
     return Kind({"type": "integer"}, read)
 
 
 def choice(*values: str, also: Mapping[str, str] | None = None) -> Kind:
     """One of `values`, in any case, singular or plural. `also` maps other spellings onto them."""
-    spellings = {value + "s": value for value in values}
-    spellings.update(also or {})
-    spellings.update({value: value for value in values})
+    spellings = {value + ending: value for ending in ("s", "") for value in values} | dict(also or {})
 
     def read(value: object) -> str:
         word = str(_unwrapped(value)).strip().strip("\"'").lower()
@@ -91,14 +88,11 @@ def several(read_item: Callable[[Any], str], most: int, *, split: Callable[[str]
         given = listed(value)
         if given is None:
             given = [value]
-        items = []
+        items: list[object] = []
         for each in given:
-            if split and isinstance(each, str):
-                items += split(each)
-            else:
-                items.append(each)
+            items += split(each) if split and isinstance(each, str) else [each]
         clean = [read_item(item) for item in items if item not in (None, "")]
-        distinct = tuple(dict.fromkeys(item for item in clean if item))
+        distinct = tuple(dict.fromkeys(filter(None, clean)))
         if len(distinct) > most:
             raise ValueError(f"a list of at most {most:,} items")
         return distinct
@@ -138,16 +132,13 @@ def _line(value: object) -> str:
     return one_line(_text(value))
 
 
-def _number(value: Any) -> float:
+def _number(value: Any, wanted: str = "a number") -> float:
     if isinstance(value, str):
         value = _THOUSANDS_SEPARATOR.sub("", value)
-    try:
-        number = float(value)
-    except (TypeError, ValueError, OverflowError):
-        raise ValueError("a number") from None
-    if not math.isfinite(number):
-        raise ValueError("a number")
-    return number
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if math.isfinite(number := float(value)):
+            return number
+    raise ValueError(wanted)
 
 
 def _flag(value: object) -> bool:
@@ -173,21 +164,18 @@ def _freshness(value: object) -> str:
 
 def _date_range(text: str) -> str:
     """`first..last`, of which either may be missing."""
-    wrong = ValueError("day, week, month, year, or two dates in order, such as 2026-01-01..2026-06-30")
     match = _DATE_RANGE.fullmatch(text)
-    if not match or not any(match.groups()):
-        raise wrong
-    try:
-        days = [datetime.date.fromisoformat(day) for day in match.groups() if day]
-    except ValueError:
-        raise wrong from None
-    if days != sorted(days):
-        raise wrong
-    return "..".join(match.groups(default=""))
+    if match:
+        with contextlib.suppress(ValueError):  # no such day
+            days = [datetime.date.fromisoformat(day) for day in match.groups() if day]
+            if days and days == sorted(days):
+                return "..".join(match.groups(default=""))
+    raise ValueError("day, week, month, year, or two dates in order, such as 2026-01-01..2026-06-30")
 
 
 def _site(value: object) -> str:
     entry = _line(value).strip("\"'")
+    # A list that was typed without its quotes, as `[a.org, b.org]`, has been cut at its commas and has stray brackets.
     if entry.startswith("[") and ":" not in entry.partition("]")[0].replace("://", ""):  # not an IPv6 address
         entry = entry[1:]
     if "[" not in entry:
@@ -223,15 +211,13 @@ def _region(value: object) -> str:
 
 def _range(value: object) -> str:
     """`first-last`, or `first-` for all from there."""
-    wrong = ValueError("a number from 1, or a range such as 3-5 or 10-")
     match = _NUMBER_RANGE.fullmatch(_line(value))
-    if not match:
-        raise wrong
-    first = match["first"]
-    last = match["last"] if match["dash"] else first
-    if int(first) < 1 or (last and int(last) < int(first)):
-        raise wrong
-    return f"{first}-{last}"
+    if match:
+        first = match["first"]
+        last = match["last"] if match["dash"] else first
+        if 1 <= int(first) <= int(last or first):
+            return f"{first}-{last}"
+    raise ValueError("a number from 1, or a range such as 3-5 or 10-")
 
 
 def _name(value: object) -> str:

@@ -1,8 +1,7 @@
 """The arguments of each operation."""
 
-import datetime
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, field
 from typing import Any, Literal, get_args
 
 from citelode.arguments import kinds
@@ -12,9 +11,6 @@ from citelode.core.provider_names import SITE, ProviderName
 MOST_CHARS = 40_000
 """The smallest limit that a common host sets on a tool's result."""
 DEFAULT_READ_CHARS = 10_000
-
-DateRange = tuple[datetime.date | None, datetime.date | None]
-"""A first and a last day. None is an open end."""
 
 Progress = Callable[[str, int, int], Awaitable[None]]
 """Told what is going on, how many steps are done, and how many there are."""
@@ -26,14 +22,7 @@ SEARCH_TYPE = kinds.choice(
     "web", "news", "image", "video", "local", also={"general": "web", "place": "local", "places": "local"}
 )
 PROVIDER = kinds.choice(*get_args(ProviderName), SITE, also={"ddg": "duckduckgo", "auto": ""})
-
-
-def _expect() -> Any:
-    description = (
-        "One sentence as the page would put the answer, in its likely terms and language, without values that you do "
-        "not know. Give it with every question. It is sent nowhere."
-    )
-    return argument(kinds.LINE, description, default="")
+_CHARS = kinds.whole(1, MOST_CHARS)
 
 
 def _more_queries() -> Any:
@@ -54,25 +43,10 @@ def _language() -> Any:
     return argument(kinds.LANGUAGE, "Language code, such as de.", default="")
 
 
-def _max_chars(default: int, *, in_tool: bool = True) -> Any:
-    return argument(
-        kinds.whole(1, MOST_CHARS), f"Longest output, up to {MOST_CHARS}.", default=default, in_tool=in_tool
-    )
-
-
 def _format() -> Any:
     return argument(kinds.choice("text", "json", also={"markdown": "text"}), default="text")
 
 
-def date_range(freshness: str, today: datetime.date) -> DateRange:
-    """The first and last day that a checked `freshness` admits."""
-    if freshness in kinds.WINDOWS:
-        return today - datetime.timedelta(kinds.WINDOWS[freshness]), None
-    first, _, last = freshness.partition("..")
-    return datetime.date.fromisoformat(first) if first else None, datetime.date.fromisoformat(last) if last else None
-
-
-@dataclass(frozen=True)
 class DeepSearchRequest(Request):
     """A question, for the passages that answer it."""
 
@@ -81,7 +55,12 @@ class DeepSearchRequest(Request):
 
     query: str = argument(kinds.TEXT, "The question, in plain words.")  # a pasted traceback keeps its lines
     _: KW_ONLY
-    expect: str = _expect()
+    expect: str = argument(
+        kinds.LINE,
+        "One sentence as the page would put the answer, in its likely terms and language, without values that you do "
+        "not know. Give it with every question. It is sent nowhere.",
+        default="",
+    )
     parts: Sequence[str] = argument(
         kinds.PARTS, "If it asks several things: up to 12 self-contained questions, one for each.", default=()
     )
@@ -91,7 +70,7 @@ class DeepSearchRequest(Request):
     )
     urls: Sequence[str] = argument(kinds.addresses(10_000), "Read these and do not search.", default=())
     max_chars: int | None = argument(
-        kinds.whole(1, MOST_CHARS), f"Ask for this much, up to {MOST_CHARS}. Default: only what answers.", default=None
+        _CHARS, f"Ask for this much, up to {MOST_CHARS}. Default: only what answers.", default=None
     )
     depth: Literal["quick", "normal", "wide"] = argument(
         kinds.choice("quick", "normal", "wide"), "About 6, 12 or 30 pages.", default="normal"
@@ -107,7 +86,6 @@ class DeepSearchRequest(Request):
     progress: Progress | None = field(default=None, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
 class SearchRequest(Request):
     """One or more queries, for lists of results."""
 
@@ -129,7 +107,7 @@ class SearchRequest(Request):
     categories: Sequence[str] = argument(kinds.NAMES, "SearXNG categories.", default=())
     read_top: int = argument(kinds.whole(0, 5), "Also read this many top results, up to 5.", default=0)
     format: Literal["text", "json"] = _format()
-    max_chars: int = _max_chars(20_000, in_tool=False)
+    max_chars: int = argument(_CHARS, f"Longest output, up to {MOST_CHARS}.", default=20_000, in_tool=False)
     min_score: float | None = argument(kinds.NUMBER, "Drop SearXNG results scored lower.", default=None, in_tool=False)
     page: int | None = argument(
         kinds.whole(1), "One of the provider's own result pages, in place of offset.", default=None, in_tool=False
@@ -139,7 +117,6 @@ class SearchRequest(Request):
     )
 
 
-@dataclass(frozen=True)
 class ReadRequest(Request):
     """One or more addresses, for their text or a part of it."""
 
@@ -156,7 +133,7 @@ class ReadRequest(Request):
     outline: bool = argument(kinds.FLAG, "Return the headings; with find, every matching entry.", default=False)
     offset: int = argument(kinds.whole(0), "Character to start from.", default=0)
     max_chars: int | None = argument(
-        kinds.whole(1, MOST_CHARS), f"Longest output, up to {MOST_CHARS}; default {DEFAULT_READ_CHARS}.", default=None
+        _CHARS, f"Longest output, up to {MOST_CHARS}; default {DEFAULT_READ_CHARS}.", default=None
     )
     scope: Literal["main", "page", "raw"] = argument(
         kinds.choice("main", "page", "raw"), "Main content, all visible text, or the source.", default="main"
@@ -172,7 +149,6 @@ class ReadRequest(Request):
     paragraphs: str = argument(kinds.RANGE, "Only these paragraphs: 3, 3-5 or 10-.", default="", in_tool=False)
 
 
-@dataclass(frozen=True)
 class StatusRequest(Request):
     """What to tell of the providers."""
 
@@ -183,7 +159,6 @@ class StatusRequest(Request):
     disabled: bool = argument(kinds.FLAG, "List the disabled engines too.", default=False, in_tool=False)
 
 
-@dataclass(frozen=True)
 class SuggestRequest(Request):
     """The start of a query, for its completions."""
 

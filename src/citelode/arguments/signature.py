@@ -36,9 +36,7 @@ def signature_of(
 
 def request_from(request_type: type[AnyRequest], positional: Sequence[Any], named: Mapping[str, Any]) -> AnyRequest:
     """Check a method's arguments. Only the first may be given without its name."""
-    if not positional:
-        return request_type.of(named)
     first = request_type.arguments()[0].name
     if len(positional) > 1:
         raise UsageError(f"Only `{first}` can be given without its name.")
-    return request_type.of({first: positional[0], **named})
+    return request_type.of({first: positional[0], **named} if positional else named)

@@ -24,6 +24,7 @@ _GRACE_SECONDS = 0.1
 _LEASE = b"fetching"
 # Long enough for a provider to stall and the next to answer. A process that dies holds the others up no longer.
 _LEASE_SECONDS = 6.0
+# How often a process that waits for another's page looks for it: a small share of the time that a search takes.
 _POLL_SECONDS = 0.025
 _NO_PAGE = HedgeOutcome(page=None)
 

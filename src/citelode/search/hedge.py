@@ -19,6 +19,7 @@ from citelode.search.results import Failure
 from citelode.search.sender import PassedOverError, Senders
 from citelode.upstream.messages import HttpReply, HttpRequest
 
+# How often an endpoint that was passed over is asked again, as a last resort, when no other has answered.
 _MAX_RETRIES = 2
 
 
@@ -47,10 +48,11 @@ class HedgeOutcome(NamedTuple):
 
 
 class HedgedRequest:
-    """Asks one endpoint at a time, and the next as soon as that one fails, finds nothing or stalls.
+    """The request for one result page, across the endpoints that can serve it.
 
-    A stalled endpoint runs on, and the first page with results wins. Replicas that fan out start together, and all
-    that answer within their timeout are merged.
+    One is asked at a time, and the next as soon as that one fails, finds nothing or stalls. A stalled endpoint runs
+    on, and the first page with results wins. Replicas that fan out start together, and all that answer within their
+    timeout are merged.
     """
 
     def __init__(self, senders: Senders, query: Query, attempts: Sequence[Attempt], deadline: float) -> None:

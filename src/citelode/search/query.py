@@ -4,7 +4,7 @@ import datetime
 from typing import Literal, NamedTuple
 
 from citelode.arguments.kinds import WINDOWS
-from citelode.arguments.requests import DateRange, SearchRequest, date_range
+from citelode.arguments.requests import SearchRequest
 from citelode.core.language_tags import LanguageTag, parse_language_tag
 from citelode.core.site_part import SiteFilter
 
@@ -12,6 +12,9 @@ Filter = Literal[
     "freshness", "dates", "sites", "language", "region", "safesearch", "engines", "categories", "min_score"
 ]
 """`freshness` is a window that ends today, and `dates` a range."""
+
+DateRange = tuple[datetime.date | None, datetime.date | None]
+"""A first and a last day. None is an open end."""
 
 
 class Query(NamedTuple):
@@ -72,9 +75,10 @@ class Query(NamedTuple):
     @property
     def days(self) -> DateRange:
         """The first and last day that are admitted."""
-        if not self.freshness:
-            return None, None
-        return date_range(self.freshness, today())
+        if self.freshness in WINDOWS:
+            return today() - datetime.timedelta(WINDOWS[self.freshness]), None
+        first, _, last = self.freshness.partition("..")
+        return _day(first), _day(last)
 
     @property
     def window(self) -> str:
@@ -97,9 +101,7 @@ class Query(NamedTuple):
     @property
     def safe(self) -> bool | None:
         """Safe search as a switch, or None to leave it to the provider."""
-        if not self.safesearch:
-            return None
-        return self.safesearch != "off"
+        return self.safesearch != "off" if self.safesearch else None
 
     @property
     def site_filter(self) -> SiteFilter:
@@ -127,6 +129,10 @@ def locale_of(text: str) -> LanguageTag:
         traditional = tag.script == "Hant" or (tag.script != "Hans" and country in ("TW", "HK", "MO"))
         country = "TW" if traditional else "CN"
     return LanguageTag(tag.language, region=country)
+
+
+def _day(text: str) -> datetime.date | None:
+    return datetime.date.fromisoformat(text) if text else None
 
 
 def today() -> datetime.date:

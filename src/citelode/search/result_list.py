@@ -13,6 +13,7 @@ from citelode.search.sender import Senders
 from citelode.store.base import key_for
 from citelode.upstream.fields import TextPairs
 
+# It bounds the requests, and so the quota, that one large `offset` can spend.
 _MAX_PAGES = 30
 # Pages in a row with no new hit, where there is a reason to expect more.
 _MAX_PAGES_WITHOUT_NEW_HITS = 3
@@ -22,7 +23,10 @@ _MAX_ENGINES_NOTE_CHARS = 300
 
 
 class ResultList:
-    """Each page is cached under the id of the outcome before it, so every caller walks the same chain of pages."""
+    """One query's hits so far, and the means to get more.
+
+    Each page is cached under the id of the outcome before it, so every caller walks the same chain of pages.
+    """
 
     def __init__(
         self,

@@ -21,7 +21,7 @@ _PROVIDER_FILTERS = ("language", "region", "safesearch")
 
 
 class Router:
-    """Knows every endpoint in use."""
+    """The endpoints in use, and the choice among them for each query."""
 
     def __init__(self, settings: Settings) -> None:
         self.endpoints = offer.endpoints(settings)

@@ -4,7 +4,6 @@ This is the SDK's plain `Server`. Its `MCPServer` would derive schemas that some
 arguments in silence.
 """
 
-import functools
 from collections.abc import Awaitable, Callable
 from typing import Any, NoReturn, TypeVar
 
@@ -27,6 +26,31 @@ _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
 
 
 def build_server(tool_set: ToolSet, client: Client, meter: Meter | None = None) -> Server[Any]:
+    tools = {tool.name: tool for tool in tool_set.tools}
+    calls = Calls(meter or Meter())
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        """Every failure of a known tool is a result, which the model can read and act on."""
+        tool = tools.get(params.name)
+        if tool is None:
+            shown = one_line(params.name, _LONGEST_NAME_ECHOED)
+            raise MCPError(types.INVALID_PARAMS, f"Unknown tool `{shown}`. The tools are: {', '.join(tools)}.")
+
+        async def progress(message: str, done: int, total: int) -> None:
+            await context.session.report_progress(done, total, message)
+
+        async def work() -> str:
+            return await tool.run(client, tool.checked(params.arguments or {}).with_progress(progress))
+
+        try:
+            text, is_error = await calls.run(tool.name, work()), False
+        except CitelodeError as error:
+            text, is_error = explained(error, tool_set.advice), True
+        # Text alone: several hosts drop it when structured content comes with it.
+        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
+
     listing = [
         types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema(), annotations=_READ_ONLY)
         for tool in tool_set.tools
@@ -38,7 +62,7 @@ def build_server(tool_set: ToolSet, client: Client, meter: Meter | None = None) 
         instructions=tool_set.instructions,
         get_tool_input_schema=schemas.get,
         on_list_tools=_constant_handler(types.ListToolsResult(tools=listing)),
-        on_call_tool=functools.partial(_call_tool, tool_set, client, Calls(meter or Meter())),
+        on_call_tool=call_tool,
         # Some clients ask for these whatever a server declares, and take "no such method" for a fault.
         on_list_prompts=_constant_handler(types.ListPromptsResult(prompts=[])),
         on_list_resources=_constant_handler(types.ListResourcesResult(resources=[])),
@@ -47,36 +71,6 @@ def build_server(tool_set: ToolSet, client: Client, meter: Meter | None = None) 
     )
     server.middleware.clear()  # it holds the SDK's OpenTelemetry tracing
     return server
-
-
-async def _call_tool(
-    tool_set: ToolSet,
-    client: Client,
-    calls: Calls,
-    context: ServerRequestContext[Any],
-    params: types.CallToolRequestParams,
-) -> types.CallToolResult:
-    """Every failure of a known tool is a result, which the model can read and act on."""
-    tools = {tool.name: tool for tool in tool_set.tools}
-    tool = tools.get(params.name)
-    if tool is None:
-        message = f"Unknown tool `{one_line(params.name, _LONGEST_NAME_ECHOED)}`. The tools are: {', '.join(tools)}."
-        raise MCPError(types.INVALID_PARAMS, message)
-
-    async def work() -> str:
-        request = tool.checked(params.arguments or {}).with_progress(functools.partial(_report_progress, context))
-        return await tool.run(client, request)
-
-    try:
-        text, is_error = await calls.run(tool.name, work()), False
-    except CitelodeError as error:
-        text, is_error = explained(error, tool_set.advice), True
-    # Text alone: several hosts drop it when structured content comes with it.
-    return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=is_error)
-
-
-async def _report_progress(context: ServerRequestContext[Any], message: str, done: int, total: int) -> None:
-    await context.session.report_progress(done, total, message)
 
 
 def _constant_handler(result: R) -> Callable[[object, object], Awaitable[R]]:

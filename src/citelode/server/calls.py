@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 class Calls:
-    """Runs a server's calls."""
+    """The calls that a server has under way. It gives each its deadline, log line and metrics."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter

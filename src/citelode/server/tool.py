@@ -15,6 +15,8 @@ Q = TypeVar("Q", bound=Request)
 
 @dataclass(frozen=True)
 class Tool(Generic[Q]):
+    """One MCP tool. `run` gives the text that answers a checked request."""
+
     name: str
     description: str
     request: type[Q]

@@ -12,6 +12,7 @@ from citelode.store.base import SMALL_ENTRY_BYTES, Store, StoreError
 
 T = TypeVar("T")
 
+# How long a store that has failed is left alone. Each try can cost one caller the store's whole timeout.
 _RETRY_SECONDS = 2.0
 # A full or read-only store still answers reads, so only a write shows that it works. This one is the size of a page.
 _PROBE_KEY = "probe"
@@ -28,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 class FallbackStore:
-    """Uses `shared`, and `local` for a short while after each failure.
+    """A `Store` that never fails. It uses `shared`, and `local` for a short while after each failure.
 
     Rate limits and small entries are always kept locally too, so limits hold through the moment of failure.
     """

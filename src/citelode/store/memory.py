@@ -7,7 +7,7 @@ from citelode.store.base import next_booking
 
 
 class MemoryStore:
-    """Drops the least recently used entries once it holds more than `max_entries` or `max_bytes`."""
+    """A `Store` that drops the least recently used entries once it holds more than `max_entries` or `max_bytes`."""
 
     def __init__(self, *, max_entries: int = 10_000, max_bytes: int = 32_000_000) -> None:
         self._entries: LruCache[bytes] = LruCache(max_entries, max_bytes)

@@ -14,11 +14,14 @@ from citelode.store.sqlite_file import SqliteFile
 
 T = TypeVar("T")
 
+# A larger value takes longer to write than the trip to a thread does.
 _MAX_QUICK_WRITE_BYTES = 65_536
+# How soon an expired entry is erased, while the store is in use.
 _SWEEP_SECONDS = 60
 # A sweep follows each twentieth of the limit that is written, and leaves room for two of those.
 _SWEEP_AFTER_SHARE = 0.05
 _KEPT_SHARE = 0.9
+# A larger entry would push out most of the others.
 _LARGEST_ENTRY_SHARE = 0.5
 
 _SETUP = """
@@ -51,7 +54,7 @@ DELETE FROM entries WHERE key IN (
 
 
 class SqliteStore:
-    """Keeps the file near `max_bytes` by dropping the least recently used."""
+    """A `Store` on disk. It keeps the file near `max_bytes` by dropping the least recently used entries."""
 
     def __init__(self, path: Path, max_bytes: int) -> None:
         self._file = SqliteFile(path, _SETUP)
@@ -134,9 +137,8 @@ class SqliteStore:
     def _sweep(self, db: sqlite3.Connection) -> None:
         db.execute("DELETE FROM entries WHERE expires <= ?", (time.time(),))
         kept_bytes = self._max_bytes * _KEPT_SHARE
-        if (
-            db.execute(_BYTES_IN_USE).fetchone()[0] > kept_bytes
-        ):  # otherwise a short command need not walk the whole file
+        (bytes_in_use,) = db.execute(_BYTES_IN_USE).fetchone()
+        if bytes_in_use > kept_bytes:  # otherwise a short command need not walk the whole file
             db.execute(_EVICT, {"kept_bytes": kept_bytes, "small_bytes": SMALL_ENTRY_BYTES})
         db.execute("DELETE FROM last_use WHERE key NOT IN (SELECT key FROM entries)")
         db.executescript("PRAGMA incremental_vacuum")

@@ -18,6 +18,7 @@ T = TypeVar("T")
 # On Windows, 0o700 gives a folder to whoever made it, which in an Administrator's terminal is not the user (CPython
 # issue 157876). Any other mode leaves it the rights of the user's profile.
 _FOLDER_MODE = 0o777 if sys.platform == "win32" else 0o700
+# Our own writes take milliseconds. Rather than wait longer for another process's lock, a call goes on from memory.
 _BUSY_MILLISECONDS = 1000
 # If a job holds up the event loop for this long, as one on a network drive can, all go to the thread for a while.
 _SLOW_SECONDS = 0.1
@@ -28,7 +29,7 @@ _PRIMARY_CODE_MASK = 0xFF  # an extended error code keeps its primary one in the
 
 
 class SqliteFile:
-    """Runs jobs in the order that they came. Each must be atomic, since one that fails may be run again."""
+    """One connection, which runs jobs in order. Each must be atomic, since one that fails may be run again."""
 
     def __init__(self, path: Path, setup_script: str) -> None:
         self._path = path

@@ -19,6 +19,7 @@ from valkey.exceptions import (
 from citelode.store.base import StoreError
 
 _PREFIX = "citelode:"
+# A healthy server answers within milliseconds, and a call can go on without it.
 _TIMEOUT_SECONDS = 1.0
 _CLEAR_TIMEOUT_SECONDS = 30.0
 _KEYS_PER_BATCH = 1000
@@ -39,7 +40,7 @@ return string.format('%.6f', wait)
 
 
 class ValkeyStore:
-    """Every key expires, so the server's `maxmemory` with a volatile or allkeys policy bounds its size."""
+    """A `Store` on a server. Every key expires, so `maxmemory` with a volatile or allkeys policy bounds its size."""
 
     def __init__(self, url: str) -> None:
         self._url = url

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from citelode.upstream.fields import Fields
@@ -22,6 +22,9 @@ class HttpRequest:
     form: Mapping[str, str] | None = None
     unapplied: Mapping[str, bool] = field(default_factory=dict)
     """True for each filter that the API has, but that this request cannot carry."""
+
+    def without(self, parameter: str) -> "HttpRequest":
+        return replace(self, params={**self.params, parameter: None})
 
 
 class HttpReply(NamedTuple):

@@ -47,8 +47,8 @@ async def _check(report: Callable[..., None], paid: bool) -> None:
         report(setup.check_variables(providers))
         report(*await setup.check_proxies(client.settings))
         report(setup.check_certificates(client), await setup.check_cache(client))
-        if client.settings.oauth_issuer:
-            report(await services.check_issuer(client))
+        if issuer_url := client.settings.oauth_issuer:
+            report(await services.check_issuer(client, issuer_url))
         report(*await services.check_providers(client, providers, paid=paid))
         report(*await services.check_site_apis(client))
         report(*components.check_models(client.settings))

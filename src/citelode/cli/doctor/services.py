@@ -59,12 +59,11 @@ async def check_site_apis(client: Client) -> list[Finding]:
         return []
 
 
-async def check_issuer(client: Client) -> Finding:
+async def check_issuer(client: Client, issuer_url: str) -> Finding:
     from citelode.server.http.oauth import ResourceServer
 
     try:
-        server = ResourceServer.configured(client.settings, client.network)
-        assert server
+        server = ResourceServer(issuer_url, client.settings, client.network)
         keys = await server.issuer.download()
     except CitelodeError as error:
         return Finding("oauth", "FAIL", sentence(error))

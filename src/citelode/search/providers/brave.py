@@ -1,6 +1,5 @@
 """The Brave Search API."""
 
-import dataclasses
 import re
 from typing import NamedTuple
 
@@ -93,7 +92,7 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
     body = reply.json
     if body.text("error", "code") in _OPTION_REFUSED and reply.request.params.get("extra_snippets"):
-        return dataclasses.replace(reply.request, params={**reply.request.params, "extra_snippets": None})
+        return reply.request.without("extra_snippets")
     if reply.status != 200 or body.get("error") or not body.has_any(*_REPLY_FIELDS):
         raise _refusal(endpoint, reply, body.at("error"))
     vertical = _VERTICALS[query.type]
@@ -116,9 +115,7 @@ def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> 
 def advertised_interval(reply: HttpReply) -> float | None:
     """Old keys allow one request a second and new ones fifty, and only a reply tells which this is."""
     per_second = _rate_header(reply, "Limit").number(0)
-    if per_second is None or per_second < 1:
-        return None
-    return 1 / per_second
+    return 1 / per_second if per_second and per_second >= 1 else None
 
 
 def _rate_header(reply: HttpReply, name: str) -> Fields:

@@ -3,9 +3,8 @@
 import datetime
 import re
 
-from citelode.arguments.requests import DateRange
 from citelode.search.provider import Cursor, Endpoint, Provider, ResultPage
-from citelode.search.query import Query
+from citelode.search.query import DateRange, Query
 from citelode.search.refusals import ProviderError, bad_key, by_account, spent_quota
 from citelode.search.results import Answer, Hit, Infobox
 from citelode.upstream.fields import Fields

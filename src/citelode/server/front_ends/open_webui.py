@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from citelode.arguments import kinds
 from citelode.arguments.declare import Request, argument
@@ -11,13 +10,11 @@ from citelode.core.framing import our_line
 from citelode.server.front_ends import texts
 
 
-@dataclass(frozen=True)
 class SearchRequest(Request):
     query: str = argument(kinds.TEXT)
     count: int = argument(kinds.whole(1, 20), default=3)
 
 
-@dataclass(frozen=True)
 class LoadRequest(Request):
     urls: Sequence[str] = argument(kinds.addresses(texts.MAX_URLS))
 

@@ -6,7 +6,6 @@ import functools
 import time
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from citelode.arguments import kinds
 from citelode.arguments.declare import Request, argument
@@ -21,7 +20,6 @@ _MOST_DAYS = 36_500
 _TIMEOUT_SHARE = 0.9
 
 
-@dataclass(frozen=True)
 class SearchRequest(Request):
     query: str = argument(kinds.TEXT)
     max_results: int = argument(kinds.whole(0, 20), default=5)
@@ -55,7 +53,6 @@ class SearchRequest(Request):
         return names if self.topic == "general" else ["topic", *names]
 
 
-@dataclass(frozen=True)
 class ExtractRequest(Request):
     urls: Sequence[str] = argument(kinds.addresses(texts.MAX_URLS))
     query: str = argument(kinds.LINE, default="")

@@ -42,8 +42,10 @@ class Authentication:
             await self._app({**scope, _CLIENT_KEY: outcome}, receive, send)
 
     async def _client_or_error(self, connection: HTTPConnection) -> str | ErrorReply:
+        scheme, _, credentials = connection.headers.get("authorization", "").partition(" ")
+        token = credentials.strip() if scheme.lower() == "bearer" else ""
         try:
-            client = await self._identify(connection)
+            client = await self._identify(token, connection.client.host if connection.client else "")
         except IssuerUnavailableError:
             # The token may be good. A 401 would make the host throw it away and send its user to log in again.
             self._metrics.refused("issuer")
@@ -51,7 +53,7 @@ class Authentication:
             return ErrorReply(503, message, {"Retry-After": str(math.ceil(RETRY_SECONDS))})
         except InsufficientScopeError as error:
             return self._challenge(403, "insufficient_scope", str(error))
-        if client is not None:
+        if client:
             return client
 
         if self._oauth:
@@ -59,20 +61,17 @@ class Authentication:
         else:
             message = "Send one of the server's tokens in the header `Authorization: Bearer TOKEN`."
         # RFC 6750, 3.1: no error is named unless a token was sent.
-        return self._challenge(401, "invalid_token" if _bearer_token(connection) else "", message)
+        return self._challenge(401, "invalid_token" if token else "", message)
 
-    async def _identify(self, connection: HTTPConnection) -> str | None:
-        address = connection.client.host if connection.client else ""
+    async def _identify(self, token: str, address: str) -> str:
+        """The client's name, or "" if the token is not valid."""
         if not self._digests and not self._oauth:
             return f"anyone at {address}"
-        digest = _digest(_bearer_token(connection))
+        digest = _digest(token)
         if self._is_static_token(digest):
             return f"token {digest.hex()} at {address}"  # a team often shares one token
-        if self._oauth:
-            subject = await self._oauth.subject_of(_bearer_token(connection))
-            if subject:
-                return f"subject {subject}"
-        return None
+        subject = await self._oauth.subject_of(token) if self._oauth else ""
+        return f"subject {subject}" if subject else ""
 
     def _is_static_token(self, digest: bytes) -> bool:
         """Digests are compared, and all of them, so that the time taken tells neither content nor length."""
@@ -87,11 +86,6 @@ class Authentication:
             parameters["scope"] = " ".join(self._oauth.scopes)
         listed = ", ".join(f'{name}="{value}"' for name, value in parameters.items() if value)
         return ErrorReply(status, message, {"WWW-Authenticate": f"Bearer {listed}"})
-
-
-def _bearer_token(connection: HTTPConnection) -> str:
-    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else ""
 
 
 def _digest(token: str) -> bytes:

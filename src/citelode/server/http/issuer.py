@@ -15,6 +15,7 @@ from citelode.errors import CitelodeError, ErrorKind, SettingsError
 from citelode.net.failures import TransportError
 from citelode.net.network import Network
 from citelode.upstream.account import exchange
+from citelode.upstream.fields import Fields
 from citelode.upstream.messages import HttpRequest
 
 Jwk = dict[str, Any]
@@ -40,10 +41,10 @@ class IssuerUnavailableError(CitelodeError):
 
 
 class Issuer:
-    """Nothing is downloaded until it is needed, so Citelode may start before its issuer does."""
+    """An authorization server's signing keys. They are downloaded when needed, so Citelode may start before it does."""
 
     def __init__(self, url: str, network: Network) -> None:
-        if not is_protected_in_transit(url):
+        if not _is_protected_in_transit(url):
             raise SettingsError("CITELODE_OAUTH_ISSUER is wrong: it must be an https address, or one on loopback.")
         self.identifier = url
         """As the issuer itself spells it, once its metadata has been read: some end it with a slash."""
@@ -65,14 +66,14 @@ class Issuer:
     async def download(self) -> int:
         """Read the metadata and the keys now, and return how many keys there are. Raises `IssuerUnavailableError`."""
         metadata = await self._metadata()
-        keys_url = metadata.get("jwks_uri")
-        if not isinstance(keys_url, str) or not is_protected_in_transit(keys_url):
+        keys_url = metadata.raw("jwks_uri")
+        if not _is_protected_in_transit(keys_url):
             raise IssuerUnavailableError("The issuer's metadata has no https `jwks_uri`", advice="It must issue JWTs.")
-        keys = (await self._json(keys_url)).get("keys")
-        if not isinstance(keys, list):
+        key_set = await self._json(keys_url)
+        if not key_set.is_list("keys"):
             raise IssuerUnavailableError("The issuer's `jwks_uri` did not give a key set")
-        self.identifier = metadata["issuer"]
-        self._keys = [key for key in keys if isinstance(key, dict) and key.get("use", "sig") == "sig"]
+        self.identifier = metadata.raw("issuer")
+        self._keys = [key.value for key in key_set.each("keys") if key and key.value.get("use", "sig") == "sig"]
         self._downloaded_at = time.monotonic()
         return len(self._keys)
 
@@ -97,11 +98,11 @@ class Issuer:
             self._failed_at = time.monotonic()
             _log.warning("OAuth: %s", error)
 
-    async def _metadata(self) -> dict[str, Any]:
+    async def _metadata(self) -> Fields:
         for url in _metadata_urls(self.identifier):
             metadata = await self._json(url)
-            named = metadata.get("issuer")
-            if not isinstance(named, str):
+            named = metadata.raw("issuer")
+            if not named:
                 continue
             if named.rstrip("/") != self.identifier.rstrip("/"):  # RFC 8414, 3.3
                 advice = "Set CITELODE_OAUTH_ISSUER to the `issuer` in that document."
@@ -109,18 +110,18 @@ class Issuer:
             return metadata
         raise IssuerUnavailableError("The issuer publishes no metadata", advice="Check CITELODE_OAUTH_ISSUER.")
 
-    async def _json(self, url: str) -> dict[str, Any]:
-        """The JSON object at `url`, or an empty one if something else is there."""
+    async def _json(self, url: str) -> Fields:
+        """The JSON at `url`. It has no fields if something else is there."""
         try:
             reply = await exchange(self._network, HttpRequest(url, headers=_HEADERS), _REQUEST_SECONDS)
         except (TransportError, httpx2.InvalidURL) as error:
             raise IssuerUnavailableError(f"The issuer did not answer: {error}") from None
         if httpx2.codes.is_server_error(reply.status):
             raise IssuerUnavailableError(f"The issuer answered HTTP {reply.status}")
-        return dict(reply.json.value) if reply.succeeded and reply.json else {}
+        return reply.json if reply.succeeded else Fields(None)
 
 
-def is_protected_in_transit(url: str) -> bool:
+def _is_protected_in_transit(url: str) -> bool:
     """Whoever could change the keys on their way could forge any token."""
     try:
         parts = urlsplit(url)

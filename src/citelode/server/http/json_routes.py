@@ -1,7 +1,7 @@
 """Serve the front ends' routes: a JSON object in and JSON out, under a tool call's deadline and metrics."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import anyio
 from starlette.datastructures import MutableHeaders
@@ -23,16 +23,12 @@ from citelode.upstream.messages import parse_json
 _BODY_KEY = "citelode.body"
 
 
-class _Route(NamedTuple):
-    request: type[Request]
-    run: Callable[[Client, Any], Awaitable[object]]
-
-
-ROUTES = {
-    "/tavily/search": _Route(tavily.SearchRequest, tavily.search),
-    "/tavily/extract": _Route(tavily.ExtractRequest, tavily.extract),
-    "/open-webui/search": _Route(open_webui.SearchRequest, open_webui.search),
-    "/open-webui/load": _Route(open_webui.LoadRequest, open_webui.load),
+# Each path with its request, and what to do with that.
+ROUTES: dict[str, tuple[type[Request], Callable[[Client, Any], Awaitable[object]]]] = {
+    "/tavily/search": (tavily.SearchRequest, tavily.search),
+    "/tavily/extract": (tavily.ExtractRequest, tavily.extract),
+    "/open-webui/search": (open_webui.SearchRequest, open_webui.search),
+    "/open-webui/load": (open_webui.LoadRequest, open_webui.load),
 }
 
 
@@ -79,14 +75,14 @@ class JsonRoutes:
             await reply(scope, receive, send)
 
     async def _reply(self, path: str, body: Fields) -> ASGIApp:
-        route = ROUTES[path]
+        request_type, run = ROUTES[path]
 
         async def work() -> str:
             if not isinstance(body.value, dict):
                 raise UsageError("The body must be a JSON object.")
             # Unknown fields are ignored, since these clients send many that only their own vendor knows.
-            request = route.request(**{each.name: body.get(each.name) for each in route.request.arguments()})
-            return as_json(await route.run(self._client, request))
+            request = request_type(**{each.name: body.get(each.name) for each in request_type.arguments()})
+            return as_json(await run(self._client, request))
 
         try:
             return Response(await self._calls.run(path, work()), media_type="application/json")

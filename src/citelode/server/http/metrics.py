@@ -15,11 +15,10 @@ _BUCKET_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 
 
 
 class Metrics(Meter):
-    """One replica's figures."""
+    """The meter behind `/metrics`, with one replica's figures."""
 
     def __init__(self) -> None:
-        registry = CollectorRegistry()
-        self._registry = registry
+        registry = self._registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         counter = functools.partial(Counter, namespace="citelode", registry=registry)
         histogram = functools.partial(Histogram, namespace="citelode", registry=registry, buckets=_BUCKET_SECONDS)

@@ -32,7 +32,7 @@ class InsufficientScopeError(CitelodeError):
 
 
 class ResourceServer:
-    """Checks JWT access tokens, and tells clients where to get one."""
+    """This server's part in OAuth: it checks JWT access tokens, and tells clients where to get one."""
 
     def __init__(self, issuer_url: str, settings: Settings, network: Network) -> None:
         if not settings.public_url:
@@ -45,10 +45,6 @@ class ResourceServer:
         self.scopes = settings.oauth_scopes
         self.metadata_url = str(build_resource_metadata_url(AnyHttpUrl(self.resource)))
         self._audiences = [*_spellings(self.resource), *settings.oauth_audiences]
-
-    @classmethod
-    def configured(cls, settings: Settings, network: Network) -> "ResourceServer | None":
-        return cls(settings.oauth_issuer, settings, network) if settings.oauth_issuer else None
 
     async def subject_of(self, token: str) -> str:
         """Whom a token stands for, or "" if it is not valid.

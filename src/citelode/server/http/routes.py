@@ -24,7 +24,7 @@ def build_application(
     sessions: StreamableHTTPSessionManager, client: Client, metrics: Metrics, *, bound_host: str, loopback: bool
 ) -> Starlette:
     settings = client.settings
-    oauth = ResourceServer.configured(settings, client.network)
+    oauth = ResourceServer(settings.oauth_issuer, settings, client.network) if settings.oauth_issuer else None
 
     def authenticated(app: ASGIApp) -> ASGIApp:
         return Authentication(app, settings.tokens, oauth, metrics)

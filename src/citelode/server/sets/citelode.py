@@ -60,7 +60,7 @@ def build(environ: Mapping[str, str]) -> ToolSet:
             "search_status",
             "Show which search providers work, and why not. Use it after a search has failed.",
             StatusRequest,
-            _as_text,
+            _in_requested_format,
             without=() if "searxng" in offer.providers else ("engines", "category"),
         ),
     )
@@ -76,7 +76,7 @@ def _local_sources(settings: Settings) -> str:
 
 
 async def _in_requested_format(client: Client, request: Any) -> str:
-    return printed(await client.run(request), request.format)
+    return printed(await client.run(request), getattr(request, "format", "text"))
 
 
 async def _search(client: Client, request: SearchRequest) -> str:
@@ -88,7 +88,3 @@ async def _search(client: Client, request: SearchRequest) -> str:
         if size <= DEFAULT_MAX_BYTES or request.max_chars != SearchRequest.max_chars:
             return text
         results = dataclasses.replace(results, max_chars=len(text) * DEFAULT_MAX_BYTES // size)
-
-
-async def _as_text(client: Client, request: StatusRequest) -> str:
-    return str(await client.run(request))

@@ -3,14 +3,13 @@
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Any
+from dataclasses import field, fields, replace
 
 from citelode.arguments import kinds
 from citelode.arguments.declare import Request, argument
 from citelode.arguments.requests import Progress
 from citelode.client import Client
-from citelode.evidence.result import Evidence, Passage, Source
+from citelode.evidence.result import Passage, Source
 from citelode.server.sets.stand_in import COMMON_ADVICE, with_providers
 from citelode.server.tool import Tool, ToolSet
 from citelode.settings import Settings
@@ -21,7 +20,6 @@ _CHARS_PER_TOKEN = 4
 _OFF = ("false", "off", "no", "0")
 
 
-@dataclass(frozen=True)
 class _DeepSearch(Request):
     query: str = argument(kinds.LINE, "The question, in plain words.")
     progress: Progress | None = field(default=None, kw_only=True)
@@ -29,6 +27,10 @@ class _DeepSearch(Request):
 
 class _SourceWithoutPointers(Source):
     """It says what is left out, but names no `read_page` call, since this set has no such tool."""
+
+    @classmethod
+    def of(cls, source: Source) -> Source:
+        return cls(**{each.name: getattr(source, each.name) for each in fields(source)})
 
     def pointer_after(self, passage: Passage, *, offsets: bool = False) -> str:
         return f"Left out: {passage.omitted}" if passage.omitted else ""
@@ -62,15 +64,7 @@ async def _deep_search(client: Client, request: _DeepSearch, freshness: str) -> 
         per_site=client.settings.per_site or _EXCERPTS_PER_SITE,
         progress=request.progress,
     )
-    return _text(evidence)
-
-
-def _text(evidence: Evidence) -> str:
-    sources = tuple(_SourceWithoutPointers(**_fields_of(source)) for source in evidence.sources)
+    sources = tuple(map(_SourceWithoutPointers.of, evidence.sources))
     evidence = replace(evidence, sources=sources)
     raw_tokens = math.ceil(evidence.chars_read / _CHARS_PER_TOKEN)
     return f"{evidence}\nToken report: ~{evidence.tokens:,} tokens returned of ~{raw_tokens:,} raw tokens"
-
-
-def _fields_of(source: Source) -> dict[str, Any]:
-    return {each.name: getattr(source, each.name) for each in fields(source)}

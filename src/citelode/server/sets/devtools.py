@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from citelode.arguments import kinds
@@ -22,7 +22,7 @@ from citelode.settings import Settings
 # The original has no ceiling. This one is far above what a call has time for.
 _MOST_QUERIES = 1000
 _QUERIES_IN_A_SEARCH = 10  # what `Client.search` takes
-_REQUESTS_A_SECOND = "1"
+_REQUESTS_A_SECOND = "1"  # the original's default, for every provider
 _DISTINCT_QUERIES = kinds.queries(_MOST_QUERIES)
 
 
@@ -35,12 +35,10 @@ def _queries_with_repeats(value: object) -> tuple[str, ...]:
     return tuple(query for query in given if query in distinct)
 
 
-@dataclass(frozen=True)
 class _InternetSearch(Request):
     query: Sequence[str] = argument(
         replace(_DISTINCT_QUERIES, read=_queries_with_repeats), "The queries, which run in parallel."
     )
-    _: KW_ONLY
     type: Any = argument(SEARCH_TYPE, default="web")
     provider: str = argument(PROVIDER, "Use only this one, with no fallback.", default="")
     count: int = argument(kinds.whole(1, 50), "Results for each query.", default=5)
@@ -82,7 +80,8 @@ async def _internet_search(client: Client, request: _InternetSearch) -> str:
             for start in range(0, len(queries), _QUERIES_IN_A_SEARCH):
                 searches += await _searches(client, queries[start : start + _QUERIES_IN_A_SEARCH], request)
     searches += [Search(query=query, error="no time was left for it") for query in queries[len(searches) :]]
-    reply = _reply(searches, request)
+    by_query = dict(zip(queries, searches, strict=True))
+    reply = _reply([by_query[query] for query in request.query], request.count)
     if all(search.error for search in searches):
         raise SearchError(reply)
     return reply
@@ -104,17 +103,15 @@ async def _searches(client: Client, queries: list[str], request: _InternetSearch
     return results.searches
 
 
-def _reply(distinct: Sequence[Search], request: _InternetSearch) -> str:
+def _reply(searches: Sequence[Search], most_results: int) -> str:
     """The JSON reply, with fewer results for each query if that is what fits."""
-    by_query = dict(zip(dict.fromkeys(request.query), distinct, strict=True))
-    searches = [by_query[query] for query in request.query]
     failed = sum(bool(search.error) for search in searches)
     summary = {"total": len(searches), "successful": len(searches) - failed, "failed": failed}
 
     def reply_with(count: int) -> str:
         return as_json({"searches": [_search_entry(search, count) for search in searches], "summary": summary})
 
-    return largest_fitting(reply_with, request.count, MOST_CHARS) or reply_with(1)
+    return largest_fitting(reply_with, most_results, MOST_CHARS) or reply_with(1)
 
 
 def _search_entry(search: Search, count: int) -> dict[str, Any]:

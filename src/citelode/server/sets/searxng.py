@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from citelode.arguments import kinds
@@ -28,14 +28,13 @@ _ADVICE = COMMON_ADVICE | {
     "unknown_category": "searxng_instance_info without `category` lists them.",
 }
 _MOST_PAGE_CHARS = MOST_CHARS - 1000  # the rest is for our notes
+# These are advertised in mcp-searxng's form, and read as leniently as our own.
 _COMMA_LIST = replace(kinds.NAMES, schema={"type": "string"})
 _LEVEL = replace(SAFESEARCH, schema={"type": "string", "enum": ["0", "1", "2"]})
 
 
-@dataclass(frozen=True)
 class _WebSearch(Request):
     query: str = argument(kinds.LINE, "Words to search for.")
-    _: KW_ONLY
     pageno: int = argument(kinds.whole(1), "The result page, from 1.", default=1)
     time_range: str = argument(kinds.choice(*kinds.WINDOWS), default="")
     language: str = argument(kinds.LANGUAGE, "Language code, such as de, or all.", default="")
@@ -48,13 +47,11 @@ class _WebSearch(Request):
     result_detail: str = argument(kinds.choice("compact", "full"), "compact is title, snippet and URL.", default="full")
 
 
-@dataclass(frozen=True)
 class _Suggestions(Request):
     query: str = argument(kinds.LINE, "The words typed so far.")
     language: str = argument(kinds.LANGUAGE, "Language code, such as de, or all.", default="")
 
 
-@dataclass(frozen=True)
 class _InstanceInfo(Request):
     includeEngines: bool = argument(kinds.FLAG, "List the enabled engines.", default=False)
     includeDisabled: bool = argument(kinds.FLAG, "List the disabled engines too.", default=False)
@@ -62,10 +59,8 @@ class _InstanceInfo(Request):
     refresh: bool = argument(kinds.FLAG, "Ask the instance again.", default=False)
 
 
-@dataclass(frozen=True)
 class _UrlRead(Request):
     url: str = argument(kinds.TEXT, "The address to read.")
-    _: KW_ONLY
     startChar: int = argument(kinds.whole(0), "Character to start from.", default=0)
     maxLength: int | None = argument(kinds.whole(1), "Most characters to return.", default=None)
     section: str = argument(kinds.LINE, "Only the section under this heading.", default="")

@@ -30,6 +30,8 @@ _IGNORED = {
 
 
 class SearxngEnvironment:
+    """mcp-searxng's variables, as our settings and as the tools' defaults."""
+
     def __init__(self, environ: Mapping[str, str]) -> None:
         self._environ = {name: value.strip() for name, value in environ.items() if value.strip()}
         self.warnings = _ignored_variables(self._environ)

@@ -58,8 +58,7 @@ def instance_info(capabilities: Capabilities, *, engines: bool) -> dict[str, Any
     if engines:
         by_state = _without_empty({"enabled": facts["engines"], "disabled": facts.get("disabled_engines")})
         info["engines"] = {
-            "common": {state: names["common"] for state, names in by_state.items()},
-            "available": {state: names["available"] for state, names in by_state.items()},
+            reach: {state: names[reach] for state, names in by_state.items()} for reach in ("common", "available")
         }
     return info
 
@@ -80,9 +79,8 @@ def _preamble(search: Search) -> list[str]:
 def _hit_text(hit: Hit, *, full: bool) -> str:
     fields = {"Title": hit.title, "Description": hit.snippet, "URL": hit.url}
     if full:
-        if hit.score is not None:
-            fields["Relevance Score"] = f"{hit.score:.3f}"
         details = {
+            "Relevance Score": None if hit.score is None else f"{hit.score:.3f}",
             "Engines": ", ".join(hit.engines),
             "Category": hit.category,
             "Published Date": hit.date,

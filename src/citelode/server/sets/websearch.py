@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from citelode.arguments import kinds
@@ -40,36 +40,28 @@ def _offset() -> Any:
     return argument(kinds.whole(0), "Character to start from, to continue a long page.", default=0)
 
 
-@dataclass(frozen=True)
 class _Search(Request):
     query: str = _query()
-    _: KW_ONLY
     resultCount: int = _count()
     fetchContent: bool = argument(kinds.FLAG, "Also read the first result.", default=True)
     useDynamicRendering: bool = _dynamic()
 
 
-@dataclass(frozen=True)
 class _FetchUrl(Request):
     url: str = argument(kinds.TEXT, "The address to read.")
-    _: KW_ONLY
     useDynamicRendering: bool = _dynamic()
     offset: int = _offset()
 
 
-@dataclass(frozen=True)
 class _FetchResult(Request):
     query: str = _query()
     resultIndex: int = argument(kinds.whole(1), "The result's number, from 1.")
-    _: KW_ONLY
     useDynamicRendering: bool = _dynamic()
     offset: int = _offset()
 
 
-@dataclass(frozen=True)
 class _MoreResults(Request):
     query: str = _query()
-    _: KW_ONLY
     startIndex: int = argument(kinds.whole(1), "The number of the first result to return.", default=4)
     resultCount: int = _count()
 

@@ -28,10 +28,7 @@ _QUERY_OR_FRAGMENT = re.compile("[?#]")
 
 
 def replicas(settings: Settings) -> tuple[Endpoint, ...]:
-    try:
-        _default_language(settings)
-    except ValueError as wanted:
-        raise SettingsError(f"SEARXNG_DEFAULT_LANGUAGE is wrong: it must be {wanted}.") from None
+    _default_language(settings)  # a wrong one is told now, and not in the middle of a search
     return tuple(_replica(address.get_secret_value(), settings) for address in dict.fromkeys(settings.searxng_urls))
 
 
@@ -68,10 +65,11 @@ def build(endpoint: Endpoint, query: Query, cursor: Cursor) -> HttpRequest:
 
 
 def read(endpoint: Endpoint, query: Query, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    asked_for_json = bool(reply.request.params["format"])
-    page = _read_json(endpoint, cursor, reply) if asked_for_json else _read_html(cursor, reply)
-    if isinstance(page, HttpRequest):
-        return page
+    asked_for_json = reply.request.params["format"]
+    json_seems_off = reply.status in (403, 404) or (reply.succeeded and reply.json.value is None)
+    if asked_for_json and json_seems_off and endpoint.settings.searxng_html_fallback:
+        return reply.request.without("format")
+    page = _read_json(cursor, reply) if asked_for_json else _read_html(cursor, reply)
     if page.unresponsive_engines and not (page.has_results or page.infoboxes) and cursor.page == 1:
         reasons = ", ".join(f"{engine}: {reason}" for engine, reason in page.unresponsive_engines)
         advice = "Try later or with other engines"
@@ -96,13 +94,9 @@ def refusal(reply: HttpReply) -> ProviderError:
     return by_status(reply, reply.json.text("error"))
 
 
-def _read_json(endpoint: Endpoint, cursor: Cursor, reply: HttpReply) -> ResultPage | HttpRequest:
-    body = reply.json
-    if reply.succeeded and body.is_list("results"):
-        return json_page.result_page(body, cursor)
-    json_seems_off = reply.status in (403, 404) or (reply.succeeded and body.value is None)
-    if json_seems_off and endpoint.settings.searxng_html_fallback:
-        return dataclasses.replace(reply.request, params={**reply.request.params, "format": None})
+def _read_json(cursor: Cursor, reply: HttpReply) -> ResultPage:
+    if reply.succeeded and reply.json.is_list("results"):
+        return json_page.result_page(reply.json, cursor)
     if reply.status == 403:
         advice = (
             "`search.formats` in its settings.yml may lack `json`; "
@@ -160,10 +154,11 @@ def _without_query(url: str) -> str:
 
 
 def _default_language(settings: Settings) -> str:
-    tag = settings.searxng_language
-    if not tag:
-        return ""
-    return "auto" if tag.lower() == "auto" else str(LANGUAGE.read(tag))
+    tag = (settings.searxng_language or "").lower()
+    try:
+        return tag if tag in ("", "auto") else LANGUAGE.read(tag)
+    except ValueError as wanted:
+        raise SettingsError(f"SEARXNG_DEFAULT_LANGUAGE is wrong: it must be {wanted}.") from None
 
 
 PROVIDER = Provider(

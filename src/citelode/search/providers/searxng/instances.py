@@ -1,11 +1,11 @@
 """What SearXNG offers beside searching: a description of itself, against which names are checked, and completions."""
 
 import asyncio
-import difflib
 import functools
 import time
 from collections.abc import Collection, Iterable, Sequence
 
+from citelode.arguments.declare import MAX_SHOWN_NAME_CHARS, did_you_mean
 from citelode.arguments.requests import StatusRequest
 from citelode.core.single_flight import SingleFlight
 from citelode.core.text import one_line
@@ -24,12 +24,11 @@ _KEPT_SECONDS = 600
 _FAILURE_KEPT_SECONDS = 60
 # Before a name is called unknown, an older `/config` than this is read again: the operator may just have added it.
 _RECHECK_SECONDS = 10
-_MAX_NAME_CHARS = 40
 _MAX_LISTED_CHARS = 400
 
 
 class Instances:
-    """The configured replicas, of which there may be none."""
+    """The configured SearXNG replicas, of which there may be none, and what each has told of itself."""
 
     def __init__(self, senders: Senders) -> None:
         self._senders = senders
@@ -43,37 +42,31 @@ class Instances:
         if not (query.engines or query.categories):
             return route, []
         for max_age in (_KEPT_SECONDS, _RECHECK_SECONDS):
-            instances = await self._configs_of(route, max_age)
-            known = {
-                replica: instance for replica, instance in zip(route, instances, strict=True) if not instance.error
-            }
-            complete = [replica for replica, instance in known.items() if not _lacking(instance, query)]
+            instances = dict(zip(route, await self._configs_of(route, max_age), strict=True))
+            lacking = {replica: _lacking(each, query) for replica, each in instances.items() if not each.error}
+            complete = [replica for replica, names in lacking.items() if not names]
             if complete:
-                unknown = [replica for replica in route if replica not in known]
-                return complete + unknown, []
-        if not known:
+                return complete + [replica for replica in route if replica not in lacking], []
+        if not lacking:
             return route, ["Engines and categories were not checked: SearXNG's /config could not be read."]
-        best = min(known, key=lambda replica: len(_lacking(known[replica], query)))
+        best = min(lacking, key=lambda replica: len(lacking[replica]))
+        names = ", ".join(lacking[best])
         if query.verbatim:
-            unlisted = ", ".join(_lacking(known[best], query))
             return route, [
-                f"SearXNG may have ignored {one_line(unlisted, _MAX_LISTED_CHARS)}: /config lists no such name."
+                f"SearXNG may have ignored {one_line(names, _MAX_LISTED_CHARS)}: /config lists no such name."
             ]
-        _check_names("engine", query.engines, {engine.name for each in known.values() for engine in each.engines})
-        _check_names("category", query.categories, {name for each in known.values() for name in each.categories})
-        lacking = ", ".join(_lacking(known[best], query))
-        return [best], [f"No replica has all that was named. This one lacks {lacking}."]
+        _check_names("engine", query.engines, {engine.name for each in instances.values() for engine in each.engines})
+        _check_names("category", query.categories, {name for each in instances.values() for name in each.categories})
+        return [best], [f"No replica has all that was named. This one lacks {names}."]
 
     async def notes_on(self, search: Search, results: ResultList) -> list[str]:
         """What SearXNG did to a search without saying so."""
-        pages = [page for page in results.pages if page.provider == api.PROVIDER.name]
-        if not pages:
+        page = next((page for page in results.pages if page.provider == api.PROVIDER.name), None)
+        if page is None:
             return []
         query = results.query
-        replica = next(each for each in self._replicas if each.replica == pages[0].replica)
-        notes = []
-        if query.type != "web":
-            notes += await self._notes_on_type(replica, query, pages[0].hits)
+        replica = next(each for each in self._replicas if each.replica == page.replica)
+        notes = [] if query.type == "web" else await self._notes_on_type(replica, query, page.hits)
         if query.freshness and not results.hits and not search.offset:
             engines = _engines_asked(await self._config_of(replica), query)
             if engines and not any(engine.time_range for engine in engines):
@@ -178,15 +171,14 @@ def _lacking(instance: Instance, query: Query) -> list[str]:
 
 def _check_names(what: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
-        if name in known:
-            continue
-        shown = one_line(name, _MAX_NAME_CHARS)
-        cause = f"SearXNG has no {what} `{shown}`"
-        advice = f"It has: {one_line(', '.join(sorted(known)), _MAX_LISTED_CHARS)} (search_status)."
-        near = difflib.get_close_matches(shown, known, n=1)
-        if near:
-            advice = f"Did you mean `{near[0]}`? {advice}"
-        raise UsageError(cause, advice=advice, kind="unknown_engine" if what == "engine" else "unknown_category")
+        if name not in known:
+            shown = one_line(name, MAX_SHOWN_NAME_CHARS)
+            listed = one_line(", ".join(sorted(known)), _MAX_LISTED_CHARS)
+            raise UsageError(
+                f"SearXNG has no {what} `{shown}`",
+                advice=f"{did_you_mean(shown, known)}It has: {listed} (search_status).",
+                kind="unknown_engine" if what == "engine" else "unknown_category",
+            )
 
 
 def _suggestions(reply: HttpReply) -> tuple[str, ...]:
