@@ -13,7 +13,7 @@ EntryKind = Literal["heading", "term", "label", "item"]
 _MAX_LABEL_CHARS = 300
 _MAX_TITLE_CHARS = 3000
 """A signature may have dozens of parameters. The rest of a longer term is not needed to name it."""
-_LABEL = re.compile(r"\*\*[^*\n]++\*\*.*+|`[^\n]*`$|`[^`\n]++` ?\(.*+", re.DOTALL)
+_LABEL = re.compile(r"\*\*\*?+[^*\n]++\*\*.*+|`[^\n]*`$|`[^`\n]++` ?\(.*+", re.DOTALL)
 _NO_LABEL = re.compile(r"\W*+(?:notes?|warning|tip|hint|caution|important|examples?|see also|default)\b", re.IGNORECASE)
 _SENTENCE_ENDS = tuple(".!?:。！？：")
 _ITEM_NAME = re.compile(r"(?:(?:\*\*[^*\n]{1,100}+\*\*|`[^`\n]{1,100}+`)(?:, | / | ?\| ?)?)++")
@@ -63,6 +63,14 @@ def entries_of(text: str, blocks: Sequence[Block]) -> list[Entry]:
     return entries
 
 
+def is_run_in_heading(line: str) -> bool:
+    """Whether a line in bold or in code stands for a heading, and is no sentence, field or callout."""
+    if len(line) > _MAX_LABEL_CHARS or not _LABEL.match(line):
+        return False
+    is_statement = line.rstrip("*").endswith(_SENTENCE_ENDS) or ":** " in line or "**: " in line
+    return not is_statement and not _NO_LABEL.match(line)
+
+
 def _entries_among(text: str, blocks: Sequence[Block], parents: tuple[str, ...], nesting: int) -> Iterator[Entry]:
     """The entries in a run of sibling blocks. The parser bounds their nesting, and so this recursion."""
     for labels, body in _split_at_labels(text, blocks):
@@ -105,11 +113,7 @@ def _split_at_labels(text: str, blocks: Sequence[Block]) -> list[tuple[list[Bloc
 
 
 def _is_label(text: str, block: Block) -> bool:
-    if block.kind != "paragraph" or block.end - block.start > _MAX_LABEL_CHARS:
-        return False
-    line = text[block.start : block.end]
-    is_statement = line.rstrip("*").endswith(_SENTENCE_ENDS) or ":** " in line or "**: " in line
-    return bool(_LABEL.match(line)) and not is_statement and not _NO_LABEL.match(line)
+    return block.kind == "paragraph" and is_run_in_heading(text[block.start : block.end])
 
 
 def _titles(text: str, block: Block) -> tuple[str, ...]:

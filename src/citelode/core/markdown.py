@@ -21,7 +21,7 @@ _BACKTICKS = re.compile("`+")
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 _LINES = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")  # up to a blank one
 _LINK = re.compile(r"!?\[([^\[\]]*+)\]\((?:[^()\s]|\([^()\s]*+\))*+\)")
-_INLINE_MARK = re.compile(r"(?<!`)`++([^`]*+)`++|\\([!-/:-@\[-`{-~])|\*\*")
+_INLINE_MARK = re.compile(r"(?<!`)`++([^`]*+)`++|\\([!-/:-@\[-`{-~])|\*\*\*?")
 
 
 @dataclass(frozen=True, slots=True)

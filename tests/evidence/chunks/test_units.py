@@ -90,6 +90,7 @@ def test_of_a_long_file_the_function_comes_whole_and_the_cut_is_named():
         "`{name}`\n: {about}\n\n  {detail}\n\n  Default: {value}",
         "- `{name}` {about}\n\n  {detail}\n\n  Default: {value}",
         "**{name}**\n\n{about}\n\n{detail}\n\nDefault: {value}",
+        "***{name}***\n\n{about}\n\n{detail}\n\nDefault: {value}",
     ],
 )
 def test_a_value_comes_with_the_name_of_its_option(entry):
@@ -165,3 +166,9 @@ def test_an_abbreviation_keeps_its_figure():
         "The radio is built in and needs no licence. Its range in open water: Approx. 30 nautical miles or thereabouts."
     )
     assert "30 nautical miles" in best("range of the radio in open water", f"{text} {DETAIL * 8}", 330).text
+
+
+def test_a_field_in_bold_is_no_heading_for_the_text_below_it():
+    text = best("lift the impeller", f"**Source:** pump/manual\n\n{DETAIL * 6}\n\n{STEPS[3]}", 400).text
+    assert STEPS[3] in text
+    assert "Source" not in text

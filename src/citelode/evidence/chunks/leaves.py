@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from citelode.core.blocks import Block
+from citelode.core.entries import is_run_in_heading
 from citelode.core.markdown import Heading
 from citelode.evidence.chunks.lists import is_definition_list, with_lists_joined
 from citelode.evidence.chunks.text import Span, is_only_images, trimmed
@@ -24,7 +25,6 @@ _LINE = re.compile(r"^[ \t>]*+(\S(?:.*\S)?)", re.MULTILINE)
 _ASSIGNMENT_OR_COLUMNS = re.compile(r"\S++(?: = |   |\t)")
 _BARE_NAME = re.compile(r"[\w.\\-]++")
 _FIELD_LINE = re.compile(r"\s*+\**+[A-Z]\w{1,20}+\**+:\**+ \S")
-_CALLOUT = re.compile(r"\W*(?:notes?|warning|tip|hint|caution|important|examples?|see also|default)\b", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -205,13 +205,13 @@ class _Flattener:
         """Older manuals open an entry with a bold line, a line of code or a bare name, and not a heading."""
         if leaf.block.kind == "heading":
             return True
-        line = self._text[leaf.start : leaf.end]
-        is_set_off = line.startswith("**") or (line.startswith("`") and line.endswith("`"))
-        if not is_set_off and leaf.end == leaf.block.end and _BARE_NAME.fullmatch(line):
-            is_set_off = "_" in line or bool(_FIELD_LINE.match(self._text, leaf.end))
-        if not is_set_off or leaf.kind != "prose" or leaf.start > leaf.block.start:
+        if leaf.kind != "prose" or leaf.start > leaf.block.start:
             return False
-        return is_label(self._text, leaf) and not _CALLOUT.match(line) and not announces(self._text, leaf.end)
+        line = self._text[leaf.start : leaf.end]
+        is_bare_name = leaf.end == leaf.block.end and _BARE_NAME.fullmatch(line)
+        if is_bare_name and ("_" in line or _FIELD_LINE.match(self._text, leaf.end)):
+            line = f"`{line}`"  # as a newer manual would have set it
+        return is_run_in_heading(line) and is_label(self._text, leaf)
 
     def _paragraphs(self, block: Block) -> Iterator[Span]:
         """Plain text often has one paragraph a line and no blank lines, which Markdown reads as a single block."""

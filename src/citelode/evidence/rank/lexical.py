@@ -56,7 +56,7 @@ class PageTerms:
         self.in_name = np.maximum(self.in_title, self.in_address)
         self.pervasive = (self.body.round() > 0).sum(axis=0) > _SUBJECT_SHARE * (len(chunks) + _SUBJECT_SMOOTHING)
         """For each term, whether it is in so many chunks that it is what the page is about."""
-        self._held = {terms[column] for column in np.unique(matches["term"][matches["weight"] > _SYNONYM_WEIGHT])}
+        self._held = {terms[column] for column in set(matches["term"][matches["weight"] > _SYNONYM_WEIGHT].tolist())}
         self._held.update(itertools.compress(terms, self.in_name > _SYNONYM_WEIGHT))
 
     def columns(self, terms: Sequence[str]) -> NDArray[np.int_]:
