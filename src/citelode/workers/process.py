@@ -36,7 +36,7 @@ class Worker:
         self._tie: object = None
         self._ended = False
         self.last_used = time.monotonic()
-        """When it was started, or last given a job."""
+        """When it was started, last given a job, or last asked to stay."""
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="citelode-worker")
         self.started = self._thread.submit(self._start)
         """Done when the process is ready for a job, or has failed with a `ReadError`."""

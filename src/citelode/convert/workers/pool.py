@@ -64,9 +64,13 @@ class WorkerPool:
         self._ending: set[Future[None]] = set()
         self._takers: dict[asyncio.Future[None], float] = {}
         self._shrinking: asyncio.TimerHandle | None = None
+        self.when_idle: list[Callable[[], None]] = []
+        """Called when the last worker has ended for want of work, to drop what else is large and can be made again."""
 
     def warm(self, count: int = 1) -> None:
-        """Start workers until there are `count`, without waiting for them."""
+        """Start workers until there are `count`, without waiting for them. Those that there are stay for longer."""
+        for worker in self._idle[-count:]:
+            worker.last_used = time.monotonic()
         while len(self._workers) < count:
             self._start_worker()
 
@@ -209,6 +213,8 @@ class WorkerPool:
             self._shrink_later()
         else:  # no page has come for a while, so this process also gives back what the last ones took
             self._shrinking = None
+            for drop in self.when_idle:
+                drop()
             gc.collect()
             return_freed_memory()
 
