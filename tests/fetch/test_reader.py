@@ -5,6 +5,9 @@ import threading
 
 import pytest
 
+from citelode import Client, ReadError, Settings
+from citelode.core.meter import Meter
+from citelode.fetch.libraries.package import Package
 from support.documents import FACT, article
 from support.programs import eventually
 from support.site import Reply
@@ -41,3 +44,38 @@ async def test_large_bodies_wait_for_a_place_without_holding_up_their_host(web, 
     gate.set()
     assert all(FACT in excerpt.text for excerpt in (await large).excerpts)
     assert len(site.requests) == 8 + 1 + 5  # three had a place at once, and five asked again
+
+
+async def test_a_file_is_converted_again_only_after_an_edit(tmp_path):
+    stages = []
+
+    class Counting(Meter):
+        def stage_took(self, stage, seconds):
+            stages.append(stage)
+
+    path = tmp_path / "notes.md"
+    async with Client(Settings(cache="memory"), meter=Counting()) as web:
+        for text, conversions in (("High tide.", 1), ("High tide.", 1), ("Neap tide.", 2)):
+            path.write_text(text)
+            assert text in str(await web.read(path))
+            assert len(stages) == conversions
+        with pytest.raises(ReadError, match="refused"):  # a string opens no file, whatever was read before
+            await web.read(str(path))
+
+
+async def test_an_idle_client_lets_go_of_files_and_libraries(connect, tmp_path):
+    web, idle = connect(idle_seconds=1), asyncio.Event()
+    path = tmp_path / "README.md"
+    path.write_text("High tide.")
+    library = (Package(ecosystem="npm", name="tides", version="1", folder=tmp_path, files=(path,)),)
+
+    async def page_and_index():
+        return (await web.read(path)).page, await web._reader.libraries.index_of(library)
+
+    page, index = await page_and_index()
+    web._workers.when_idle.append(idle.set)
+    await asyncio.wait_for(idle.wait(), 30)
+    later_page, later_index = await page_and_index()
+    assert (later_page, later_index) == (page, index)
+    assert later_page is not page
+    assert later_index is not index

@@ -8,8 +8,6 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citelode.convert.document import Document
-from citelode.convert.errors import UnsupportedError
 from citelode.convert.workers.pool import WorkerPool
 from citelode.core.meter import Meter
 from citelode.core.page import Page
@@ -17,8 +15,7 @@ from citelode.core.urls import has_unescaped_password, host_of, without_anchor
 from citelode.errors import CitelodeError, ReadError
 from citelode.fetch.access import Access
 from citelode.fetch.background import BackgroundReads
-from citelode.fetch.converter import Converter
-from citelode.fetch.local.files import read_file
+from citelode.fetch.local.pages import LocalPages
 from citelode.fetch.locations import Location
 from citelode.fetch.options import ReadOptions
 from citelode.fetch.results import PageCopy
@@ -54,7 +51,7 @@ class Reader:
         self._meter = meter
         self.workers = workers
         """Whoever parses what a read gave needs them too."""
-        self._converter = Converter(settings, workers, meter)
+        self._files = LocalPages(settings, workers, meter)
         self._background = BackgroundReads(settings.page_timeout)
 
     async def read(self, location: Location, access: Access, options: ReadOptions, deadline: float) -> Page:
@@ -122,14 +119,7 @@ class Reader:
             index = await self.libraries.index_of(library)
             if page := index.cited_page(path, options.cited_line):
                 return page
-        data, cut = await asyncio.to_thread(read_file, path, access, self._settings)
-        conversion = await self._converter.convert(Document(data, str(path)), options.conversion, None, cut=cut)
-        if conversion.page.markdown:
-            return conversion.page
-        if conversion.shell:
-            cause = "the saved page is an empty shell that needs JavaScript"
-            raise ReadError(cause, advice="Read its address instead", kind="needs_javascript")
-        raise UnsupportedError("the file holds no text")
+        return await self._files.read(path, access, options.conversion)
 
 
 @contextlib.asynccontextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 from pathlib import Path
 
 from citelode.convert.workers.pool import WorkerPool
@@ -12,7 +13,6 @@ from citelode.fetch.libraries.package import Library
 
 _MAX_INDEXES = 8
 _MAX_TEXT_BYTES = 70_000_000
-_KEPT_SECONDS = 1800
 _BUILDING_SECONDS = 35  # within the time that a call may wait
 
 
@@ -22,6 +22,7 @@ class Indexes:
     def __init__(self, workers: WorkerPool) -> None:
         self._workers = workers
         self._kept: LruCache[Index] = LruCache(_MAX_INDEXES, _MAX_TEXT_BYTES)
+        workers.when_idle.append(self._kept.clear)
         self._building: SingleFlight[Index] = SingleFlight()
 
     async def index_of(self, library: Library) -> Index:
@@ -30,7 +31,7 @@ class Indexes:
 
         async def build() -> Index:
             index = await self._workers.run(build_index, library, size=size, heavy=True, seconds=_BUILDING_SECONDS)
-            self._kept.set(key, index, _KEPT_SECONDS, len(index.text))
+            self._kept.set(key, index, math.inf, len(index.text))
             return index
 
         return self._kept.get(key) or await self._building.run(key, build)
