@@ -47,8 +47,9 @@ def window_counts(text: AnyStr, needles: Sequence[AnyStr], edges: ArrayLike) -> 
 
     This is the prefilter for text that is too long, or in too many files, to be parsed. It runs at the speed of `find`.
     """
-    columns = []
-    for needle in needles:
-        gaps = np.fromiter(map(len, text.split(needle)), int)[:-1]
-        columns.append(np.histogram(np.cumsum(gaps + len(needle)), edges)[0])
-    return np.array(columns, float).reshape(-1, np.size(edges) - 1).T
+    edges = np.asarray(edges)
+    counts = np.zeros((len(edges) - 1, len(needles)))
+    for column, needle in enumerate(needles):
+        ends = np.cumsum(np.fromiter(map(len, text.split(needle)), int)[:-1] + len(needle))
+        counts[:, column] = np.diff(np.searchsorted(ends, edges, "right"))
+    return counts

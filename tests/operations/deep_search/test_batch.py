@@ -132,3 +132,15 @@ async def test_the_age_of_cached_copies_is_given_once(web, site, monkeypatch):
     monkeypatch.setattr(time, "time", lambda: later)
     for where in ({"urls": urls}, {"sites": [site.url]}):
         assert (await web.deep_search(QUESTION, **where)).notes == ("Cached copies were used, up to 30 min old",)
+
+
+async def test_a_huge_file_that_does_not_lead_is_read_only_while_there_is_no_answer(web, tmp_path):
+    for number in range(45):
+        (tmp_path / f"{number}.html").write_text(unrelated(number))
+    for number in range(5):
+        (tmp_path / f"ridge{number}.html").write_text(article(f"<p>{FACT}</p><p>Gate {number} is locked at night.</p>"))
+    (tmp_path / "index.txt").write_text("observatory, 12\n\nthe lowest gate, 40\n\n" + "zinc, 7; " * 120_000)
+    assert (await web.deep_search(QUESTION, urls=[tmp_path])).chars_read < 1_000_000
+    assert (
+        await web.deep_search("Who locks the gate at night with a brass padlock?", urls=[tmp_path])
+    ).chars_read > 1_000_000

@@ -21,10 +21,14 @@ from citelode.operations.explore.terms import Emphasis, Terms
 _SMALL_FOLDER_FILES = 40  # all of which are converted
 _BATCH_FILES = {"quick": 12, "normal": 24, "wide": 60}  # files are cheaper to read than pages
 _MAX_BATCHES = 2
+# A huge file is mostly an index or a changelog, which has every word and costs more than all the others together. So it
+# waits for the second batch, unless it is among the first picks of a turn, as a one-page reference with the answer is.
+_HUGE_BYTES = 1_000_000
+_LEADERS = 2
 _FILES_COUNTED_AT_ONCE = 100  # between which a call can be cancelled
-_MAX_BYTES = 5_000_000
+_MAX_BYTES = 5_000_000  # of each file
 _SNIFFED_BYTES = 1024
-_CLOSE_LOOKS = 120
+_CLOSE_LOOKS = 120  # files that are read again, for their best window
 _WINDOW_BYTES = 1200
 _WHOLE_FILE_WEIGHT = 0.5  # against the best window, both as shares of the best file's score
 _PACKED = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"{\\rtf")
@@ -68,7 +72,12 @@ class FolderSource(Source):
         for first in range(0, len(self._paths), _FILES_COUNTED_AT_ONCE):
             paths = self._paths[first : first + _FILES_COUNTED_AT_ONCE]
             counted += await ranking.run(functools.partial(count_in_files, paths, needles))
-        ordered = await ranking.run(functools.partial(best_first, counted, needles, terms.emphases(self._call.parts)))
+        emphases = terms.emphases(self._call.parts)
+        ordered = await ranking.run(functools.partial(best_first, counted, needles, emphases))
+        huge = {file.path for file in counted if file.size > _HUGE_BYTES}
+        deferred = [path for path in ordered[_LEADERS * len(emphases) : 2 * self._batch_files] if path in huge]
+        ordered = [path for path in ordered if path not in deferred]
+        ordered[self._batch_files : self._batch_files] = deferred
         return [file.path for file in counted if file.counts is None], ordered
 
     async def _read(self, path: Path) -> Page | PageCopy | None:
@@ -81,6 +90,8 @@ class FolderSource(Source):
 
 
 class FileCounts(NamedTuple):
+    """What the cheap pass finds in one file."""
+
     path: Path
     size: int
     counts: list[int] | None
