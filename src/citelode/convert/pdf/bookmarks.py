@@ -57,7 +57,7 @@ def _matches(
     titles = spellings(bookmark.title)
     for turned, items in enumerate(pages[page : page + 2]):
         for start, line in enumerate(items[:_NEXT_PAGE_LINES] if turned else items):
-            if not isinstance(line, Line) or line.spans[0].is_aside:
+            if not isinstance(line, Line) or line.first.is_aside:
                 continue
             distance = abs(turned * height + line.baseline - bookmark.y)
             is_plain = not is_prominent(line, body_size)

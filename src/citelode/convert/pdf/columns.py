@@ -42,7 +42,7 @@ def regions(lines: list[Line], depth: int = 0) -> Iterator[list[Line]]:
 
 
 def _is_prose(span: TextSpan) -> bool:
-    if span.right - span.left < _MIN_PROSE_EMS * span.size or span.monospaced:
+    if span.width < _MIN_PROSE_EMS * span.size or span.monospaced:
         return False
     return not span.text[-1].isdigit() or sum(map(str.isalpha, span.text)) > len(span.text) / 2
 
@@ -68,7 +68,7 @@ def _gutter_candidates(lines: list[Line]) -> list[float]:
     edges: Counter[int] = Counter()
     for line in lines:
         for span in line.spans:
-            if span.right - span.left > _MIN_PROSE_EMS * span.size:
+            if span.width > _MIN_PROSE_EMS * span.size:
                 if span.left > left + _MIN_COLUMN_POINTS:
                     edges[round(span.left / 2) * 2 - _EDGE_CLEARANCE] += 1
                 if span.right < right - _MIN_COLUMN_POINTS:
@@ -145,4 +145,4 @@ def _running(spans: list[TextSpan]) -> int:
 
 
 def _shares_baseline(line: Line, x: float) -> bool:
-    return line.left < x < line.right and abs(line.spans[0].baseline - line.spans[-1].baseline) < _SAME_BASELINE
+    return line.left < x < line.right and abs(line.first.baseline - line.last.baseline) < _SAME_BASELINE

@@ -36,7 +36,7 @@ def with_formulas_joined(sheet: Sheet) -> list[TextSpan]:
     """The sheet's spans, with one in the place of the parts of each fraction or root."""
     spans = sorted(sheet.spans, key=_baseline)
     pairs = 0
-    for bar in sorted(sheet.bars, key=lambda bar: bar.end - bar.start):  # an inner fraction has the shorter bar
+    for bar in sorted(sheet.bars, key=attrgetter("length")):  # an inner fraction has the shorter bar
         first = bisect.bisect(spans, bar.position - _REACH, key=_baseline)
         end = bisect.bisect(spans, bar.position + _REACH, key=_baseline)
         pairs += end - first

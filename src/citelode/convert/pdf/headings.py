@@ -67,7 +67,7 @@ def is_large(line: Line, body_size: float) -> bool:
 
 
 def is_prominent(line: Line, body_size: float) -> bool:
-    return line.spans[0].bold or is_large(line, body_size)
+    return line.first.bold or is_large(line, body_size)
 
 
 def is_heading(text: str, lines: list[Line], body_size: float) -> bool:
@@ -80,9 +80,9 @@ def is_heading(text: str, lines: list[Line], body_size: float) -> bool:
     is_short = len(text) < _MAX_BOLD_CHARS or text.isupper()
     if not is_large(first, body_size) and not (is_bold and is_short and not text[0].islower()):
         return False
-    is_side_by_side = len(first.spans[0].text) > _MAX_LABEL_CHARS and not first.bold  # as the authors of a paper are
+    is_side_by_side = len(first.first.text) > _MAX_LABEL_CHARS and not first.bold  # as the authors of a paper are
     has_cells = len(first.spans) == 2 and (first.spans[1].text[-1].isdigit() or is_side_by_side)
-    if first.spans[0].is_aside or has_cells or " … " in text or text[0] in BULLETS + "(" or _CAPTION.match(text):
+    if first.first.is_aside or has_cells or " … " in text or text[0] in BULLETS + "(" or _CAPTION.match(text):
         return False
     is_sentence = text.endswith((",", ";")) or (text.endswith((".", ":")) and text.count(" ") > _MAX_SPACES_BEFORE_STOP)
     return sum(map(str.isalpha, text)) > 1 and not is_sentence

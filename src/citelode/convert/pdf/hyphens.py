@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 """A character of a script that has no spaces between its words."""
@@ -25,13 +25,14 @@ _MAX_PREFIX_CHARS = 3  # "pre" and "in" begin many words, and stand alone too
 class Spellings:
     """The words of a document, which show how it spells those that a line break divides."""
 
-    def __init__(self, text: Callable[[], str]) -> None:
-        self._text = text
+    def __init__(self, lines: Iterable[str]) -> None:
+        """The lines are read only if a divided word is met."""
+        self._lines = lines
 
     @functools.cached_property
     def _counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for word, count in Counter(self._text().lower().split()).items():
+        for word, count in Counter(" ".join(self._lines).lower().split()).items():
             counts[word.strip(_PUNCTUATION)] += count
         return counts
 
@@ -52,7 +53,7 @@ def joined_lines(lines: Sequence[str], vocabulary: Spellings | None = None) -> s
 def _with_joint(line: str, below: str, vocabulary: Spellings | None) -> str:
     last_word = line.rpartition(" ")[2]
     next_word = below.partition(" ")[0]
-    if last_word.isalpha() and last_word.isascii():
+    if last_word.isalpha() and last_word.isascii():  # as most are
         return line + " "
     if _ADDRESS.search(last_word):
         return line if _continues_address(last_word, next_word) else line + " "

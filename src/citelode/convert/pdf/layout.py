@@ -74,7 +74,7 @@ def with_unruled_tables(items: list[Item], sheet: Sheet) -> list[Item]:
     found: list[Item] = []
     lines: list[Line] = []
     for item in items:
-        if isinstance(item, Line) and not item.spans[0].is_aside:
+        if isinstance(item, Line) and not item.first.is_aside:
             lines.append(item)
             if item.ends_column:
                 found += with_tables(lines, sheet.horizontals)
@@ -83,7 +83,12 @@ def with_unruled_tables(items: list[Item], sheet: Sheet) -> list[Item]:
             found += [*with_tables(lines, sheet.horizontals), item]
             lines = []
     found += with_tables(lines, sheet.horizontals)
-    return [_in_reading_direction(item) if isinstance(item, Table) else item for item in _with_parts_joined(found)]
+    found = _with_parts_joined(found)
+    for table in found:
+        if isinstance(table, Table) and bidi.is_mostly_right_to_left("".join(table.header + table.rows[0])):
+            for row in (table.header, *table.rows):
+                row.reverse()  # its first column is on the right
+    return found
 
 
 def _with_parts_joined(items: list[Item]) -> list[Item]:
@@ -96,9 +101,3 @@ def _with_parts_joined(items: list[Item]) -> list[Item]:
         else:
             joined.append(item)
     return joined
-
-
-def _in_reading_direction(table: Table) -> Table:
-    if bidi.is_mostly_right_to_left("".join(table.header + table.rows[0])):
-        return dataclasses.replace(table, header=table.header[::-1], rows=[row[::-1] for row in table.rows])
-    return table

@@ -249,7 +249,7 @@ def _split_at_leader(span: TextSpan) -> list[TextSpan]:
     before, after = map(str.strip, _LEADER.split(span.text, maxsplit=1))
     after = _LEADER.sub("…", after)
     character_width = span.size / 2
-    middle = span.left + min(len(before) * character_width, span.right - span.left - len(after) * character_width - 2)
+    middle = span.left + min(len(before) * character_width, span.width - len(after) * character_width - 2)
     left = max(span.right - len(after) * character_width, span.left)
     label = dataclasses.replace(span, text=before, right=max(middle, span.left), has_leader="_" not in span.text)
     value = dataclasses.replace(span, text=after, left=left, after_rule=False)

@@ -97,7 +97,7 @@ def running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], body_siz
             is_outermost = is_outermost and is_numbered
             # On the first page the same words may be the document's title.
             if each.page and (is_in_place or len(repeats) >= many_pages):
-                each.line.spans[0].is_aside = True
+                each.line.first.is_aside = True
     return heads
 
 
@@ -138,7 +138,7 @@ class _Titles:
             "".join(
                 letters(line.text)
                 for line in lines
-                if is_large(line, body_size) or (line.spans[0].bold and line not in in_margins)
+                if is_large(line, body_size) or (line.first.bold and line not in in_margins)
             )
             for lines in pages
         ]
@@ -208,7 +208,7 @@ def without_line_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:
     last_count = 0  # of the page before, if its lines are numbered
     for lines in pages:
         numbered = _numbered(lines)
-        counts = [int(line.spans[0].text) for line in numbered]
+        counts = [int(line.first.text) for line in numbered]
         # A page with too few lines to tell by itself may go on counting from the one before.
         goes_on = last_count and all(count == due for due, count in enumerate(counts, last_count + 1))
         if numbered and (goes_on or _counts_lines(numbered, counts, lines)):
@@ -224,16 +224,16 @@ def without_line_numbers(pages: Sequence[list[Line]]) -> list[list[Line]]:
 
 def _numbered(lines: list[Line]) -> list[Line]:
     """The lines that begin with a number, in one column."""
-    numbered = [line for line in lines if _LINE_NUMBER.fullmatch(line.spans[0].text)]
+    numbered = [line for line in lines if _LINE_NUMBER.fullmatch(line.first.text)]
     if not numbered:
         return []
-    edge = statistics.median_low(line.spans[0].right for line in numbered)
-    return [line for line in numbered if abs(line.spans[0].right - edge) < line.size]
+    edge = statistics.median_low(line.first.right for line in numbered)
+    return [line for line in numbered if abs(line.first.right - edge) < line.size]
 
 
 def _counts_lines(numbered: list[Line], counts: list[int], lines: list[Line]) -> bool:
     """A table's rows and a list's items differ in that their text does not run on from one number to the next."""
-    edge = numbered[0].spans[0].right
+    edge = numbered[0].first.right
     steps = Counter(later - earlier for earlier, later in itertools.pairwise(counts))
     texts = [line.spans[1] for line in numbered if len(line.spans) == 2]
     runs_on = sum(

@@ -1,15 +1,42 @@
 """What is on a PDF's page. Lengths are in points, from the top left corner as the text is read."""
 
+import bisect
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 WIDE_GAP = 0.65
 """In ems. A space between words is narrower, even in a monospaced font, so a wider gap may part two cells."""
 
 
+class Extent:
+    """Anything that has a left and a right edge."""
+
+    __slots__ = ()
+    left: float
+    right: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def centre(self) -> float:
+        return (self.left + self.right) / 2
+
+
+_left, _right = attrgetter("left"), attrgetter("right")
+
+
+def overlapping(extent: Extent, row: Sequence[Extent]) -> range:
+    """The indexes of those in a row, from left to right, that an extent overlaps. If none, it starts at the next."""
+    return range(bisect.bisect(row, extent.left, key=_right), bisect.bisect_left(row, extent.right, key=_left))
+
+
 @dataclass(slots=True, eq=False)
-class TextSpan:
+class TextSpan(Extent):
     """Text on one baseline, with no wide gap in it."""
 
     text: str
@@ -32,13 +59,8 @@ class TextSpan:
     """It is the value of a form field, whose baseline is an estimate."""
     rise: float = 0.0
     """How far above the baseline it is set: positive for a superscript, and negative for a subscript."""
-
     height: float = 0.0
     """How far a turned span reaches up from its lower end, which is then its `baseline`."""
-
-    @property
-    def centre(self) -> float:
-        return (self.left + self.right) / 2
 
     @property
     def middle(self) -> float:
@@ -46,19 +68,18 @@ class TextSpan:
         return self.baseline - max(self.size / 3, self.height / 2)
 
 
-class Line:
+class Line(Extent):
     """The spans that share a baseline, from left to right. Wide gaps or rules part them."""
 
-    __slots__ = ("baseline", "ends_column", "left", "right", "size", "spans")
+    ends_column = False
 
     def __init__(self, spans: list[TextSpan]) -> None:
         longest = spans[0] if len(spans) == 1 else max(spans, key=lambda span: len(span.text))
         self.spans = spans
-        self.left = spans[0].left
-        self.right = spans[-1].right
+        self.first, self.last = spans[0], spans[-1]
+        self.left, self.right = self.first.left, self.last.right
         self.baseline = longest.baseline
         self.size = longest.size
-        self.ends_column = False
 
     @property
     def text(self) -> str:
@@ -87,6 +108,10 @@ class Rule(NamedTuple):
     @property
     def length(self) -> float:
         return self.end - self.start
+
+    def runs_past(self, extent: Extent) -> bool:
+        """Whether a horizontal rule passes over or under the centre of something."""
+        return self.start < extent.centre < self.end
 
 
 class Bookmark(NamedTuple):
@@ -127,25 +152,34 @@ class Sheet:
 
 
 @dataclass(slots=True, eq=False)
+class Column(Extent):
+    """A column of a table."""
+
+    left: float
+    right: float
+    lines: set[Line] = field(default_factory=set)
+    """Those that have a cell in it, where only such cells show that it is there."""
+
+
+@dataclass(slots=True, eq=False)
 class Table:
     """A table, and where it stands."""
 
     header: list[str]
     """Empty if the table begins with its data."""
     rows: list[list[str]]
-    columns: list[tuple[float, float]]
-    """The left and right edge of each."""
+    columns: list[Column]
     baseline: float
     """Its top edge, by which it takes its place among the lines."""
     has_bold_header: bool = False
 
     @property
     def left(self) -> float:
-        return self.columns[0][0]
+        return self.columns[0].left
 
     @property
     def right(self) -> float:
-        return self.columns[-1][1]
+        return self.columns[-1].right
 
 
 @dataclass(slots=True, eq=False)

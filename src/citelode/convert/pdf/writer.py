@@ -42,10 +42,10 @@ def write(sheets: Sequence[Sheet], *, keep_margins: bool, kind: str = "pdf") -> 
     heads = margins.running_heads(pages, sheets, body_size)
     if keep_margins:
         for head in heads:
-            head.spans[0].is_aside = True
+            head.first.is_aside = True
     else:
         pages = margins.without_line_numbers([[line for line in lines if line not in heads] for lines in pages])
-    vocabulary = Spellings(lambda: " ".join([span.text for lines in pages for line in lines for span in line.spans]))
+    vocabulary = Spellings(line.text for lines in pages for line in lines)
     laid_out = list(map(in_reading_order, sheets, pages))
     place_bookmarks(laid_out, sheets, body_size)
     blocks_by_page = []
@@ -83,7 +83,7 @@ def _body_size(pages: Sequence[list[Line]]) -> float:
     sizes: Counter[float] = Counter()
     for line in itertools.chain.from_iterable(pages):
         # The small type of tables must not outvote the text around them.
-        sizes[round(line.size, 1)] += len(line.spans[0].text) if len(line.spans) == 1 else 1
+        sizes[round(line.size, 1)] += len(line.first.text) if len(line.spans) == 1 else 1
     return max(sizes, key=sizes.__getitem__, default=10.0)
 
 
@@ -136,7 +136,7 @@ def _text_blocks(lines: list[Line], body_size: float, vocabulary: Spellings) -> 
 def _listing(lines: list[Line]) -> str:
     """Code, with the indentation and empty lines that it has on the page."""
     left = min(line.left for line in lines)
-    widths = [(line.spans[0].right - line.left) / len(line.spans[0].text) for line in lines]
+    widths = [line.first.width / len(line.first.text) for line in lines]
     character_width = max(statistics.median(widths), 1.0)
     steps = [line.baseline - above.baseline for above, line in itertools.pairwise(lines)]
     leading = max(min(steps, default=0), lines[0].size)
@@ -165,7 +165,7 @@ def _prose(lines: list[Line], body_size: float, vocabulary: Spellings) -> str | 
 
 
 def _line_text(line: Line) -> str:
-    text = line.spans[0].text
+    text = line.first.text
     for before, span in itertools.pairwise(line.spans):
         if before.has_leader:
             text += " …"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from citelode.convert.pdf.model import Line, Rule, Table, TextSpan
+from citelode.convert.pdf.model import Line, Rule, Table, TextSpan, overlapping
 from citelode.convert.pdf.tables.rows import is_data, is_value
 from citelode.convert.pdf.tables.unruled import is_typed_rule, table_of
 
@@ -37,8 +37,7 @@ def with_tables(lines: list[Line], horizontals: list[Rule]) -> Iterator[Line | T
             continue
         end = _end(lines, index)
         start = _start(lines, index, end, done)
-        table = table_of(lines[start:end], horizontals) if end - start > 1 else None
-        if table:
+        if table := table_of(lines[start:end], horizontals):
             yield from lines[done:start]
             yield table
             done = end
@@ -47,9 +46,10 @@ def with_tables(lines: list[Line], horizontals: list[Rule]) -> Iterator[Line | T
 
 
 def _is_row(line: Line) -> bool:
-    if len(line.spans) < 2 or _CAPTION.match(line.spans[0].text):
+    """Whether a line has cells. A list's marker and its item are none, unless the item is a figure."""
+    if len(line.spans) < 2 or _CAPTION.match(line.first.text):
         return False
-    marker, text = line.spans[0].text, line.spans[1].text
+    marker, text = line.first.text, line.spans[1].text
     is_bullet = len(marker) == 1 and not marker.isascii() and len(text) > _LONG_TEXT_CHARS
     is_list_item = len(line.spans) == 2 and (is_bullet or _LIST_MARKER.fullmatch(marker))
     return not is_list_item or is_value(text)
@@ -63,7 +63,8 @@ def _is_title(lines: list[Line]) -> bool:
 
 
 def _overlapped(span: TextSpan, line: Line) -> int:
-    return sum(other.left < span.right and span.left < other.right for other in line.spans)
+    """How many of a row's cells a span stands over or under."""
+    return len(overlapping(span, line.spans))
 
 
 def _has_data(line: Line) -> bool:
@@ -71,14 +72,15 @@ def _has_data(line: Line) -> bool:
 
 
 def _end(lines: list[Line], start: int) -> int:
+    """The index past the last line of a table whose first row is at `start`."""
     last_row = start
     widest = lines[start]
     data_rows = int(_has_data(widest))
-    label_lines = 0
+    label_lines = 0  # since the last row
     for index in range(start + 1, len(lines)):
         line = lines[index]
         step = line.step_from(lines[index - 1]) / max(line.size, widest.size)
-        if step > _MAX_ROW_STEP or _CAPTION.match(line.spans[0].text):
+        if step > _MAX_ROW_STEP or _CAPTION.match(line.first.text):
             break
         if is_typed_rule(line):
             continue
@@ -93,12 +95,11 @@ def _end(lines: list[Line], start: int) -> int:
             if len(line.spans) >= len(widest.spans):
                 widest = line
             continue
-        span = line.spans[-1]
-        is_in_first_column = line.left < widest.spans[0].right
+        is_in_first_column = line.left < widest.first.right
         is_group_header = not data_rows and not is_in_first_column and index - start < _MAX_STACKED_HEADER_LINES
         # A label may be centred over the rows of its group.
         is_band = not is_in_first_column and _is_between_rows(lines[index - 1 : index + 2], widest, data_rows)
-        if _overlapped(span, widest) > 1 and not (is_group_header or is_band):
+        if _overlapped(line.last, widest) > 1 and not (is_group_header or is_band):
             break
         label_lines += is_in_first_column
         if label_lines > _MAX_LABEL_LINES:
@@ -121,7 +122,7 @@ def _is_sentence(line: Line, widest: Line) -> bool:
 
 def _begins_another(line: Line, widest: Line, data_rows: int) -> bool:
     """Whether a row after a gap is the header of another table, or does not fit this one's columns."""
-    if data_rows > 1 and not _has_data(line) and (len(line.spans) > 2 or line.left > widest.spans[0].right):
+    if data_rows > 1 and not _has_data(line) and (len(line.spans) > 2 or line.left > widest.first.right):
         return True
     return data_rows > 0 and sum(_overlapped(span, widest) != 1 for span in line.spans) > len(line.spans) / 2
 
@@ -133,8 +134,8 @@ def _with_wrapped_lines(lines: list[Line], last_row: int) -> int:
     while end < len(lines) and len(lines[end].spans) == 1:
         line = lines[end]
         is_close = line.baseline - lines[end - 1].baseline < _MAX_WRAP_STEP * line.size
-        goes_on = line.left > row.spans[0].right or line.spans[0].text[0].islower()
-        if not (is_close and goes_on and _overlapped(line.spans[0], row) == 1):
+        goes_on = line.left > row.first.right or line.first.text[0].islower()
+        if not (is_close and goes_on and _overlapped(line.first, row) == 1):
             break
         end += 1
     return end
@@ -147,7 +148,7 @@ def _start(lines: list[Line], first_row: int, end: int, earliest: int) -> int:
     while start > max(earliest, first_row - _MAX_HEADER_LINES):
         line = lines[start - 1]
         is_close = lines[start].step_from(line) < _MAX_HEADER_STEP * line.size
-        is_over_figures = line.left > widest.spans[0].right and line.right < widest.right + 2 * line.size
+        is_over_figures = line.left > widest.first.right and line.right < widest.right + 2 * line.size
         is_centred_title = (
             line.left < widest.spans[1].left - _MAX_OVERHANG_EMS * line.size or line.size > _TITLE_SIZE * widest.size
         )

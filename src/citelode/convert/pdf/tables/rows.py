@@ -19,6 +19,7 @@ _ROW_GAP = 1.2  # times the step between the lines of one cell
 _FULL = 0.8  # of the characters of its column's longest line, since letters differ in width
 _NEARLY_ALL = 0.8  # of the lines of a table of figures
 _MIN_SEPARATED_SHARE = 0.7  # of the lines that look like the start of a row
+_RECENT_LINES = 4  # of a row, that a line is compared with. All of them would take quadratic time.
 
 
 def is_value(cell: str) -> bool:
@@ -38,11 +39,10 @@ class TableLine:
     cells: list[str]
     baseline: float
     size: float
-    bold: bool = False
+    bold: bool
     below_rule: bool = False
     label_is_full: bool = False
     """The text of the first column reaches that column's right edge, so it may go on in the next line."""
-
     left: float = 0.0
 
     @property
@@ -94,23 +94,18 @@ def _separators(lines: list[TableLine]) -> list[bool] | None:
     wrap_step = min((step for step in steps if step > _OVERLAPPING * size), default=size)
     by_gap = [step > _ROW_GAP * wrap_step for step in steps]
     openings = sum(bool(line.cells[0]) and not line.is_label and not line.cells[0][0].islower() for line in lines)
-    for separators in (by_rule, by_gap):
-        if (
-            any(separators)
-            and sum(separators) + 1 >= _MIN_SEPARATED_SHARE * openings
-            and wrap_step < _MAX_WRAP_STEP * size
-        ):
-            return separators
-    return None
+    fitting = (each for each in (by_rule, by_gap) if any(each) and sum(each) + 1 >= _MIN_SEPARATED_SHARE * openings)
+    return next(fitting, None) if wrap_step < _MAX_WRAP_STEP * size else None
 
 
 def _clashes(row: list[TableLine], line: TableLine) -> bool:
     """Whether the line has a figure in a column where the row has one already."""
     columns = [column for column, cell in enumerate(line.cells) if is_value(cell)]
-    return any(is_value(above.cells[column]) for above in row[-4:] for column in columns)
+    return any(is_value(above.cells[column]) for above in row[-_RECENT_LINES:] for column in columns)
 
 
 def _continues(row: list[TableLine], line: TableLine, following: TableLine | None, widths: list[int]) -> bool:
+    """Whether a line goes on with a row, by its words. `widths` are the columns', in characters."""
     above = row[-1]
     step = (line.baseline - above.baseline) / line.size
     if line.below_rule or step > _MAX_WRAP_STEP or _clashes(row, line):
@@ -118,7 +113,7 @@ def _continues(row: list[TableLine], line: TableLine, following: TableLine | Non
     if step < _OVERLAPPING:
         return True
     label = line.cells[0]
-    if all(each.is_label for each in row[-4:]):  # the start of a long label, or the name of a group of rows
+    if all(each.is_label for each in row[-_RECENT_LINES:]):  # the start of a long label, or the name of a group of rows
         if above.cells[0].endswith(":") or above.bold != line.bold:
             return False
         if not label or label[0].islower() or label[0] == "(":

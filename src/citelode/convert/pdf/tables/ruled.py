@@ -2,9 +2,8 @@
 
 import bisect
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,14 +11,14 @@ from citelode.convert.grid import MAX_REPEATED_CHARS
 from citelode.convert.pdf import bidi
 from citelode.convert.pdf.hyphens import joined_lines
 from citelode.convert.pdf.lines import lines_of
-from citelode.convert.pdf.model import Line, Rule, Sheet, Table, TextSpan
+from citelode.convert.pdf.model import Column, Line, Rule, Sheet, Table, TextSpan
 from citelode.convert.pdf.tables import unruled
 from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is_value, rows_of
 
 _TOUCH = 3.0  # points by which two rules may miss each other
 _MIN_CELL = 5.0  # points; nearer rules are a double one
 _MIN_FILLED_SHARE = 0.25  # the grid of a chart is emptier
-_MAX_HEADER_ROWS = 4
+_MAX_HEADER_ROWS = 4  # more are the first rows of a table with merged cells
 _MAX_CELLS = 20_000  # graph paper has more
 
 _EMPTY_LINE_STEP = 1.9  # ems from baseline to baseline
@@ -27,22 +26,26 @@ _MIN_SPANS = 4  # two rows of two cells
 _SIDE_BY_SIDE_SHARE = 0.125  # of the lines in cells; fewer are figures with a unit or a note
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class _Cell:
-    """The rows and columns of the grid that a cell covers."""
+    """A cell, with the rows and columns of the grid that it covers."""
 
     top: int
     left: int
     bottom: int
     right: int
+    spans: list[TextSpan] = field(default_factory=list)
+    lines: Sequence[Line] = ()
+    text: str = ""
 
 
 def ruled_tables(sheet: Sheet, spans: list[TextSpan]) -> Iterator[tuple[Table, list[TextSpan]]]:
     """Each table, with the spans that it holds."""
     taken: set[TextSpan] = set()
+    # The smallest come first, since a frame may stand around several tables.
     for grid in sorted(_grids(sheet.horizontals, sheet.verticals), key=lambda grid: grid.area):
         inside = [span for span in spans if grid.holds(span) and span not in taken]
-        found = _table(grid, inside, sheet) if len(inside) >= _MIN_SPANS else None
+        found = _table(grid, inside, sheet.horizontals) if len(inside) >= _MIN_SPANS else None
         if not found:
             continue
         table, held = found
@@ -84,9 +87,6 @@ class _Grid:
     def holds(self, span: TextSpan) -> bool:
         return self.ys[0] < span.middle < self.ys[-1] and self.xs[0] < span.centre < self.xs[-1]
 
-    def place(self, span: TextSpan) -> tuple[int, int]:
-        return bisect.bisect(self.ys, span.middle) - 1, bisect.bisect(self.xs, span.centre) - 1
-
     def cells(self) -> list[list[_Cell]]:
         """For each row and column, the cell that covers it."""
         height, width = len(self.ys) - 1, len(self.xs) - 1
@@ -110,6 +110,7 @@ class _Grid:
 
 
 def _grids(horizontals: list[Rule], verticals: list[Rule]) -> Iterator[_Grid]:
+    """The connected components of the rules, each grown from one horizontal rule until it reaches no more."""
     if not (horizontals and verticals):
         return
     y, left, right = np.array(horizontals).T[:, :, None]
@@ -152,80 +153,81 @@ def _drawn(rules: list[Rule], edges: list[float], crossing_edges: list[float]) -
     return drawn
 
 
-def _table(grid: _Grid, spans: list[TextSpan], sheet: Sheet) -> tuple[Table, list[TextSpan]] | None:
-    cells = grid.cells()
-    contents: dict[_Cell, list[TextSpan]] = defaultdict(list)
+def _table(grid: _Grid, spans: list[TextSpan], horizontals: list[Rule]) -> tuple[Table, list[TextSpan]] | None:
+    """The table and the spans that it holds. None for a frame or a chart."""
+    rows = grid.cells()
     for span in spans:
-        row, column = grid.place(span)
-        contents[cells[row][column]].append(span)
+        rows[bisect.bisect(grid.ys, span.middle) - 1][bisect.bisect(grid.xs, span.centre) - 1].spans.append(span)
     # A title or a note inside the frame is no row.
-    divided = [row for row, its_cells in enumerate(cells) if its_cells[0] is not its_cells[-1]]
+    divided = [index for index, row in enumerate(rows) if row[0] is not row[-1]]
     if not divided:
         return None
-    lines = {cell: lines_of(each) for cell, each in contents.items() if divided[0] <= cell.top <= divided[-1]}
-    held = [span for cell in lines for span in contents[cell]]
-    used = sorted({cell.left for cell in lines})
-    if len(used) < 2 or len({cell.top for cell in lines}) < 2:
+    rows = rows[divided[0] : divided[-1] + 1]
+    cells = dict.fromkeys(itertools.chain.from_iterable(rows))
+    filled = [cell for cell in cells if cell.spans]
+    used = sorted({cell.left for cell in filled})
+    if len(used) < 2 or len({cell.top for cell in filled}) < 2:
         return None
-    if _has_unruled_columns(lines):
-        table = unruled.table_of(lines_of(held), sheet.horizontals)
+    held = []
+    for cell in filled:
+        held += cell.spans
+        cell.lines = lines_of(cell.spans)
+        cell.text = joined_lines([bidi.logical(line.text) for line in cell.lines])
+    if _has_unruled_columns([line for cell in filled for line in cell.lines]):
+        table = unruled.table_of(lines_of(held), horizontals)
         return (table, held) if table else None
-    cells = cells[divided[0] : divided[-1] + 1]
-    header_count = _header_count(cells, lines)
-    texts = {cell: joined_lines([bidi.logical(line.text) for line in each]) for cell, each in lines.items()}
-    header = [
-        " ".join(texts[cell] for cell in dict.fromkeys(row[column] for row in cells[:header_count]) if cell in texts)
-        for column in used
-    ]
-    rows = []
-    for index, row_cells in enumerate(cells[header_count:], divided[0] + header_count):
-        rows += _body_rows(index, [row_cells[column] for column in used], lines, texts)
-    if not rows or len(lines) < _MIN_FILLED_SHARE * len({cell for row in cells for cell in row}):
+
+    header_count = _header_count(rows)
+    over_columns = [dict.fromkeys(row[column] for row in rows[:header_count]) for column in used]
+    header = [" ".join(cell.text for cell in heads if cell.lines) for heads in over_columns if heads]
+    body = []
+    for index, row in enumerate(rows[header_count:], divided[0] + header_count):
+        body += _body_rows(index, [row[column] for column in used])
+    if not body or len(filled) < _MIN_FILLED_SHARE * len(cells):
         return None
-    columns = [(grid.xs[column] + 1, grid.xs[column + 1] - 1) for column in used]  # within their rules
-    is_bold = all(lines[cell][0].bold for cell in cells[0] if cell in lines)
-    return Table(header if header_count else [], rows, columns, grid.ys[divided[0]], is_bold), held
+    columns = [Column(grid.xs[column] + 1, grid.xs[column + 1] - 1) for column in used]  # within their rules
+    is_bold = all(cell.lines[0].bold for cell in rows[0] if cell.lines)
+    return Table(header, body, columns, grid.ys[divided[0]], is_bold), held
 
 
-def _has_unruled_columns(lines: dict[_Cell, list[Line]]) -> bool:
-    """Whether many cells hold figures side by side."""
-    all_lines = list(itertools.chain.from_iterable(lines.values()))
-    side_by_side = sum(len(line.spans) > 1 and is_value(line.spans[-1].text) for line in all_lines)
-    return side_by_side > max(2, _SIDE_BY_SIDE_SHARE * len(all_lines))
+def _has_unruled_columns(lines: list[Line]) -> bool:
+    """Whether many of the cells' lines hold figures side by side."""
+    side_by_side = sum(len(line.spans) > 1 and is_value(line.last.text) for line in lines)
+    return side_by_side > max(2, _SIDE_BY_SIDE_SHARE * len(lines))
 
 
-def _header_count(cells: list[list[_Cell]], lines: dict[_Cell, list[Line]]) -> int:
+def _header_count(rows: list[list[_Cell]]) -> int:
     """The first row, and those below it that divide its cells. None, if the first row is data already."""
-    first = [lines[cell][0] for cell in cells[0][1:] if cell in lines]
-    if sum(is_data(line.text) for line in first) > len(first) / 2:
+    figures = _figures(rows[0][1:])
+    if sum(figures) > len(figures) / 2:
         return 0
     count = 1
-    while count < min(_MAX_HEADER_ROWS, len(cells) - 1):
-        above, row = cells[count - 1], cells[count]
+    for above, row in itertools.pairwise(rows[:-1][:_MAX_HEADER_ROWS]):
         divides = any(left is right for left, right in itertools.pairwise(above))
-        has_data = any(is_data(lines[cell][0].text) for cell in row if cell in lines)
-        if has_data or not (divides or row[0] is above[0]):
+        if any(_figures(row)) or not (divides or row[0] is above[0]):
             break
         count += 1
     return count
 
 
-def _body_rows(
-    index: int, cells: list[_Cell], lines: dict[_Cell, list[Line]], texts: dict[_Cell, str]
-) -> list[list[str]]:
+def _figures(cells: list[_Cell]) -> list[bool]:
+    """For each cell that has text, whether it opens with a figure."""
+    return [is_data(cell.lines[0].text) for cell in cells if cell.lines]
+
+
+def _body_rows(index: int, cells: list[_Cell]) -> list[list[str]]:
     """The rows between two rules: one, unless several lines of figures stand there."""
-    own = {cell: cells.index(cell) for cell in cells if cell.top == index and cell in lines}
+    own = {cell: cells.index(cell) for cell in cells if cell.top == index and cell.lines}
     if not own:
         return []
-    row = [""] * len(cells)
-    for column, cell in enumerate(cells):
-        is_first_column = cells.index(cell) == column
-        # A cell that is merged down is repeated, so that each row can be quoted alone.
-        if is_first_column and cell in texts and (cell in own or len(texts[cell]) <= MAX_REPEATED_CHARS):
-            row[column] = texts[cell]
-    if not _holds_several_rows([lines[cell] for cell in own]):
+    if not _holds_several_rows([cell.lines for cell in own]):
+        # A cell that is merged across stands in its first column. One that is merged down is repeated.
+        row = [""] * len(cells)
+        for cell in cells:
+            if cell in own or len(cell.text) <= MAX_REPEATED_CHARS:
+                row[cells.index(cell)] = cell.text
         return [row]
-    column_of = {span: column for cell, column in own.items() for line in lines[cell] for span in line.spans}
+    column_of = {span: column for cell, column in own.items() for span in cell.spans}
     table_lines = []
     for line in lines_of(column_of):
         line_cells = [""] * len(cells)
@@ -235,7 +237,7 @@ def _body_rows(
     return rows_of(table_lines)
 
 
-def _holds_several_rows(cells: list[list[Line]]) -> bool:
+def _holds_several_rows(cells: list[Sequence[Line]]) -> bool:
     """Whether the lines of these cells are rows with no rule between them, and not text that wraps."""
     tall = [lines for lines in cells if len(lines) > 1]
     if len(tall) < 2:
@@ -250,7 +252,7 @@ def _holds_several_rows(cells: list[list[Line]]) -> bool:
     return has_even_lines and len({line.text[0].islower() for line in labels}) == 1
 
 
-def _openings(lines: list[Line]) -> set[int]:
+def _openings(lines: Sequence[Line]) -> set[int]:
     """The baselines of the lines that follow an empty one."""
     pairs = itertools.pairwise(lines)
     return {round(line.baseline) for above, line in pairs if line.step_from(above) > _EMPTY_LINE_STEP * line.size}

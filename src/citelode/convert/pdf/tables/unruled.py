@@ -3,10 +3,8 @@
 import bisect
 import itertools
 import re
-from dataclasses import dataclass, field
-from operator import attrgetter
 
-from citelode.convert.pdf.model import Line, Rule, Table, TextSpan
+from citelode.convert.pdf.model import Column, Line, Rule, Table, TextSpan, overlapping
 from citelode.convert.pdf.tables.rows import TableLine, add_to_cell, is_data, is_value, rows_of, stacked
 
 _UNITS = re.compile(r"\((?:\S++ ){0,2}in (?:thousands|millions|billions)\b", re.IGNORECASE)
@@ -34,29 +32,15 @@ _MIN_CODE_SHARE = 0.8  # of the lines of a listing, that are monospaced
 _MIN_ROWS = 3  # two lines of words align by chance
 
 
-@dataclass(slots=True, eq=False)
-class _Column:
-    left: float
-    right: float
-    lines: set[Line] = field(default_factory=set)
-
-    @property
-    def centre(self) -> float:
-        return (self.left + self.right) / 2
-
-
 def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
     """None if the lines do not line up as a table's do."""
     typed_rules = [Rule(line.baseline, line.left, line.right) for line in lines if is_typed_rule(line)]
-    horizontals = sorted(horizontals + typed_rules)
     lines = [line for line in lines if not is_typed_rule(line)]
     if len(lines) < 2:
         return None
     left, right = min(line.left for line in lines), max(line.right for line in lines)
-    rules_above = _rules_above(lines, horizontals)
-    is_below_rule = [
-        sum(rule.end - rule.start for rule in rules) > _FULL_RULE_SHARE * (right - left) for rules in rules_above
-    ]
+    rules_above = _rules_above(lines, sorted(horizontals + typed_rules))
+    is_below_rule = [sum(rule.length for rule in rules) > _FULL_RULE_SHARE * (right - left) for rules in rules_above]
     header_count = _header_count(lines, is_below_rule)
     bands = {
         line
@@ -71,19 +55,17 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
         return None
 
     table_lines = []
-    spanning = 0
+    spanning = 0  # cells that cross a gap between columns
     for above, line, below_rule in zip([None, *body], body, is_below_rule[header_count:], strict=False):
         cells = [""] * len(columns)
         for span in line.spans:
-            covered = range(1) if line in bands else _covered(span.left, span.right, columns)
-            figures = _figures_for(span, covered)
-            if len(covered) > 1 and len(line.spans) > 1:
-                spanning += 1
-            for number, text in figures or [(covered[0], span.text)]:
+            covered = range(1) if line in bands else _covered(span, columns)
+            spanning += len(covered) > 1 and len(line.spans) > 1
+            for number, text in _figures_for(span, covered) or [(covered[0], span.text)]:
                 add_to_cell(cells, number, text)
         is_full = (
-            line.spans[0].right > columns[0].right - _WORD_EMS * line.size
-            and len(line.spans[0].text) > _MIN_WRAPPED_LABEL_CHARS
+            line.first.right > columns[0].right - _WORD_EMS * line.size
+            and len(line.first.text) > _MIN_WRAPPED_LABEL_CHARS
         )
         is_apart = below_rule or line in bands or above in bands
         table_lines.append(TableLine(cells, line.baseline, line.size, line.bold, is_apart, is_full, line.left))
@@ -94,18 +76,12 @@ def table_of(lines: list[Line], horizontals: list[Rule]) -> Table | None:
         _header_cells(line, columns, rules, below)
         for line, rules, below in zip(header_lines, rules_above[1:], [*header_lines[1:], None], strict=False)
     ]
-    return Table(
-        stacked(header_cells),
-        rows,
-        [(column.left, column.right) for column in columns],
-        lines[0].baseline - lines[0].size,
-        lines[0].bold,
-    )
+    return Table(stacked(header_cells), rows, columns, lines[0].baseline - lines[0].size, lines[0].bold)
 
 
 def _is_band(line: Line, above: Line, below: Line, centre: float, *, below_rule: bool) -> bool:
     """Whether a line names a group of rows, and is centred across the table. Units in brackets belong to the header."""
-    span = line.spans[0]
+    span = line.first
     if len(line.spans) > 1 or abs(span.centre - centre) > _BAND_OFFSET_EMS * span.size or span.text[0] == "(":
         return False
     # The next line of a wrapped cell is flush with the cells above and below it, or has their centre.
@@ -117,7 +93,7 @@ def _is_band(line: Line, above: Line, below: Line, centre: float, *, below_rule:
 
 def is_typed_rule(line: Line) -> bool:
     """A row of hyphens or equals signs, as typewritten tables have."""
-    text = line.spans[0].text
+    text = line.first.text
     return len(text) > _MAX_DASH_CHARS and text[0] in "-=" and not line.text.strip("-=+ ")
 
 
@@ -159,7 +135,7 @@ def _header_count(lines: list[Line], is_below_rule: list[bool]) -> int:
         return 0 if max(len(span.text) for span in lines[0].spans) > _MAX_HEADING_CHARS else 1
     count = ruled[-1] if ruled and first_data - ruled[-1] < _FEW_LINES else first_data
     # The name of the first group of rows, or the start of a long label, is no part of the header.
-    second_column = min(line.spans[0].right for line in lines[first_data : first_data + 3])
+    second_column = min(line.first.right for line in lines[first_data : first_data + 3])
     while count and count not in ruled and len(lines[count - 1].spans) == 1 and lines[count - 1].left < second_column:
         count -= 1
     labelled = [index for index in range(count) if len(lines[index].spans) > 1 and lines[index].left < second_column]
@@ -171,7 +147,7 @@ def _header_count(lines: list[Line], is_below_rule: list[bool]) -> int:
 def _ends_ruled_header(lines: list[Line], index: int, is_below_rule: list[bool]) -> bool:
     """Whether a line of figures is the last of a header, in which ranges or sizes head the columns."""
     above = lines[index - 1]
-    is_under_headings = len(above.spans) > 1 and above.left > lines[index].spans[0].right
+    is_under_headings = len(above.spans) > 1 and above.left > lines[index].first.right
     return is_under_headings and is_below_rule[index + 1] and not any(is_below_rule[: index + 1])
 
 
@@ -186,9 +162,9 @@ def _is_data_line(lines: list[Line], index: int, table_left: float) -> bool:
     return has_figures and left < table_left + _MAX_LABEL_INDENT_EMS * line.size
 
 
-def _columns(body: list[Line], header: list[Line]) -> list[_Column]:
+def _columns(body: list[Line], header: list[Line]) -> list[Column]:
     """The fullest lines lay the columns down, and the others widen them."""
-    columns: list[_Column] = []
+    columns: list[Column] = []
     for line in sorted(body, key=lambda line: -len(line.spans)):
         for span in line.spans:
             _add(span, line, columns, may_widen=len(line.spans) > 1)
@@ -208,61 +184,47 @@ def _columns(body: list[Line], header: list[Line]) -> list[_Column]:
             break
         _, index = min(gaps)
         before, after = columns[index : index + 2]
-        columns[index : index + 2] = [_Column(before.left, after.right, before.lines | after.lines)]
+        columns[index : index + 2] = [Column(before.left, after.right, before.lines | after.lines)]
     return columns
 
 
-def _are_both_headed(before: _Column, after: _Column, header: list[Line]) -> bool:
-    for line in header:
-        over = [
-            [span for span in line.spans if span.left < each.right and each.left < span.right]
-            for each in (before, after)
-        ]
-        if all(over) and over[0] != over[1]:
-            return True
-    return False
+def _are_both_headed(before: Column, after: Column, header: list[Line]) -> bool:
+    """Whether a line of the header has other words over the one than over the other."""
+    pairs = ((overlapping(before, line.spans), overlapping(after, line.spans)) for line in header)
+    return any(one and other and one != other for one, other in pairs)
 
 
-def _add(span: TextSpan, line: Line, columns: list[_Column], *, may_widen: bool) -> None:
-    first, end = _overlapping(span.left, span.right, columns)
-    if first == end:
-        columns.insert(first, _Column(span.left, span.right, {line}))
-    elif first + 1 == end:
-        column = columns[first]
+def _add(span: TextSpan, line: Line, columns: list[Column], *, may_widen: bool) -> None:
+    """Give a span a column of its own, or count it to the one that it lies in. One across several tells nothing."""
+    found = overlapping(span, columns)
+    if not found:
+        columns.insert(found.start, Column(span.left, span.right, {line}))
+    elif len(found) == 1:
+        column = columns[found.start]
         column.lines.add(line)
-        if may_widen or first == 0:
+        if may_widen or found.start == 0:
             column.left, column.right = min(column.left, span.left), max(column.right, span.right)
 
 
-def _overlapping(left: float, right: float, columns: list[_Column]) -> tuple[int, int]:
-    first = bisect.bisect(columns, left, key=attrgetter("right"))
-    end = first
-    while end < len(columns) and columns[end].left < right:
-        end += 1
-    return first, end
+def _covered(span: TextSpan, columns: list[Column]) -> range:
+    """The columns that a span overlaps, or else the next one, or else the last."""
+    found = overlapping(span, columns)
+    nearest = min(found.start, len(columns) - 1)
+    return found or range(nearest, nearest + 1)
 
 
-def _covered(left: float, right: float, columns: list[_Column]) -> range:
-    """The columns that a stretch overlaps, or else the next one."""
-    first, end = _overlapping(left, right, columns)
-    return range(first, end) or range(min(first, len(columns) - 1), min(first + 1, len(columns)))
-
-
-def _header_cells(line: Line, columns: list[_Column], rules_below: list[Rule], below: Line | None) -> list[str]:
+def _header_cells(line: Line, columns: list[Column], rules_below: list[Rule], below: Line | None) -> list[str]:
     """A heading over several columns goes into each of them, so that each has its full name."""
     cells = [""] * len(columns)
     if len(line.spans) == 1 and _UNITS.match(line.text):  # it holds for every column, wherever it is centred
         return [line.text, *cells[1:]]
     groups = _even_groups(line, columns) if below and len(below.spans) > len(line.spans) else None
     for index, span in enumerate(line.spans):
-        covered = _covered(span.left, span.right, columns)
-        underline = next((rule for rule in rules_below if rule.start < span.centre < rule.end), None)
-        if (
-            underline
-            and sum(underline.start < other.centre < underline.end for other in line.spans) == 1
-            and underline.start > columns[0].right
-        ):
-            under = [number for number, column in enumerate(columns) if underline.start < column.centre < underline.end]
+        covered = _covered(span, columns)
+        underline = next((rule for rule in rules_below if rule.runs_past(span)), None)
+        # A rule under this heading alone shows how far it reaches.
+        if underline and sum(map(underline.runs_past, line.spans)) == 1 and underline.start > columns[0].right:
+            under = [number for number, column in enumerate(columns) if underline.runs_past(column)]
             covered = range(under[0], under[-1] + 1) if under else covered
         elif groups and span.left > columns[0].right:
             covered = groups[index - len(line.spans)]
@@ -273,7 +235,7 @@ def _header_cells(line: Line, columns: list[_Column], rules_below: list[Rule], b
     return cells
 
 
-def _even_groups(line: Line, columns: list[_Column]) -> list[range] | None:
+def _even_groups(line: Line, columns: list[Column]) -> list[range] | None:
     """The columns of each heading, if the headings are centred over equal groups of them."""
     headings = [span for span in line.spans if span.left > columns[0].right]
     for first in (1, 2):
@@ -288,23 +250,24 @@ def _even_groups(line: Line, columns: list[_Column]) -> list[range] | None:
     return None
 
 
-def _is_centred(heading: TextSpan, group: list[_Column]) -> bool:
+def _is_centred(heading: TextSpan, group: list[Column]) -> bool:
     """Over the group as a whole, and not over one of its columns, whose own heading it would begin."""
     left, right = group[0].left, group[-1].right
     return abs(heading.centre - (left + right) / 2) < (right - left) / len(group) * _MAX_OFF_CENTRE
 
 
 def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -> bool:
+    """Charts, listings and tables of contents line up too."""
     full_rows = [row for row in rows if len(row) - row.count("") > 1]
     width = len(rows[0])
     cells = [cell for row in full_rows for cell in row if cell]
     figures = sum(is_value(cell) for row in full_rows for cell in row[1:] if cell)
     row_count = len(full_rows) + min(header_count, 1)
-    if row_count < (2 if width > 2 and figures > 1 else _MIN_ROWS) or len(cells) < _MIN_FILLED_SHARE * width * len(
-        full_rows
-    ):
-        return False
-    if len(full_rows) < _MIN_FULL_ROW_SHARE * len(rows):
+    min_rows = 2 if width > 2 and figures > 1 else _MIN_ROWS
+    is_sparse = len(cells) < _MIN_FILLED_SHARE * width * len(full_rows) or len(full_rows) < _MIN_FULL_ROW_SHARE * len(
+        rows
+    )
+    if row_count < min_rows or is_sparse:
         return False
     is_code = sum(line.monospaced for line in lines) > _MIN_CODE_SHARE * len(lines) and figures < len(cells) / 2
     return not is_code and not _is_contents(lines)
@@ -312,6 +275,6 @@ def _is_plausible(lines: list[Line], rows: list[list[str]], header_count: int) -
 
 def _is_contents(lines: list[Line]) -> bool:
     """Whether dots lead to page numbers, which never fall."""
-    led = [line.spans[-1].text for line in lines if len(line.spans) > 1 and line.spans[-2].has_leader]
+    led = [line.last.text for line in lines if len(line.spans) > 1 and line.spans[-2].has_leader]
     numbers = [int(text) for text in led if _PAGE_NUMBER.fullmatch(text)]
     return len(numbers) > _MIN_CONTENTS_SHARE * len(lines) and numbers == sorted(numbers)
