@@ -138,3 +138,14 @@ def test_a_long_cell_that_is_merged_down_is_not_repeated():
     remark = "The ridge is exposed to the north, so that frost comes earlier there than anywhere else on the farm."
     markdown = extract(sheet([["Month", "Remark"], ["May", remark], ["June", ""]], merged=["B2:B3"])).markdown
     assert markdown.count(remark) == 1
+
+
+@pytest.mark.parametrize("properties", [RAISED, "<w:b/>"])
+def test_a_run_with_a_style_of_its_own_stays_hidden_in_a_hidden_paragraph(properties):
+    styles = (
+        f'<w:style w:type="character" w:styleId="Own"><w:rPr>{properties}</w:rPr></w:style>'
+        '<w:style w:type="paragraph" w:styleId="Draft"><w:rPr><w:vanish/></w:rPr></w:style>'
+    )
+    opens_draft = 'Fee.</w:t></w:r></w:p><w:p><w:pPr><w:pStyle w:val="Draft"/></w:pPr><w:r><w:t>Not'
+    runs = [(opens_draft, ""), ("this", '<w:rStyle w:val="Own"/>')]
+    assert extract(word_runs(runs, styles)).markdown == "Fee."

@@ -9,16 +9,15 @@ from __future__ import annotations
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from citelode.convert.office.effects import HIDDEN, LOWERED, RAISED, STRUCK, marked
+from citelode.convert.office.effects import HIDDEN, HIDDEN_CELLS, LOWERED, RAISED, STRUCK, Additions, marked
 
 if TYPE_CHECKING:
     import anydoc
 
 SIGNATURE = b"\xd0\xcf\x11\xe0"
-UNMARKED = "superscripts in this old binary format are not marked, so 10^6 reads 106"
+_UNMARKED = "superscripts in this old binary format are not marked, so 10^6 reads 106"
 _SAVE_AS = "To have them, save it as"
 _FORM_FIELDS = ("FORMCHECKBOX", "FORMDROPDOWN")
 
@@ -40,30 +39,63 @@ _ROWS_AND_COLUMNS = (
 )
 
 
-def marked_word_runs(data: bytes, document: anydoc.Document) -> tuple[dict[int, str], list[str]]:
-    """The marked text of each run of a Word file that has an effect, by the run's `id`; and any note."""
+def parse(data: bytes, file_type: anydoc.Format, additions: Additions) -> anydoc.Document:
+    """Parse a DOC, PPT or XLS file, and note what is lost of it."""
+    import anydoc
+
+    if file_type == "doc":
+        document = anydoc.to_document(data, file_type)
+        _mark_word_runs(data, document, additions)
+        if any(name.encode(codec) in data for name in _FORM_FIELDS for codec in ("ascii", "utf-16-le")):
+            additions.notes.append(f"its tick boxes and drop-down lists are not read. {_SAVE_AS} DOCX")
+        return document
+    if file_type == "ppt":  # a deck does not show whether it has superscripts or charts
+        additions.notes += (
+            _UNMARKED,
+            f"its charts are not read, and its text boxes may be out of order. {_SAVE_AS} PPTX",
+        )
+        return anydoc.to_document(data, file_type)
+
+    if _RAISED_SHEET_FONT.search(data):
+        additions.notes.append(_UNMARKED)
+    shown = bytearray(data)
+    for record, hidden_flag in _ROWS_AND_COLUMNS:
+        for found in record.finditer(data):
+            shown[found.end() - 1] &= ~hidden_flag
+    if shown != data:
+        additions.notes.append(HIDDEN_CELLS)
+    return anydoc.to_document(shown, file_type)
+
+
+def _mark_word_runs(data: bytes, document: anydoc.Document, additions: Additions) -> None:
     import anydoc
 
     present = [(effect, pattern) for effect, pattern in _PROPERTIES if pattern.search(data)]
     if not present:
-        return {}, []
+        return
     runs = _runs(document)
     text, struck = _characters(runs)
     effects = [""] * len(text)
-    notes = []
     for effect, pattern in present:
         copy = pattern.sub(lambda found: (_STRUCK + _FILLER)[: len(found[0])], data)
         try:
             copied_text, now_struck = _characters(_runs(anydoc.to_document(copy, "doc")))
         except anydoc.ConvertError:
-            copied_text, now_struck = "", []
-        if copied_text != text:  # the same bytes also stood for something else, such as an offset
-            notes += [UNMARKED] if effect == RAISED else []
-            continue
-        for index in itertools.compress(range(len(text)), now_struck):
-            if not struck[index]:
+            copied_text = None
+        if copied_text == text:
+            for index in now_struck - struck:
                 effects[index] = effect
-    return _marked_runs(runs, effects), notes
+        elif effect == RAISED:  # the same bytes also stood for something else, such as an offset
+            additions.notes.append(_UNMARKED)
+
+    start = 0
+    for run in runs:
+        end = start + len(run.text or "")
+        if any(effects[start:end]):
+            stretches = itertools.groupby(range(start, end), effects.__getitem__)
+            pieces = (marked("".join(text[index] for index in indexes), effect) for effect, indexes in stretches)
+            additions.marked_runs[id(run)] = "".join(pieces)
+        start = end
 
 
 def struck_runs(document: anydoc.Document, copy: anydoc.Document) -> dict[int, str]:
@@ -73,45 +105,16 @@ def struck_runs(document: anydoc.Document, copy: anydoc.Document) -> dict[int, s
     return {id(run): marked(run.text or "", STRUCK) for run, copied in pairs if copied.text == STRUCK}
 
 
-def with_cells_shown(data: bytes) -> bytes:
-    """A binary workbook with no hidden rows or columns."""
-    shown = bytearray(data)
-    for record, hidden_flag in _ROWS_AND_COLUMNS:
-        for found in record.finditer(data):
-            shown[found.end() - 1] &= ~hidden_flag
-    return bytes(shown)
-
-
-def notes_on(data: bytes, file_type: str) -> list[str]:
-    """What the reader of a binary file must be told. A deck does not show whether it has superscripts or charts."""
-    if file_type == "ppt":
-        return [UNMARKED, f"its charts are not read, and its text boxes may be out of order. {_SAVE_AS} PPTX"]
-    if file_type == "doc":
-        has_fields = any(name.encode(codec) in data for name in _FORM_FIELDS for codec in ("ascii", "utf-16-le"))
-        return [f"its tick boxes and drop-down lists are not read. {_SAVE_AS} DOCX"] if has_fields else []
-    return [UNMARKED] if _RAISED_SHEET_FONT.search(data) else []
-
-
-def _marked_runs(runs: list[anydoc.Inline], effects: list[str]) -> dict[int, str]:
-    """`effects` has an entry for each character of the runs."""
-    texts = {}
-    start = 0
+def _characters(runs: list[anydoc.Inline]) -> tuple[str, set[int]]:
+    """The text of the runs, and the indexes of its characters that are struck out."""
+    text = ""
+    struck: set[int] = set()
     for run in runs:
-        text = run.text or ""
-        own = effects[start : start + len(text)]
-        start += len(text)
-        if any(own):
-            stretches = itertools.groupby(zip(text, own, strict=True), itemgetter(1))
-            texts[id(run)] = "".join(marked("".join(map(itemgetter(0), pairs)), effect) for effect, pairs in stretches)
-    return texts
-
-
-def _characters(runs: list[anydoc.Inline]) -> tuple[str, list[bool]]:
-    """The text of the runs, and whether each character is struck out."""
-    struck: list[bool] = []
-    for run in runs:
-        struck += [bool(run.style and run.style.strike)] * len(run.text or "")
-    return "".join(run.text or "" for run in runs), struck
+        start = len(text)
+        text += run.text or ""
+        if run.style and run.style.strike:
+            struck.update(range(start, len(text)))
+    return text, struck
 
 
 def _runs(document: anydoc.Document) -> list[anydoc.Inline]:

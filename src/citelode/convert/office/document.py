@@ -2,7 +2,7 @@
 
 import importlib.util
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from citelode.convert.conversion import Conversion
 from citelode.convert.document import Document
@@ -25,13 +25,6 @@ _SLIDES = ("ppt", "pptx", "odp")
 _UNTITLED_SLIDE = re.compile(r"Slide \d++")
 
 
-class _Parsed(NamedTuple):
-    document: "anydoc.Document"
-    additions: Additions
-    marked_runs: dict[int, str]
-    """The text to write in the place of a run's own, by the run's `id`."""
-
-
 def convert(document: Document, options: ConvertOptions) -> Conversion:
     if not all(map(importlib.util.find_spec, ("anydoc", "lxml"))):
         advice = "To read office files, install Citelode's `office` extra"
@@ -40,7 +33,7 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
 
     try:
         file_type = anydoc.format_from_bytes(document.data)
-        parsed, additions, marked_runs = _parse(document.data, file_type, options)
+        parsed, additions = _parse(document.data, file_type, options)
     except anydoc.EncryptedError:
         raise ReadError("the document is locked with a password", kind="locked") from None
     except anydoc.UnsupportedError:
@@ -50,46 +43,40 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
         raise ReadError(cause, kind="damaged") from None
 
     is_deck = file_type in _SLIDES
-    writer = OfficeWriter(
-        is_sheet=file_type in _SHEETS, is_deck=is_deck, keep_targets=options.links, marked_runs=marked_runs
-    )
-    markdown = additions.filled_in(writer.document(parsed, additions.text_boxes))
-    markdown = inert(markdown + additions.comments_section(options)).strip()
+    writer = OfficeWriter(additions, is_sheet=file_type in _SHEETS, is_deck=is_deck)
+    markdown = inert(writer.document(parsed)).strip()
     page = Page(
         title=_title(markdown, is_deck),
         markdown=markdown,
         kind="office",
         links=tuple(writer.links) if options.collect_links else (),
-        notice=one_line("; ".join(dict.fromkeys(additions.notes))),
+        notice=additions.notice(),
     )
     return Conversion(page)
 
 
-def _parse(data: bytes, file_type: "anydoc.Format | None", options: ConvertOptions) -> _Parsed:
+def _parse(
+    data: bytes, file_type: "anydoc.Format | None", options: ConvertOptions
+) -> tuple["anydoc.Document", Additions]:
     import anydoc
 
     from citelode.convert.office import mend, workbook
 
+    additions = Additions(options)
     if file_type is None or file_type == "rtf":
-        return _Parsed(anydoc.to_document(rtf.mended(data), file_type), Additions(), {})
-    if file_type == "doc":
-        parsed = anydoc.to_document(data, file_type)
-        marked_runs, notes = binary.marked_word_runs(data, parsed)
-        return _Parsed(parsed, Additions(notes + binary.notes_on(data, file_type)), marked_runs)
+        return anydoc.to_document(rtf.mended(data), file_type), additions
     if data.startswith(binary.SIGNATURE):
-        shown = binary.with_cells_shown(data) if file_type == "xlsx" else data
-        notes = binary.notes_on(data, file_type) + ([workbook.HIDDEN_CELLS] if shown != data else [])
-        return _Parsed(anydoc.to_document(shown, file_type), Additions(notes), {})
+        return binary.parse(data, file_type, additions), additions
 
     package = mend.mended(data, file_type, options)
     if package is None:
         note = "a part of the file is damaged or very large, so symbols, exponents or hidden text may be misread"
-        return _Parsed(anydoc.to_document(data, file_type), Additions([note]), {})
+        additions.notes.append(note)
+        return anydoc.to_document(data, file_type), additions
     parsed = anydoc.to_document(package.saved(), file_type)
-    marked_runs = {}
     if workbook.mark_struck_cells(package):
-        marked_runs = binary.struck_runs(parsed, anydoc.to_document(package.saved(), file_type))
-    return _Parsed(parsed, package.additions, marked_runs)
+        package.additions.marked_runs = binary.struck_runs(parsed, anydoc.to_document(package.saved(), file_type))
+    return parsed, package.additions
 
 
 def _title(markdown: str, is_deck: bool) -> str:

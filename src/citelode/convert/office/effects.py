@@ -6,8 +6,6 @@ chart's table, waits in `Additions` while a mark holds its place.
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from citelode.convert import notation
 from citelode.convert.options import ConvertOptions
@@ -15,10 +13,11 @@ from citelode.core.text import one_line
 
 RAISED, LOWERED, END, STRUCK, _PLACE = "\uf8f0", "\uf8f1", "\uf8f2", "\uf8f3", "\uf8f4"
 HIDDEN = "hidden"
+HIDDEN_CELLS = "rows or columns that are filtered, collapsed or hidden in the file are included"
 MIN_SHIFT = 4
 """In half points. Smaller shifts only line text up with its neighbours."""
 
-_MAX_NAMES_CHARS = 80
+_MAX_NAMES_CHARS = 80  # of the hidden slides or sheets that a note lists
 _INSIDE = f"[^{RAISED}{LOWERED}{STRUCK}{END}]*+"
 _EFFECT = re.compile(f"([{RAISED}{LOWERED}{STRUCK}])({_INSIDE}){END}")
 _FRACTION = re.compile(rf"(\d?){RAISED}(\d++){END}[/⁄]{LOWERED}(\d++){END}")
@@ -27,15 +26,20 @@ _MARKS = dict.fromkeys(map(ord, (RAISED, LOWERED, STRUCK, END)))
 _PLACEHOLDER = re.compile(rf"\*{{0,2}}{_PLACE}(\d++){_PLACE}\*{{0,2}}")  # anydoc makes a chart's title bold
 
 
-@dataclass
 class Additions:
     """What was found in a file beside what anydoc reads."""
 
-    notes: list[str] = field(default_factory=list)
-    comments: list[str] = field(default_factory=list)
-    text_boxes: dict[str, str] = field(default_factory=dict)
-    """The text that floats over each sheet, by the sheet's name."""
-    _blocks: dict[str, str] = field(default_factory=dict)
+    def __init__(self, options: ConvertOptions) -> None:
+        self.options = options
+        self.notes: list[str] = []
+        self.text_boxes: dict[str, list[str]] = {}
+        """The text that floats over each sheet, by the sheet's name."""
+        self.marked_runs: dict[int, str] = {}
+        """The text to write in the place of a run's own, by the run's `id`."""
+        self._is_main = options.scope == "main"
+        self._comments: list[str] = []
+        self._hidden: dict[str, list[str]] = {}
+        self._blocks: dict[str, str] = {}
 
     def placeholder_for(self, markdown: str) -> str:
         """Text to put into the file, in a paragraph of its own."""
@@ -43,28 +47,31 @@ class Additions:
         self._blocks[number] = markdown
         return f"{_PLACE}{number}{_PLACE}"
 
-    def note_hidden(self, kind: str, names: Sequence[object], options: ConvertOptions) -> None:
-        """Slides and sheets that their author hid are no part of the main content."""
-        if names:
-            fate = "are left out; scope=page has them" if options.scope == "main" else "are included"
-            self.notes.append(f"hidden {kind} ({one_line(', '.join(map(str, names)), _MAX_NAMES_CHARS)}) {fate}")
+    def leaves_out(self, kind: str, name: str) -> bool:
+        """Note a slide or sheet that its author hid, and return whether to leave it out, as `scope=main` does."""
+        self._hidden.setdefault(kind, []).append(name)
+        return self._is_main
 
     def add_comment(self, label: str, text: str) -> None:
         """`label` is its author or its cell."""
         if text:
-            self.comments.append(one_line(f"{label}: {text}" if label else text))
+            self._comments.append(one_line(f"{label}: {text}" if label else text))
 
-    def comments_section(self, options: ConvertOptions) -> str:
-        """The Markdown to end the page with. Comments are not what the document says, so `main` only notes them."""
-        if not self.comments:
-            return ""
-        if options.scope == "main":
-            self.notes.append(f"its comments ({len(self.comments)}) are left out; scope=page has them")
-            return ""
-        return "\n\n## Comments\n" + "".join(f"\n- {comment}" for comment in self.comments)
+    def added_to(self, markdown: str) -> str:
+        """Comments are not what the document says, so `scope=main` only notes them."""
+        markdown = _PLACEHOLDER.sub(lambda place: self._blocks.pop(place[1], ""), markdown)
+        if self._comments and not self._is_main:
+            return "\n- ".join([f"{markdown}\n\n## Comments\n", *self._comments])
+        return markdown
 
-    def filled_in(self, markdown: str) -> str:
-        return _PLACEHOLDER.sub(lambda place: self._blocks.pop(place[1], ""), markdown)
+    def notice(self) -> str:
+        notes = list(dict.fromkeys(self.notes))
+        fate = "are left out; scope=page has them" if self._is_main else "are included"
+        for kind, names in self._hidden.items():
+            notes.append(f"hidden {kind} ({one_line(', '.join(names), _MAX_NAMES_CHARS)}) {fate}")
+        if self._comments and self._is_main:
+            notes.append(f"its comments ({len(self._comments)}) {fate}")
+        return one_line("; ".join(notes))
 
 
 def marked(text: str, effect: str) -> str:

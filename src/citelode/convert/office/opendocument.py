@@ -6,12 +6,11 @@ from collections import defaultdict
 from lxml import etree
 
 from citelode.convert import grid
-from citelode.convert.office import charts, symbols
-from citelode.convert.office.effects import HIDDEN, effect_of_position, marked
-from citelode.convert.office.package import Element, Package, added, every, find, name_of, remove, value_of
+from citelode.convert.office import charts
+from citelode.convert.office.effects import HIDDEN_CELLS, effect_of_position
+from citelode.convert.office.package import Element, Package, added, at, every, name_of, remove, value_of
 from citelode.convert.office.reading_order import Shape, in_reading_order
-from citelode.convert.office.workbook import HIDDEN_CELLS
-from citelode.convert.options import ConvertOptions
+from citelode.convert.office.runs import Look
 
 _TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 _PRESENTATION = "{urn:oasis:names:tc:opendocument:xmlns:presentation:1.0}"
@@ -20,66 +19,66 @@ _LENGTH = re.compile(r"-?\d++(?:\.\d++)?")  # one file has all of its lengths in
 _SHEET_HINT = rb'text-position|:display="(?:none|false)|annotation|Symbol|dings|<draw:'
 
 
-def mend_text(package: Package, options: ConvertOptions) -> None:
-    text = find(package.tree("content.xml"), "body/text")
-    if text is None:
-        return
-    for margin in every(package.tree("styles.xml"), "header", "footer", "header-first", "footer-first"):
-        etree.strip_elements(margin, "{*}page-number", "{*}page-count", with_tail=False)
-        position = 0 if name_of(margin).startswith("header") else len(text)
-        text[position:position] = list(margin)
-    _mend_content(package)
-    _number_continued_lists(text)
-    _spell_out_form_fields(text)
-    _write_charts_as_tables(package, text)
+def mend_text(package: Package) -> None:
+    for text in at(package.tree("content.xml"), "body/text"):
+        for margin in every(package.tree("styles.xml"), "header", "footer", "header-first", "footer-first"):
+            etree.strip_elements(margin, "{*}page-number", "{*}page-count", with_tail=False)
+            position = 0 if name_of(margin).startswith("header") else len(text)
+            text[position:position] = list(margin)
+        _mend_content(package)
+        _number_continued_lists(text)
+        _spell_out_form_fields(text)
+        _write_charts_as_tables(package, text)
 
 
-def mend_slides(package: Package, options: ConvertOptions) -> None:
-    styles = _mend_content(package)
-    _write_charts_as_tables(package, package.tree("content.xml"))
-    hidden = []
-    for number, page in enumerate(package.tree("content.xml").findall("{*}body/{*}presentation/{*}page"), 1):
+def mend_slides(package: Package) -> None:
+    hiding_styles = _mend_content(package)
+    for number, page in enumerate(at(package.tree("content.xml"), "body/presentation/page"), 1):
+        _write_charts_as_tables(package, page)
         _mend_slide(page, number)
-        if _is_hidden(styles.get(value_of(page, "style-name"))):
-            hidden.append(number)
-            if options.scope == "main":
-                remove(page)
-    package.additions.note_hidden("slides", hidden, options)
+        if value_of(page, "style-name") in hiding_styles and package.additions.leaves_out("slides", str(number)):
+            remove(page)
 
 
-def mend_sheets(package: Package, options: ConvertOptions) -> None:
+def mend_sheets(package: Package) -> None:
     if package.holding("content.xml", rb'visibility="(filter|collapse)"'):
         package.additions.notes.append(HIDDEN_CELLS)
     if not package.holding("content.xml", _SHEET_HINT):
         return
-    styles = _mend_content(package)
-    hidden = []
-    for sheet in package.tree("content.xml").findall("{*}body/{*}spreadsheet/{*}table"):
+    hiding_styles = _mend_content(package)
+    for sheet in at(package.tree("content.xml"), "body/spreadsheet/table"):
         name = value_of(sheet, "name")
-        if _is_hidden(styles.get(value_of(sheet, "style-name"))):
-            hidden.append(name)
-            if options.scope == "main":
-                remove(sheet)
-                continue
-        if boxes := [words for box in every(sheet, "custom-shape", "text-box") if (words := _taken_words(box))]:
-            package.additions.text_boxes[name] = "\n\n".join(boxes)
-    package.additions.note_hidden("sheets", hidden, options)
+        if value_of(sheet, "style-name") in hiding_styles and package.additions.leaves_out("sheets", name):
+            remove(sheet)
+        else:
+            package.additions.text_boxes[name] = list(map(_taken_words, every(sheet, "custom-shape", "text-box")))
 
 
-def _mend_content(package: Package) -> dict[str, Element]:
-    """Mend the spans and take out the comments, which any kind of file may have. Returns the styles by name."""
+def _mend_content(package: Package) -> set[str]:
+    """Mend the spans and take out the comments, as any kind of file needs. Returns the styles that hide a page."""
     content = package.tree("content.xml")
-    parts = (package.tree("styles.xml"), content)
-    styles = {value_of(style, "name"): style for part in parts for style in every(part, "style")}
+    styles = {
+        value_of(style, "name"): style for style in every(package.tree("styles.xml"), "style") + every(content, "style")
+    }
+    looks = {
+        name: _look_of(properties) for name, style in styles.items() for properties in at(style, "text-properties")
+    }
     for span in every(content, "span"):
-        style = styles.get(value_of(span, "style-name"))
-        properties = find(style, "text-properties") if style is not None else None
-        effect = effect_of_position(value_of(properties, "text-position").partition(" ")[0])
-        shown = symbols.in_font(span.text or "", value_of(properties, "font-name"))
-        span.text = marked(shown, HIDDEN if value_of(properties, "display") == "none" else effect)
+        if look := looks.get(value_of(span, "style-name")):
+            span.text = look.applied_to(span.text or "")
     for comment in every(content, "annotation"):
         package.additions.add_comment(comment.findtext("{*}creator") or "", _taken_words(comment))
-    return styles
+    return {
+        name
+        for name, style in styles.items()
+        for properties in style
+        if value_of(properties, "visibility", "display") in ("hidden", "false")  # of a slide, and of a sheet
+    }
+
+
+def _look_of(properties: Element) -> Look:
+    effect = effect_of_position(value_of(properties, "text-position").partition(" ")[0])
+    return Look(value_of(properties, "display") == "none", effect, value_of(properties, "font-name"))
 
 
 def _taken_words(element: Element) -> str:
@@ -89,15 +88,10 @@ def _taken_words(element: Element) -> str:
     return words.strip()
 
 
-def _is_hidden(style: Element | None) -> bool:
-    properties = style if style is not None else ()
-    return any(value_of(each, "visibility") == "hidden" or value_of(each, "display") == "false" for each in properties)
-
-
 def _number_continued_lists(text: Element) -> None:
     """State the numbers of a list that goes on after a paragraph. anydoc would count 1.2 as 2.1."""
     counts_by_style: dict[str, list[int]] = defaultdict(list)
-    for outer in text.findall("{*}list"):
+    for outer in at(text, "list"):
         counts = counts_by_style[value_of(outer, "style-name")]  # the last number at each level
         goes_on = value_of(outer, "continue-numbering") == "true" or value_of(outer, "continue-list")
         if not goes_on:
@@ -132,15 +126,16 @@ def _write_charts_as_tables(package: Package, root: Element) -> None:
         chart = package.tree(f"{value_of(embedded, 'href').removeprefix('./')}/content.xml")
         rows = [[cell.findtext("{*}p") or "" for cell in row] for row in every(chart, "table-row")]
         frame = embedded.getparent()
-        if not rows or frame is None or find(chart, "body/chart") is None:
+        if not rows or frame is None or not at(chart, "body/chart"):
             continue
-        if chart.find(".//{*}date-scale") is not None:
+        if every(chart, "date-scale"):
             rows = [[charts.shown(row[0], "yyyy"), *row[1:]] for row in rows if row]
         frame[:] = []
         _add_text_box(frame, package.additions.placeholder_for(grid.pipe_table(rows)))
 
 
 def _mend_slide(page: Element, number: int) -> None:
+    """Put its shapes in reading order, and give it a title, as `slides` does for PowerPoint."""
     placed = []
     has_title = False
     for shape in page:
@@ -151,7 +146,7 @@ def _mend_slide(page: Element, number: int) -> None:
         elif chars and all(lengths):
             left, top, width, height = (float(length[0]) for length in lengths if length)
             placed.append(Shape(shape, left, top, width, height, chars))
-    page[:0] = [each.item for each in in_reading_order(placed)]
+    page[:0] = in_reading_order(placed)
     if number > 1 and not has_title:
         title = added(page, "frame")
         title.set(f"{_PRESENTATION}class", "title")

@@ -4,7 +4,6 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
 from typing import TypeAlias
 from urllib.parse import unquote
 
@@ -25,21 +24,21 @@ class Package:
     costs about as much as anydoc's whole work on it, so ask `holding` first for the parts that need it.
     """
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, additions: Additions) -> None:
         """Raises what `zipfile` raises, and `ValueError` for a file that is too large to hold unpacked."""
-        self.additions = Additions()
-        self._data = data
+        self.additions = additions
+        self._original: bytes | None = data
+        """Until a part is replaced, or parsed and so perhaps changed."""
         self._trees: dict[str, Element] = {}
-        self._is_changed = False
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > _MAX_UNPACKED_BYTES:
                 raise ValueError("too large")
+            # Pictures are most of a file's bytes, and anydoc does without them.
             self._parts = {name: archive.read(name) for name in archive.namelist() if "/media/" not in name}
 
     def holding(self, names: str, content: bytes = b"") -> list[str]:
         """The parts whose name and content match two regular expressions."""
-        named = [name for name in self._parts if re.fullmatch(names, name)]
-        return [name for name in named if re.search(content, self._parts[name])]
+        return [name for name, part in self._parts.items() if re.fullmatch(names, name) and re.search(content, part)]
 
     def read(self, name: str) -> bytes:
         return self._parts.get(name, b"")
@@ -51,12 +50,13 @@ class Package:
         if name not in self._trees:
             parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True)
             self._trees[name] = etree.fromstring(self._parts[name], parser)
+            self._original = None
         return self._trees[name]
 
     def replace(self, name: str, content: bytes) -> None:
         self._trees.pop(name, None)
         self._parts[name] = content
-        self._is_changed = True
+        self._original = None
 
     def related(self, name: str, kind: str = "") -> dict[str, str]:
         """The parts that a part refers to, by the id of the relationship. `kind` is the last word of its type."""
@@ -76,8 +76,8 @@ class Package:
         return self.first_related("", "officeDocument")
 
     def saved(self) -> bytes:
-        if not self._is_changed and not self._trees:
-            return self._data
+        if self._original:
+            return self._original
         file = io.BytesIO()
         with zipfile.ZipFile(file, "w") as archive:
             for name, content in self._parts.items():
@@ -92,30 +92,38 @@ def name_of(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def every(element: Element, *names: str) -> Iterator[Element]:
-    """The descendants with these names. The tree may be changed meanwhile."""
-    return iter(list(element.iter(*(f"{{*}}{name}" for name in names))))
+def every(element: Element, *names: str) -> list[Element]:
+    """The descendants with these names. It is a list, so the tree may be changed meanwhile."""
+    return list(element.iter(*("{*}" + name for name in names)))
 
 
-def find(element: Element, path: str) -> Element | None:
-    """The first element at a path of names, such as `pPr/numPr`."""
-    return element.find("{*}" + path.replace("/", "/{*}"))
+def at(element: Element, path: str) -> list[Element]:
+    """The elements at a path of names, such as `pPr/numPr`. The name `*` stands for any."""
+    return element.findall("{*}" + path.replace("/", "/{*}"))
 
 
-def value_of(element: Element | None, attribute: str = "val") -> str:
-    """The value of an attribute, or "". Of a slide's two `id`s, it is the later: that of its relationship."""
-    attributes = reversed(element.items()) if element is not None else ()
-    return next((str(value) for name, value in attributes if str(name).rpartition("}")[2] == attribute), "")
+def value_of(element: Element, *attributes: str) -> str:
+    """The value of any of these attributes, or of `val`, or "". Of a slide's two `id`s, it is its relationship's."""
+    for name, value in reversed(element.items()):
+        if str(name).rpartition("}")[2] in (attributes or ("val",)):
+            return str(value)
+    return ""
 
 
-def is_on(switch: Element | None) -> bool:
-    """An element such as `<w:vanish/>` is on unless its value says that it is off."""
-    return switch is not None and value_of(switch) not in _OFF
+def value_at(element: Element, path: str, *attributes: str) -> str:
+    """`value_of` the first element at a path, or "" if there is none."""
+    found = at(element, path)
+    return value_of(found[0], *attributes) if found else ""
 
 
-def text_of(element: Element | None) -> str:
-    """The words of an element's runs, with a space between its paragraphs."""
-    pieces = element.iter("{*}t", "{*}text", "{*}p", "{*}br", "{*}tab") if element is not None else ()
+def is_on(*switches: Element) -> bool:
+    """An element such as `<w:vanish/>` is on unless its value says that it is off. One that is absent is off."""
+    return bool(switches) and value_of(switches[0]) not in _OFF
+
+
+def text_of(*elements: Element) -> str:
+    """The words of the runs in these elements, with a space between their paragraphs."""
+    pieces = (piece for element in elements for piece in every(element, "t", "text", "p", "br", "tab"))
     return " ".join("".join(piece.text or " " for piece in pieces).split())
 
 

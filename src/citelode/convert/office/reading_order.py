@@ -2,17 +2,20 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from operator import attrgetter
+from typing import NamedTuple
 
-T = TypeVar("T")
+from citelode.convert.office.package import Element
 
 _OVERLAP = 0.1  # of a box, at each of its sides, may lie over its neighbours, as boxes that are placed by eye do
 _LABEL_SHARE = 0.6  # a label is at most this long, against the text that it stands above or beside
 _MAX_SHAPES = 500  # more are a drawing, and sorting them takes quadratic time
 
 
-class Shape(NamedTuple, Generic[T]):
-    item: T
+class Shape(NamedTuple):
+    """A shape's box, and the length of its text."""
+
+    element: Element
     left: float
     top: float
     width: float
@@ -20,28 +23,28 @@ class Shape(NamedTuple, Generic[T]):
     chars: int
 
 
-def in_reading_order(shapes: list[Shape[T]]) -> list[Shape[T]]:
+def in_reading_order(shapes: list[Shape]) -> list[Element]:
     """Recursive XY-cut: split the shapes into rows or columns, and order each in the same way."""
-    rows = _bands(shapes, lambda shape: (shape.top, shape.height))
+    rows = _bands(shapes, attrgetter("top", "height"))
     columns = _columns(shapes)
     if len(shapes) > _MAX_SHAPES or len(rows) == len(columns) == 1:
-        return sorted(shapes, key=lambda shape: (shape.top, shape.left))
+        return [shape.element for shape in sorted(shapes, key=attrgetter("top", "left"))]
     if len(columns) == 1:
         groups = _with_grids_joined(rows)
     elif len(rows) == 1 or _reads_down(rows, columns):
         groups = columns
     else:
         groups = rows
-    return [shape for group in groups for shape in in_reading_order(group)]
+    return [element for group in groups for element in in_reading_order(group)]
 
 
-def _columns(shapes: list[Shape[T]]) -> list[list[Shape[T]]]:
-    return _bands(shapes, lambda shape: (shape.left, shape.width))
+def _columns(shapes: list[Shape]) -> list[list[Shape]]:
+    return _bands(shapes, attrgetter("left", "width"))
 
 
-def _bands(shapes: list[Shape[T]], extent: Callable[[Shape[T]], tuple[float, float]]) -> list[list[Shape[T]]]:
+def _bands(shapes: list[Shape], extent: Callable[[Shape], tuple[float, float]]) -> list[list[Shape]]:
     """The shapes in groups that do not overlap along one axis. `extent` gives a shape's start and length on it."""
-    bands: list[list[Shape[T]]] = []
+    bands: list[list[Shape]] = []
     reached = 0.0
     for shape in sorted(shapes, key=extent):
         start, length = extent(shape)
@@ -53,7 +56,7 @@ def _bands(shapes: list[Shape[T]], extent: Callable[[Shape[T]], tuple[float, flo
     return bands or [[]]
 
 
-def _with_grids_joined(rows: list[list[Shape[T]]]) -> list[list[Shape[T]]]:
+def _with_grids_joined(rows: list[list[Shape]]) -> list[list[Shape]]:
     """Between shapes that span the slide, neighbouring rows with the same gutter must be ordered together."""
     groups = [rows[0]]
     for above, row in itertools.pairwise(rows):
@@ -64,7 +67,7 @@ def _with_grids_joined(rows: list[list[Shape[T]]]) -> list[list[Shape[T]]]:
     return groups
 
 
-def _reads_down(rows: list[list[Shape[T]]], columns: list[list[Shape[T]]]) -> bool:
+def _reads_down(rows: list[list[Shape]], columns: list[list[Shape]]) -> bool:
     """A grid is read from its labels. With none, it is read down if its columns are further apart than its rows."""
     top_share, left_share = _share_of_first(rows), _share_of_first(columns)
     if min(top_share, left_share) <= _LABEL_SHARE:
@@ -73,7 +76,7 @@ def _reads_down(rows: list[list[Shape[T]]], columns: list[list[Shape[T]]]) -> bo
     return gutter > min(shape.top for shape in rows[1]) - max(shape.top + shape.height for shape in rows[0])
 
 
-def _share_of_first(bands: list[list[Shape[T]]]) -> float:
+def _share_of_first(bands: list[list[Shape]]) -> float:
     """The length of the first band's longest text, against that of the second's."""
     first, second = (max(shape.chars for shape in band) for band in bands[:2])
     return first / max(second, 1)

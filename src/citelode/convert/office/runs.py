@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from citelode.convert.office import symbols
 from citelode.convert.office.effects import HIDDEN, MIN_SHIFT, STRUCK, effect_of_position, marked
-from citelode.convert.office.package import Element, every, find, is_on, name_of, value_of
+from citelode.convert.office.package import Element, at, every, is_on, name_of, value_of
 
 HINT = rb"vanish|vertAlign|baseline=\"[^0]|:position |<strike|Symbol|[Ww][ei][bn]g?dings"
 """A part that does not match this has no run to mend, unless by a style."""
@@ -17,62 +17,48 @@ class Look(NamedTuple):
     is_hidden: bool = False
     effect: str = ""
     font: str = ""
+    sign_font: str = ""
+    """PowerPoint's font for private-use characters."""
 
-    def changed_by(self, properties: Element | None) -> "Look":
-        look = self
-        if properties is None:
-            return look
-        if "baseline" in properties.attrib:
-            look = look._replace(effect=effect_of_position(properties.get("baseline", "")))
+    def applied_to(self, text: str) -> str:
+        shown = symbols.in_font(symbols.with_private_signs(text, self.sign_font), self.font)
+        return marked(shown, HIDDEN if self.is_hidden else self.effect)
+
+
+PLAIN = Look()
+
+
+def look_of(layers: Iterable[Element], base: Look = PLAIN) -> Look:
+    """Each of `layers` is an `rPr` element, whose properties override those before it."""
+    is_hidden, effect, font, sign_font = base
+    for properties in layers:
+        if position := properties.get("baseline"):
+            effect = effect_of_position(position)
         for each in properties:
             name = name_of(each)
             if name == "vanish":
-                look = look._replace(is_hidden=is_on(each))
+                is_hidden = is_on(each)
             elif name == "vertAlign" or (name == "position" and _is_script(each, properties)):
-                look = look._replace(effect=effect_of_position(value_of(each)))
+                effect = effect_of_position(value_of(each))
             elif name == "strike" and "spreadsheetml" in str(each.tag) and is_on(each):  # anydoc knows the others
-                look = look._replace(effect=STRUCK)
+                effect = STRUCK
             elif name in ("rFonts", "rFont", "latin"):
-                font = (value_of(each, "ascii") or value_of(each, "typeface") or value_of(each)).lower()
-                look = look._replace(font=font if font in symbols.FONTS else "")
-        return look
+                font = value_of(each, "ascii", "typeface", "val").lower()
+            elif name == "sym":
+                sign_font = value_of(each, "typeface")
+    return Look(is_hidden, effect, font if font in symbols.FONTS else "", sign_font)
 
 
-def mend_runs(root: Element, styles: Mapping[str, Look]) -> None:
-    """`styles` holds the Word styles that do anything to text."""
+def mend_runs(root: Element, by_style: Mapping[Element, Look]) -> None:
+    """`by_style` holds the runs to which a Word style does anything."""
     for run in every(root, "r"):
-        properties = find(run, "rPr")
-        if properties is None and not styles:
-            continue
-        look = _look_by_styles(run, styles).changed_by(properties)
-        sign_font = value_of(find(run, "rPr/sym"), "typeface")  # PowerPoint's font for private-use characters
-        if look == Look() and not sign_font:
-            continue
-        for text in run.iterchildren("{*}t"):
-            shown = symbols.in_font(symbols.with_private_signs(text.text or "", sign_font), look.font)
-            text.text = marked(shown, HIDDEN if look.is_hidden else look.effect)
-
-
-def looks_of(styles: Iterable[Element]) -> dict[str, Look]:
-    """The look of each of these styles that has one. Each is given with those that it is based on before it."""
-    looks: dict[str, Look] = {}
-    for style in styles:
-        base = looks.get(value_of(find(style, "basedOn")), Look())
-        look = base.changed_by(find(style, "rPr"))
-        if look != Look():
-            looks[value_of(style, "styleId")] = look
-    return looks
-
-
-def _look_by_styles(run: Element, styles: Mapping[str, Look]) -> Look:
-    if not styles:
-        return Look()
-    paragraph = next(run.iterancestors("{*}p"), run)
-    of_paragraph = styles.get(value_of(find(paragraph, "pPr/pStyle")), Look())
-    return styles.get(value_of(find(run, "rPr/rStyle")), Look(is_hidden=of_paragraph.is_hidden))
+        look = look_of(run.iterchildren("{*}rPr"), by_style.get(run, PLAIN))
+        if look != PLAIN:
+            for text in at(run, "t"):
+                text.text = look.applied_to(text.text or "")
 
 
 def _is_script(position: Element, properties: Element) -> bool:
     """LibreOffice writes an exponent as text that is shifted and has a size of its own."""
     shift = value_of(position).lstrip("-")
-    return shift.isdecimal() and int(shift) >= MIN_SHIFT and find(properties, "sz") is not None
+    return shift.isdecimal() and int(shift) >= MIN_SHIFT and bool(at(properties, "sz"))

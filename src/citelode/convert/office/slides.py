@@ -3,51 +3,51 @@
 from lxml import etree
 
 from citelode.convert.office import runs
-from citelode.convert.office.package import Element, Package, added, every, find, name_of, remove, text_of, value_of
+from citelode.convert.office.package import (
+    Element,
+    Package,
+    added,
+    at,
+    every,
+    name_of,
+    remove,
+    text_of,
+    value_at,
+    value_of,
+)
 from citelode.convert.office.reading_order import Shape, in_reading_order
-from citelode.convert.options import ConvertOptions
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _TITLES = ("title", "ctrTitle")
 _NOT_READ = ("sldNum", "dt", "ftr")  # placeholders that anydoc leaves out
+_PLACEHOLDER = "*/nvPr/ph"
+_BOX = (("off", "x"), ("off", "y"), ("ext", "cx"), ("ext", "cy"))  # the elements and attributes of a frame
 _FIGURE_CHARS = 1000  # a chart or a diagram has its text in another part, and is no label
 
 
-def mend(package: Package, options: ConvertOptions) -> None:
+def mend(package: Package) -> None:
     parts = package.related(package.main_part)
-    listed = find(package.tree(package.main_part), "sldIdLst")
-    entries = list(listed) if listed is not None else []
-    hidden = []
+    entries = at(package.tree(package.main_part), "sldIdLst/sldId")
     for number, entry in enumerate(entries, 1):
         name = parts.get(value_of(entry, "id"), "")
         slide = package.tree(name)
-        shapes = find(slide, "cSld/spTree")
-        if shapes is None:
-            continue
-        if slide.get("show") in ("0", "false"):
-            hidden.append(number)
-            if options.scope == "main":
+        for shapes in at(slide, "cSld/spTree"):
+            if slide.get("show") in ("0", "false") and package.additions.leaves_out("slides", str(number)):
                 shapes.clear()
-                if len(hidden) < len(entries):  # anydoc takes a deck with no slides for a damaged one
+                if entry.getprevious() is not None or number < len(entries):  # to anydoc, an empty deck is damaged
                     remove(entry)
                 continue
-        layout = package.first_related(name, "slideLayout")
-        templates = [package.tree(layout), package.tree(package.first_related(layout, "slideMaster"))]
-        _put_in_order(shapes, templates)
-        _put_title_first(shapes, number)
-    package.additions.note_hidden("slides", hidden, options)
+            layout = package.first_related(name, "slideLayout")
+            _put_in_order(shapes, package.tree(layout), package.tree(package.first_related(layout, "slideMaster")))
+            _put_title_first(shapes, number)
     for name in package.holding(r"ppt/(slides|notesSlides|diagrams)/[^/]*\.xml", runs.HINT):
         runs.mend_runs(package.tree(name), {})
-
-
-def _placeholder_of(shape: Element) -> Element | None:
-    return shape.find("*/{*}nvPr/{*}ph")
 
 
 def _put_title_first(shapes: Element, number: int) -> None:
     """With no title, a slide would run on under that of the one before. The first is left to title the deck."""
     for shape in every(shapes, "sp"):
-        if value_of(_placeholder_of(shape), "type") in _TITLES and text_of(shape):
+        if value_at(shape, _PLACEHOLDER, "type") in _TITLES and text_of(shape):
             shapes.insert(0, shape)
             return
     if number > 1:
@@ -57,34 +57,30 @@ def _put_title_first(shapes: Element, number: int) -> None:
         shapes.insert(0, title)
 
 
-def _put_in_order(group: Element, templates: list[Element]) -> None:
+def _put_in_order(group: Element, layout: Element, master: Element) -> None:
     """Shapes with no words or no known place stay behind the others."""
     placed = []
     for shape in list(group):
-        if any(value_of(properties, "hidden") in ("1", "true") for properties in shape.iterfind("*/{*}cNvPr")):
+        if value_at(shape, "*/cNvPr", "hidden") in ("1", "true"):
             remove(shape)
             continue
         if name_of(shape) == "grpSp":
-            _put_in_order(shape, templates)
+            _put_in_order(shape, layout, master)
         chars = len(text_of(shape)) or (_FIGURE_CHARS if name_of(shape) == "graphicFrame" else 0)
-        frame = _frame_of(shape, templates) if chars else None
-        if frame is not None and value_of(_placeholder_of(shape), "type") not in (*_TITLES, *_NOT_READ):
-            left, top = (float(value_of(find(frame, "off"), name) or 0) for name in ("x", "y"))
-            width, height = (float(value_of(find(frame, "ext"), name) or 0) for name in ("cx", "cy"))
+        if not chars or value_at(shape, _PLACEHOLDER, "type") in _TITLES + _NOT_READ:
+            continue
+        for frame in _frames_of(shape, layout, master)[:1]:
+            left, top, width, height = (float(value_at(frame, *field) or 0) for field in _BOX)
             placed.append(Shape(shape, left, top, width, height, chars))
-    for each in reversed(in_reading_order(placed)):
-        group.insert(0, each.item)
+    group[:0] = in_reading_order(placed)
 
 
-def _frame_of(shape: Element, templates: list[Element]) -> Element | None:
+def _frames_of(shape: Element, layout: Element, master: Element) -> list[Element]:
     """A placeholder that was never moved has its place from the layout's of its index, or else the master's body."""
-    own = shape.find(".//{*}xfrm")
-    placeholder = _placeholder_of(shape)
-    if own is not None or placeholder is None:
+    own = every(shape, "xfrm")
+    if own or not at(shape, _PLACEHOLDER):
         return own
-    for template, attribute, wanted in zip(templates, ("idx", "type"), (placeholder.get("idx"), "body"), strict=True):
-        for model in every(template, "sp"):
-            frame = find(model, "spPr/xfrm")
-            if frame is not None and value_of(_placeholder_of(model), attribute) == wanted:
-                return frame
-    return None
+    index = value_at(shape, _PLACEHOLDER, "idx")
+    models = [model for model in every(layout, "sp") if index and value_at(model, _PLACEHOLDER, "idx") == index]
+    models += [model for model in every(master, "sp") if value_at(model, _PLACEHOLDER, "type") == "body"]
+    return [frame for model in models for frame in at(model, "spPr/xfrm")]

@@ -28,6 +28,8 @@ def in_font(text: str, font: str) -> str:
 
 def with_private_signs(text: str, font: str = "symbol") -> str:
     """The text with only its private-use characters read in `font`. Where a file does not tell, Symbol is likeliest."""
+    if text.isascii():  # as nearly every cell of a sheet is
+        return text
     return _PRIVATE.sub(lambda sign: in_font(sign[0], font), text)
 
 

@@ -3,11 +3,8 @@
 import re
 
 from citelode.convert.office import runs
-from citelode.convert.office.effects import STRUCK
-from citelode.convert.office.package import Element, Package, added, every, find, is_on, text_of, value_of
-from citelode.convert.options import ConvertOptions
-
-HIDDEN_CELLS = "rows or columns that are filtered, collapsed or hidden in the file are included"
+from citelode.convert.office.effects import HIDDEN_CELLS, STRUCK
+from citelode.convert.office.package import Element, Package, added, at, every, is_on, text_of, value_at, value_of
 
 # A sheet can be very large, so it is changed as bytes where that will do, and parsed only where it must be.
 _HIDDEN_ROW_OR_COLUMN = re.compile(rb'(<(?:\w++:)?(?:row|col) [^<>]*?)hidden="(?:1|true)"')
@@ -15,25 +12,21 @@ _SAVED_RESULT = rb"f(?:>| [^<>]*/>)\s*+<(?:\w++:)?v>(?!0?<)"
 _NO_RESULT = re.compile(rb"</(?:\w++:)?f>(?!\s*+<(?:\w++:)?v>[^<])")
 
 
-def mend(package: Package, options: ConvertOptions) -> None:
+def mend(package: Package) -> None:
     workbook = package.tree(package.main_part)
     parts = package.related(package.main_part)
     # XlsxWriter gives every formula the result 0, and asks for all to be calculated when the file is opened.
-    is_uncalculated = value_of(find(workbook, "calcPr"), "fullCalcOnLoad") in ("1", "true")
-    hidden = []
+    is_uncalculated = value_at(workbook, "calcPr", "fullCalcOnLoad") in ("1", "true")
     for sheet in every(workbook, "sheet"):
-        if sheet.get("state", "visible") != "visible":
-            hidden.append(sheet.get("name", ""))
-            if options.scope == "main":
-                continue
-            sheet.set("state", "visible")
+        title = value_of(sheet, "name")
+        if sheet.get("state", "visible") != "visible" and package.additions.leaves_out("sheets", title):
+            continue  # anydoc passes over it
+        sheet.set("state", "visible")
         name = parts.get(value_of(sheet, "id"), "")
         _show_rows_and_columns(package, name)
         _show_formulas_without_results(package, name, is_uncalculated)
         drawing = package.tree(package.first_related(name, "drawing"))
-        if boxes := [text for box in every(drawing, "txBody") if (text := text_of(box))]:
-            package.additions.text_boxes[sheet.get("name", "")] = "\n\n".join(boxes)
-    package.additions.note_hidden("sheets", hidden, options)
+        package.additions.text_boxes[title] = list(map(text_of, every(drawing, "txBody")))
     for name in package.holding(r"xl/(sharedStrings|worksheets/[^/]*)\.xml", rb"<(\w+:)?rPr>"):
         runs.mend_runs(package.tree(name), {})
 
@@ -43,9 +36,8 @@ def mark_struck_cells(package: Package) -> bool:
     if not package.holding(r"xl/styles\.xml", rb"strike"):
         return False
     styles = package.tree("xl/styles.xml")
-    fonts = [is_on(find(font, "strike")) for font in styles.iterfind("{*}fonts/{*}font")]
-    struck_fonts = {str(index) for index, is_struck in enumerate(fonts) if is_struck}
-    formats = styles.iterfind("{*}cellXfs/{*}xf")
+    struck_fonts = {str(index) for index, font in enumerate(at(styles, "fonts/font")) if is_on(*at(font, "strike"))}
+    formats = at(styles, "cellXfs/xf")
     struck_formats = {str(index) for index, each in enumerate(formats) if each.get("fontId") in struck_fonts}
     found = False
     for name in package.holding(r"xl/worksheets/[^/]*\.xml") if struck_formats else ():
@@ -72,12 +64,13 @@ def _show_formulas_without_results(package: Package, name: str, is_uncalculated:
     has_dummy_results = is_uncalculated and b"f>" in content and not re.search(_SAVED_RESULT, content)
     if not has_dummy_results and not _NO_RESULT.search(content):
         return
-    for cell in every(package.tree(name), "c"):
-        formula = find(cell, "f")
-        is_empty_text = cell.get("t") == "str" and find(cell, "v") is not None  # the result of =IF(A1, "", …)
-        if formula is not None and (has_dummy_results or not (cell.findtext("{*}v") or is_empty_text)):
-            _set_text(cell, f"={formula.text or '…'}")  # a formula that was filled down has no text of its own
-            package.additions.notes.append("formulas whose results are not saved in the file are shown as formulas")
+    for formula in every(package.tree(name), "f"):
+        for cell in formula.iterancestors("{*}c"):
+            result = cell.findtext("{*}v")
+            is_empty_text = cell.get("t") == "str" and result is not None  # the result of =IF(A1, "", …)
+            if has_dummy_results or not (result or is_empty_text):
+                _set_text(cell, f"={formula.text or '…'}")  # a formula that was filled down has no text of its own
+                package.additions.notes.append("formulas whose results are not saved in the file are shown as formulas")
 
 
 def _set_text(cell: Element, text: str) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import itertools
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from citelode.convert import grid
 from citelode.convert.html.escape import code_span, escape, escape_line_starts
 from citelode.convert.numerals import item_label
-from citelode.convert.office.effects import typed
+from citelode.convert.office.effects import Additions, typed
 from citelode.convert.office.symbols import with_private_signs
 from citelode.core.markdown import fenced
 from citelode.core.page import Link
@@ -25,27 +25,25 @@ _LIST_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upp
 class OfficeWriter:
     """Writes one document."""
 
-    def __init__(self, *, is_sheet: bool, is_deck: bool, keep_targets: bool, marked_runs: Mapping[int, str]) -> None:
-        """`marked_runs` holds the text to write in the place of a run's own, by the run's `id`."""
-        self._marked_runs = marked_runs
+    def __init__(self, additions: Additions, *, is_sheet: bool, is_deck: bool) -> None:
+        self._additions = additions
         self._is_sheet = is_sheet
         self._is_deck = is_deck
-        self._keep_targets = keep_targets
         self._note_numbers: dict[str | None, int] = {}
         self.links: list[Link] = []
 
-    def document(self, document: anydoc.Document, text_boxes: Mapping[str, str]) -> str:
-        """A sheet's `text_boxes` go under its heading. A workbook of one sheet has none, and they come first."""
-        unplaced = dict(text_boxes)
+    def document(self, document: anydoc.Document) -> str:
+        """A sheet's text boxes go under its heading. A workbook of one sheet has none, and they come first."""
+        unplaced = self._additions.text_boxes
         blocks = []
         for block in document.blocks:
             blocks.append(self._block(block))
             if block.kind == "heading" and block.content:
-                blocks.append(unplaced.pop(block.content[0].text or "", ""))
-        blocks[:0] = unplaced.values()
+                blocks += unplaced.pop(block.content[0].text or "", ())
+        blocks[:0] = itertools.chain(*unplaced.values())
         for note in document.notes:
             blocks.append(f"{self._note_mark(note.id)}: {one_line(self._blocks(note.blocks))}")
-        return "\n\n".join(filter(None, blocks))
+        return self._additions.added_to("\n\n".join(filter(None, blocks)))
 
     def _blocks(self, blocks: Sequence[anydoc.Block] | None, separator: str = "\n\n") -> str:
         return separator.join(filter(None, map(self._block, blocks or ())))
@@ -67,7 +65,7 @@ class OfficeWriter:
         if block.list:
             return self._list(block.list)
         if block.table:
-            return "\n\n".join(self._table(block.table))
+            return self._table(block.table)
         return "---"
 
     def _list(self, items: anydoc.List) -> str:
@@ -93,23 +91,20 @@ class OfficeWriter:
             lines.append(marker + label + textwrap.indent(body, " " * len(marker)).lstrip(" "))
         return "\n".join(lines).rstrip()
 
-    def _table(self, table: anydoc.Table) -> Iterator[str]:
+    def _table(self, table: anydoc.Table) -> str:
         slots = table.grid
         is_one_column = all(len(row) == 1 for row in slots)
         if table.kind == "layout" or (is_one_column and not self._is_sheet):
-            for slot in itertools.chain.from_iterable(slots):
-                if slot.cell and slot.cell.blocks:
-                    yield self._blocks(slot.cell.blocks)
-            return
-        yield from grid.sheet_blocks(self._rows(slots)) if self._is_sheet else _text_table(self._rows(slots))
+            return self._blocks([block for row in slots for slot in row if slot.cell for block in slot.cell.blocks])
+        write = grid.sheet_blocks if self._is_sheet else _text_table
+        return "\n\n".join(write(self._rows(slots)))
 
     def _rows(self, slots: list[list[anydoc.CellSlot]]) -> list[grid.Row]:
         rows: list[grid.Row] = []
         for row_slots in slots:
             row: grid.Row = []
             for column, slot in enumerate(row_slots):
-                cell = slot.cell
-                if cell:
+                if cell := slot.cell:
                     row.append(self._cell(cell))
                 elif slot.origin_col == column and slot.origin_row is not None and slot.origin_row < len(rows):
                     above = rows[slot.origin_row][column]
@@ -132,7 +127,7 @@ class OfficeWriter:
             if marks is None:
                 pieces += map(self._object, group)
             else:
-                text = "".join(self._marked_runs.get(id(inline), inline.text or "") for inline in group)
+                text = "".join([self._additions.marked_runs.get(id(inline), inline.text or "") for inline in group])
                 pieces.append(_styled(text, marks))
         return typed(with_private_signs("".join(pieces)))
 
@@ -159,7 +154,7 @@ class OfficeWriter:
         if not target.lower().startswith(("http://", "https://", "mailto:")):
             return words
         self.links.append(Link(url=target, text=one_line(words)))
-        return f"[{words}]({target.replace(' ', '%20')})" if self._keep_targets else words
+        return f"[{words}]({target.replace(' ', '%20')})" if self._additions.options.links else words
 
     def _note_mark(self, note_id: str | None) -> str:
         number = self._note_numbers.setdefault(note_id, len(self._note_numbers) + 1)
