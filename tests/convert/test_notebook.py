@@ -43,3 +43,9 @@ def test_a_formula_or_a_json_value_that_a_cell_displays_is_kept(version, wanted)
     output = {"output_type": "display_data", "data": {"text/plain": "<IPython.core.display.Object>"} | version}
     notebook = {"cells": [{"cell_type": "code", "source": "show()", "outputs": [output]}]}
     assert wanted in extract(json.dumps(notebook).encode()).markdown
+
+
+def test_the_name_of_an_error_cannot_drive_a_terminal():
+    output = {"output_type": "error", "ename": "Key\x1b[2J\x00Error", "evalue": "fog"}
+    notebook = {"cells": [{"cell_type": "code", "source": "", "outputs": [output]}]}
+    assert extract(json.dumps(notebook).encode()).markdown == "```output\nKey[2JError: fog\n```"

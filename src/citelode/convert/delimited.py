@@ -17,9 +17,10 @@ from citelode.core.text import inert
 
 _DELIMITERS = "\t;,|"  # in a tie the first wins: commas are common inside the cells of the others
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^"\n])"?[\t;,|]*+\n')  # Excel's way of naming it
+# Each delimiter is tried on the start of the file alone.
 _SAMPLE_ROWS = 50
-_HEADER_VOTES = 2
 _SAMPLE_CHARS = 100_000
+_HEADER_VOTES = 2  # beyond its own, since a header seldom has stray delimiters
 # The lines after a stray quote are read again. After this many times the file's length, no cell may span lines.
 _MAX_REREADS = 5
 
@@ -27,8 +28,7 @@ _MAX_REREADS = 5
 def convert(document: Document, options: ConvertOptions) -> Conversion:
     """Text that no delimiter splits into columns passes through, so nothing is lost."""
     text = _unfenced(inert(document.text()))
-    declared = _DECLARED_DELIMITER.match(text)
-    if declared:
+    if declared := _DECLARED_DELIMITER.match(text):
         text = text[declared.end() :]
         delimiter = declared[1]
     else:

@@ -21,11 +21,6 @@ class Document:
         """Raises `ReadError`, of the kind `unsupported`, for bytes that are no document."""
         return sniff.format_of(self.data, self.content_type or "", self.url)
 
-    @property
-    def kind(self) -> str:
-        """The name of its format."""
-        return self.format.name
-
     def text(self) -> str:
         """The bytes of a text format, decoded."""
         return decode(self.data, self.content_type, is_markup=self.format.is_markup)

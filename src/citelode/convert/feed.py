@@ -23,21 +23,17 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
         return Conversion(Page(markdown=text.strip(), kind="xml"))
     title = _line(parsed.feed, "title")
     blocks = [f"# {title}" if title else "", _line(parsed.feed, "subtitle")]
-    dates = []
     links = []
     for entry in parsed.entries:
         heading = _line(entry, "title") or "Untitled"
         address = one_line(entry.get("link", ""))
-        date = _date(entry)
-        facts = (address, date.isoformat() if date else "", one_line(entry.get("author", "")))
+        facts = (address, str(_date(entry) or ""), one_line(entry.get("author", "")))
         blocks += [f"## {heading}", " · ".join(filter(None, facts)), _body(entry)]
-        if date:
-            dates.append(date)
         if address and options.collect_links:
             links.append(Link(url=address, text=heading))
     page = Page(
         title=title,
-        date=max(dates, default=None),
+        date=max(filter(None, map(_date, parsed.entries)), default=None),
         language=one_line(parsed.feed.get("language") or ""),
         markdown="\n\n".join(filter(None, blocks)),
         kind="feed",
@@ -78,5 +74,5 @@ def _date(entry: Any) -> datetime.date | None:
         moment = dict.get(entry, name)  # feedparser's own `get` warns when `updated_parsed` is missing
         # An unset date is written 0000-00-00 by MySQL and 0001-01-01 by Go and .NET.
         if moment and datetime.MINYEAR < moment.tm_year <= datetime.MAXYEAR:
-            return datetime.date(moment.tm_year, moment.tm_mon, moment.tm_mday)
+            return datetime.date(*moment[:3])
     return None

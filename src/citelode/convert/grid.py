@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections import Counter
+import statistics
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ Row = list[str]
 _NUMBER = re.compile(r"[-−–+(<>≤≥~±$€£¥ ]*+\.?\d[\d.,:/' ’–-]*+[%)*€ ]*+(?:\^\S++)?")
 # Titles and notes above a header fill less than this share of the columns that the table's rows fill.
 _HEADER_SHARE = 0.6
-_MAX_TITLE_ROWS = 12
+_MAX_TITLE_ROWS = 12  # above a header; an export may list its filters there
 
 MAX_REPEATED_CHARS = 80
 """A cell that is merged down is repeated in each row, so that a row can be quoted alone, unless it is longer."""
@@ -34,12 +34,10 @@ def sheet_blocks(rows: Sequence[Row]) -> Iterator[str]:
     strips = _tables_side_by_side([_trimmed(row) for row in rows])
     for part in itertools.chain.from_iterable(map(_stacked_tables, strips)):
         header = _header_index(part)
-        for row in part[:header]:
-            if row:
-                yield " ".join(cell for cell in row if cell)
-        body = [row for row in part[header:] if row]
-        if body:
-            margin = min(_first_filled(row) for row in body)
+        for row in filter(None, part[:header]):
+            yield " ".join(filter(None, row))
+        if body := list(filter(None, part[header:])):
+            margin = min(map(_first_filled, body))
             yield pipe_table(_with_group_names([row[margin:] for row in body]))
 
 
@@ -144,15 +142,15 @@ def _with_group_names(rows: list[Row]) -> list[Row]:
 
 def _header_index(rows: list[Row]) -> int:
     """Where the table begins. For rows that make no table, their number."""
-    widths = Counter(_filled(row) for row in rows if _filled(row) > 1)
+    widths = {index: width for index, width in enumerate(map(_filled, rows)) if width > 1}
     if not widths:
         return len(rows)
-    usual_width = max(widths, key=lambda width: (widths[width], width))
-    first_wide = next(index for index, row in enumerate(rows) if _filled(row) > 1)
-    for index in range(first_wide, min(first_wide + _MAX_TITLE_ROWS, len(rows))):
-        row = rows[index]
-        is_field = row and row[0].endswith(":")  # such as "Exported:", "3 May"
-        is_set_apart = rows[index + 1 : index + 2] == [[]] and _filled(row) < usual_width
-        if _filled(row) > 1 and len(row) >= _HEADER_SHARE * usual_width and not is_field and not is_set_apart:
-            return index
+    usual_width = max(statistics.multimode(widths.values()))
+    first_wide = min(widths)
+    for index, row in enumerate(rows[first_wide : first_wide + _MAX_TITLE_ROWS], first_wide):
+        if index in widths and len(row) >= _HEADER_SHARE * usual_width:
+            is_field = row[0].endswith(":")  # such as "Exported:", "3 May"
+            is_set_apart = rows[index + 1 : index + 2] == [[]] and widths[index] < usual_width
+            if not (is_field or is_set_apart):
+                return index
     return first_wide

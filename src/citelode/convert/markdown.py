@@ -1,5 +1,6 @@
 """Markdown passes through, less what a reader of the rendered page would not see."""
 
+import itertools
 import re
 
 from citelode.convert.conversion import Conversion
@@ -19,12 +20,16 @@ TITLE_WITHIN_CHARS = 5000
 
 
 def convert(document: Document, options: ConvertOptions) -> Conversion:
-    return Conversion(page_of(inert(document.text()), document.url, options))
+    return Conversion(page_of(document.text(), document.url, options))
 
 
 def page_of(text: str, url: str, options: ConvertOptions) -> Page:
     """Front matter becomes metadata, images their alt text, and links their words unless `links` keeps them."""
-    fields, text = _split_front_matter(text)
+    text = inert(text)
+    fields = {}
+    if front_matter := _FRONT_MATTER.match(text):
+        fields = {name.lower(): _unquoted(one_line(value)) for name, value in _FIELD.findall(front_matter[2])}
+        text = text[front_matter.end() :]
     pieces = without_hidden(_split_at_code(text))
     rewriter = LinkRewriter(pieces[::2], url, keep_targets=options.links)
     pieces[::2] = [rewriter.rewrite(prose) for prose in pieces[::2]]
@@ -39,14 +44,6 @@ def page_of(text: str, url: str, options: ConvertOptions) -> Page:
     )
 
 
-def _split_front_matter(text: str) -> tuple[dict[str, str], str]:
-    front_matter = _FRONT_MATTER.match(text)
-    if not front_matter:
-        return {}, text
-    fields = {name.lower(): _unquoted(one_line(value)) for name, value in _FIELD.findall(front_matter[2])}
-    return fields, text[front_matter.end() :]
-
-
 def _unquoted(value: str) -> str:
     if len(value) > 1 and value[0] == value[-1] and value[0] in "\"'":
         return value[1:-1]
@@ -55,12 +52,8 @@ def _unquoted(value: str) -> str:
 
 def _split_at_code(text: str) -> list[str]:
     """Prose and code blocks by turns. The first and the last piece are prose."""
-    pieces = []
-    done = 0
-    for start, end in code_spans(text):
-        pieces += [text[done:start], text[start:end]]
-        done = end
-    return [*pieces, text[done:]]
+    edges = [0, *itertools.chain.from_iterable(code_spans(text)), len(text)]
+    return [text[start:end] for start, end in itertools.pairwise(edges)]
 
 
 def _first_title(markdown: str) -> str:

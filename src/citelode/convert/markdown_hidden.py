@@ -12,51 +12,43 @@ _COMMENT_OR_TAG = re.compile(
 )
 _MAY_HIDE = re.compile(r"hidden|\bstyle\s*+=", re.IGNORECASE)
 _NEVER_SHOWN = ("script", "style", "template")
-_MAX_ATTRIBUTE_CHARS = 1000
+_MAX_ATTRIBUTE_CHARS = 1000  # more is an inline picture
+_BOUNDARY = "\0"  # between two pieces; inert text has none
 
 
 def without_hidden(pieces: list[str]) -> list[str]:
     """`pieces` are prose and code by turns, and so is the result. What is never closed is taken for text."""
-    spans = iter(_hidden_spans(pieces))
-    span = next(spans, None)
-    visible = []
-    start = 0
-    for piece in pieces:
-        end = start + len(piece)
-        kept = []
-        position = start
-        while span and span[0] < end:
-            kept.append(piece[position - start : max(span[0], position) - start])
-            position = max(position, min(span[1], end))
-            if span[1] > end:
-                break
-            span = next(spans, None)
-        visible.append("".join(kept) + piece[position - start :])
-        start = end
-    return visible
+    text = _BOUNDARY.join(pieces)
+    kept = []
+    done = 0
+    for start, end in _hidden_spans(pieces):
+        kept += [text[done:start], _BOUNDARY * text.count(_BOUNDARY, max(start, done), end)]
+        done = max(done, end)
+    return "".join([*kept, text[done:]]).split(_BOUNDARY)
 
 
 def _hidden_spans(pieces: list[str]) -> list[tuple[int, int]]:
-    """Offsets in the whole text, in order. An element may have code blocks inside it, and spans may nest."""
+    """Offsets in the joined text, in order. An element may have code blocks inside it, and spans may nest."""
     spans = []
-    open_elements: dict[str, list[tuple[int, bool]]] = defaultdict(list)
+    open_elements: dict[str, list[int | None]] = defaultdict(list)  # by name; where each starts, if it hides
     offset = 0
     for number, piece in enumerate(pieces):
         is_prose = number % 2 == 0
         comment_start = None
         for token in _COMMENT_OR_TAG.finditer(piece if is_prose else ""):
+            start, end = offset + token.start(), offset + token.end()
             if token["comment"] == "<!--":
-                comment_start = offset + token.start()
+                comment_start = start
             elif comment_start is not None and token[0].endswith("-->"):
-                spans.append((comment_start, offset + token.end()))
+                spans.append((comment_start, end))
                 comment_start = None
-            elif token["name"] and not token["slash"]:
-                open_elements[token["name"].lower()].append((offset + token.start(), _hides(token)))
-            elif token["name"] and open_elements[token["name"].lower()]:
-                start, hides = open_elements[token["name"].lower()].pop()
-                if hides:
-                    spans.append((start, offset + token.end()))
-        offset += len(piece)
+            elif token["name"]:
+                opened = open_elements[token["name"].lower()]
+                if not token["slash"]:
+                    opened.append(start if _hides(token) else None)
+                elif opened and (hidden_from := opened.pop()) is not None:
+                    spans.append((hidden_from, end))
+        offset += len(piece) + 1
     return sorted(spans)
 
 

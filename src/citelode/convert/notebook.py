@@ -26,14 +26,12 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
 def _blocks(notebook: Any) -> Iterator[str]:
     language = _language(notebook.get("metadata") or {})
     for cell in notebook["cells"]:
-        cell_type = cell["cell_type"]
         source = _text(cell.get("source", ""))
-        if cell_type == "markdown":
+        if cell["cell_type"] == "markdown":
             yield source
             continue
-        yield _fenced(source, language if cell_type == "code" else "")
-        for output in cell.get("outputs") or ():
-            yield _output(output)
+        yield _fenced(source, language if cell["cell_type"] == "code" else "")
+        yield from map(_output, cell.get("outputs") or ())
 
 
 def _language(metadata: Any) -> str:
@@ -53,7 +51,7 @@ def _output(output: Any) -> str:
         if "text/latex" in versions:
             return _fenced(_text(versions["text/latex"]), "latex")
         if "application/json" in versions:
-            return _fenced(inert(json.dumps(versions["application/json"], ensure_ascii=False)), "output")
+            return _fenced(json.dumps(versions["application/json"], ensure_ascii=False), "output")
         from citelode.convert.html.page import fragment_to_markdown
 
         return fragment_to_markdown(_text(versions.get("text/html", "")))

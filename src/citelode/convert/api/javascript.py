@@ -14,7 +14,7 @@ _WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement", 
              "variable_declaration", "parenthesized_expression")  # fmt: skip
 _NAMESPACES = ("internal_module", "module")
 _WITH_MEMBERS = ("class_declaration", "abstract_class_declaration", "class", "interface_declaration")
-_MAX_DEPTH = 8
+_MAX_DEPTH = 8  # of scopes or wrappers within each other, which generated code may nest without end
 _COMMENT_MARGIN = re.compile(r"(?m)^[ \t]*+(?:/\*\*?+|\*(?!/)|//) ?|[ \t]*+\*/$")
 _EXAMPLE = re.compile(r"(?m)^ *+@example *+(.*+(?:\n(?! *+@[a-z]).*+)*+)")
 _LICENCE = re.compile(r"^/\*!|@license|copyright|\blicensed under", re.IGNORECASE)
@@ -52,16 +52,18 @@ def _entries(scope: Node, prefix: str, depth: int) -> Iterator[Entry]:
             continue
 
         own_name = name.rpartition(".")[2]
-        is_public = not own_name.startswith(("_", "#")) and not _PRIVATE.search(doc)
-        is_public &= not _text(statement).startswith(("private ", "protected "))
-        entry = Entry(name=name, line=line, code=_head(statement, body), doc=doc, is_public=is_public)
+        head = _text(statement, body.start_byte - statement.start_byte if body else None).rstrip()
+        is_public = not (
+            own_name.startswith(("_", "#")) or head.startswith(("private ", "protected ")) or _PRIVATE.search(doc)
+        )
+        entry = Entry(name=name, line=line, code=head, doc=doc, is_public=is_public)
         yield entry
         if body and node.type in _WITH_MEMBERS:
             members = list(_entries(body, f"{name}.", depth - 1))
             entry.members = [member.code for member in members if member.is_public and not member.is_source]
             yield from (member for member in members if member.doc or member.is_source)
         elif body and body.type == "statement_block" and body.end_point.row > body.start_point.row:
-            inside = _text(body).partition("\n")[2].removesuffix("}")
+            inside = _source(body).partition("\n")[2].removesuffix("}")
             yield from source_entries(name, body.start_point.row + 2, inside)
         else:
             first, *rest = source_entries(name, line, _text(statement))  # a type or a table of values may be long
@@ -88,27 +90,22 @@ def _declared(statement: Node) -> tuple[str, Node]:
     return name, node
 
 
-def _head(statement: Node, body: Node | None) -> str:
-    """The statement up to its body."""
-    length = (body.start_byte if body else statement.end_byte) - statement.start_byte
-    return _dedented((statement.text or b"")[:length].decode(errors="replace"), statement).rstrip()
+def _source(node: Node, length: int | None = None) -> str:
+    """`length` is in bytes."""
+    return (node.text or b"")[:length].decode(errors="replace")
 
 
-def _text(node: Node) -> str:
-    return _dedented((node.text or b"").decode(errors="replace"), node)
-
-
-def _dedented(text: str, node: Node) -> str:
-    """The first line of a node's text has lost its indentation, and so must the others."""
-    first, line_break, rest = text.partition("\n")
-    return first + line_break + textwrap.dedent(rest) if node.type != "statement_block" or first != "{" else text
+def _text(node: Node, length: int | None = None) -> str:
+    """The first line of a node's source has lost its indentation, and here so do the others."""
+    first, line_break, rest = _source(node, length).partition("\n")
+    return first + line_break + textwrap.dedent(rest)
 
 
 def _doc_above(statement: Node) -> str:
     comments: list[str] = []
     following = statement
     while (above := following.prev_sibling) and above.type == "comment":
-        text = (above.text or b"").decode(errors="replace")
+        text = _source(above)
         is_doc = text.startswith("/**")
         # A doc comment may have an empty line under it. A plain one must touch what it is about.
         is_apart = following.start_point.row - above.end_point.row > 1

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import itertools
 import re
 import textwrap
 import warnings
@@ -50,6 +51,8 @@ def read_module(source: str) -> Module:
 
 
 class _Reader:
+    """Fills a `Module` from the statements of one source file."""
+
     def __init__(self, source: str) -> None:
         self.module = Module()
         self._lines = source.split("\n")
@@ -57,8 +60,7 @@ class _Reader:
 
     def read(self, body: list[ast.stmt], owner: Entry | None) -> None:
         """`owner` is the entry of the class whose body this is."""
-        statements = list(_flattened(body))
-        for node, following in zip(statements, [*statements[1:], None], strict=False):
+        for node, following in itertools.pairwise([*_flattened(body), None]):
             if isinstance(node, ast.ClassDef):
                 self.read(node.body, self._define(node, owner))
             elif isinstance(node, _Function):
@@ -94,7 +96,9 @@ class _Reader:
         statements = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
         if statements and not _is_placeholder(first := statements[0]) and first.lineno > node.lineno:
             name = f"{entry.name}.__init__" if entry is owner else entry.name
-            self.module.entries += source_entries(name, first.lineno, self._source(first, node, first.col_offset))
+            self.module.entries += source_entries(
+                name, first.lineno, self._source(first.lineno, node.end_lineno, first.col_offset)
+            )
 
     def _read_assignment(self, node: _Assignment, following: ast.stmt | None, owner: Entry | None) -> None:
         target = node.targets[0] if isinstance(node, ast.Assign) else node.target
@@ -106,8 +110,8 @@ class _Reader:
         if len(text) >= _MIN_TEMPLATE_CHARS and "\n" in text:
             self.module.templates[name] = inspect.cleandoc(text)
 
-        code = self._source(node, node, node.col_offset)
-        doc = inspect.cleandoc(_string(getattr(following, "value", None))) if isinstance(following, ast.Expr) else ""
+        code = self._source(node.lineno, node.end_lineno, node.col_offset)
+        doc = inspect.cleandoc(_string(following.value)) if isinstance(following, ast.Expr) else ""
         if isinstance(node, ast.AnnAssign) and _ANNOTATED_DOC.search(code):
             code, doc = _without_doc(name, node.annotation, node.value)
         doc = doc or self._comment_above(node.lineno)
@@ -135,8 +139,10 @@ class _Reader:
         body = node.body[0]
         body_line = min([body.lineno, *(decorator.lineno for decorator in getattr(body, "decorator_list", ()))])
         starts_own_line = not self._lines[body_line - 1][: body.col_offset].strip()
-        head = _dedented(self._lines[node.lineno - 1 : body_line - starts_own_line], node.col_offset).rstrip()
-        decorators = "".join(f"{self._source(each, each, node.col_offset)}\n" for each in node.decorator_list)
+        head = self._source(node.lineno, body_line - starts_own_line, node.col_offset).rstrip()
+        decorators = "".join(
+            f"{self._source(each.lineno, each.end_lineno, node.col_offset)}\n" for each in node.decorator_list
+        )
         signature = decorators + head
         if len(signature) <= _MAX_SIGNATURE_CHARS and not _ANNOTATED_DOC.search(head):
             return signature, [], ""
@@ -149,8 +155,10 @@ class _Reader:
         returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
         return f"{head.partition('(')[0]}(…){returns}:", members, "\n\n".join(items)
 
-    def _source(self, first: ast.stmt | ast.expr, last: ast.stmt | ast.expr, indent: int) -> str:
-        return _dedented(self._lines[first.lineno - 1 : last.end_lineno], indent)
+    def _source(self, first_line: int, last_line: int | None, indent: int) -> str:
+        """Lines count from one. Those inside a string may be indented less, and stay as they are."""
+        lines = self._lines[first_line - 1 : last_line]
+        return "\n".join(line if line[:indent].strip() else line[indent:] for line in lines)
 
     def _comment_above(self, line: int) -> str:
         start = line - 1
@@ -167,10 +175,6 @@ def _flattened(body: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
             yield from _flattened([*node.body, *node.orelse])
         else:
             yield node
-
-
-def _dedented(lines: list[str], indent: int) -> str:
-    return "\n".join(line if line[:indent].strip() else line[indent:] for line in lines)
 
 
 def _string(node: ast.AST | None) -> str:
@@ -191,9 +195,12 @@ def _parameters(arguments: ast.arguments) -> list[tuple[str, ast.expr | None, as
     named = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
     defaults = [*arguments.defaults, *arguments.kw_defaults]
     pairs = zip(named, [*[None] * (len(named) - len(defaults)), *defaults], strict=True)
-    starred = [(stars, each) for stars, each in (("*", arguments.vararg), ("**", arguments.kwarg)) if each]
-    parameters = [(each.arg, each.annotation, default) for each, default in pairs]
-    return parameters + [(stars + each.arg, each.annotation, None) for stars, each in starred]
+    starred = [
+        (stars + each.arg, each.annotation, None)
+        for stars, each in (("*", arguments.vararg), ("**", arguments.kwarg))
+        if each
+    ]
+    return [*((each.arg, each.annotation, default) for each, default in pairs), *starred]
 
 
 def _without_doc(name: str, annotation: ast.expr | None, default: ast.expr | None) -> tuple[str, str]:

@@ -1,11 +1,12 @@
 """Name each entry of a Python package as its users import it: `httpx.Client`, and not `httpx._client.Client`."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
 from citelode.convert.api.python import Module
 
-_MAX_IMPORT_HOPS = 8
+_MAX_IMPORT_HOPS = 8  # imports may run in a circle
 
 _Definition = tuple[str, str]
 """A module's dotted name, and a name at its top level."""
@@ -50,15 +51,15 @@ class _Package:
     """The imports between a package's modules. A stub and its module count as one."""
 
     def __init__(self, files: Mapping[PurePath, Module]) -> None:
-        self._defined: dict[str, set[str]] = {}
+        self._defined: dict[str, set[str]] = defaultdict(set)
         self._imports: dict[_Definition, _Definition] = {}
-        self._stars: dict[str, list[str]] = {}
+        self._stars: dict[str, list[str]] = defaultdict(list)
         self._offered: list[_Definition] = []
         for path, module in files.items():
             name = _dotted(path)
             is_package = path.stem == "__init__"
-            self._defined.setdefault(name, set()).update(entry.name.partition(".")[0] for entry in module.entries)
-            self._stars.setdefault(name, []).extend(_absolute(path, *star) for star in module.star_imports)
+            self._defined[name].update(entry.name.partition(".")[0] for entry in module.entries)
+            self._stars[name] += [_absolute(path, *star) for star in module.star_imports]
             for alias, (level, source, original) in module.imports.items():
                 self._imports[name, alias] = _absolute(path, level, source), original
                 if alias in module.exported or (is_package and not module.exported):

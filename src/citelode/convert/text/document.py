@@ -30,17 +30,18 @@ def page_with_sections(text: str) -> Page | None:
     if _MARKDOWN_LINE.search(text):
         return None
     lines = lines_of(text)
-    headings = find_headings(lines)
-    if not headings:
+    levels = find_headings(lines)
+    if not levels:
         return None
 
+    headings = list(levels)
     width = wrap_width(lines)
     front = lines[: headings[0].start]
     blocks = [body_markdown(front, width)]
     for heading, following in itertools.zip_longest(headings, headings[1:]):
         body = lines[heading.end : following.start if following else None]
-        blocks += [f"{'#' * heading.level} {heading.title}", body_markdown(body, width)]
-    title = _title("\n".join([*front, ""])) or (headings[0].title if headings[0].level == 1 else "")
+        blocks += [f"{'#' * levels[heading]} {heading.title}", body_markdown(body, width)]
+    title = _title("\n".join([*front, ""])) or (headings[0].title if levels[headings[0]] == 1 else "")
     return Page(title=title, markdown="\n\n".join(filter(None, blocks)))
 
 

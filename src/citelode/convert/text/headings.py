@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from citelode.core.text import one_line
 
-_MIN_HEADINGS = 3
-_MAX_HEADING_CHARS = 150
-_MAX_LEVEL = 6
+_MIN_HEADINGS = 3  # a log or a letter may have two such lines by chance
+_MAX_HEADING_CHARS = 150  # two full lines
+_MAX_LEVEL = 6  # of Markdown
 _MIN_INDENTED_SHARE = 0.7  # of the other lines, in a text whose body counts as indented
 _UNDERLINE_SLACK = 4  # how much longer or shorter than its title. A table's rule differs by more.
 _UNDERLINE = re.compile(r" *+([=~^*+-])\1{2,}+$")
@@ -30,15 +30,8 @@ _Number = tuple[int, ...]
 
 
 class Heading(NamedTuple):
-    """It takes up `lines[start:end]`."""
+    """A line that is laid out as a heading would be. With any underline, it takes up `lines[start:end]`."""
 
-    start: int
-    end: int
-    title: str
-    level: int
-
-
-class _Candidate(NamedTuple):
     start: int
     end: int
     title: str
@@ -52,7 +45,7 @@ class _Chain(NamedTuple):
     """Numbered candidates of which each could follow the one before, as a linked list from the last."""
 
     weight: float
-    last: _Candidate
+    last: Heading
     before: "_Chain | None"
 
 
@@ -60,8 +53,8 @@ def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-def find_headings(lines: list[str]) -> list[Heading]:
-    """The headings in order, or none if there are too few to show that the text has sections."""
+def find_headings(lines: list[str]) -> dict[Heading, int]:
+    """The headings in order, each with its level. None if there are too few to show that the text has sections."""
     candidates = list(_candidates(lines))
     numbered = _best_numbering(candidates)
     underlined = [each for each in candidates if each.underline]
@@ -73,7 +66,7 @@ def find_headings(lines: list[str]) -> list[Heading]:
     else:
         at_margin = [each for each in at_margin if not any(lines[each.end : each.end + 1])]
     if max(len(numbered), len(underlined), len(in_capitals)) < _MIN_HEADINGS:
-        return []
+        return {}
 
     # Level 1 is left for a title. Each way of underlining is a level, in the order of first use.
     styles = list(dict.fromkeys(each.underline for each in underlined))
@@ -86,10 +79,10 @@ def find_headings(lines: list[str]) -> list[Heading]:
     for each in levels:
         if chapters and chapters[0] < each < chapters[-1] and not each.number:
             levels[each] = _MAX_LEVEL  # it is a part of the numbered section that it stands in
-    return [Heading(each.start, each.end, each.title, min(levels[each], _MAX_LEVEL)) for each in sorted(levels)]
+    return {each: min(levels[each], _MAX_LEVEL) for each in sorted(levels)}
 
 
-def _candidates(lines: list[str]) -> Iterator[_Candidate]:
+def _candidates(lines: list[str]) -> Iterator[Heading]:
     padded = [*lines, "", "", ""]
     for start, line in enumerate(lines):
         if not line or (start and lines[start - 1]):
@@ -113,7 +106,7 @@ def _candidates(lines: list[str]) -> Iterator[_Candidate]:
             continue
         is_table_row = title.startswith("|", indent) or _COLUMNS.search(title, number.end() if number else 0)
         if len(title.strip()) <= _MAX_HEADING_CHARS and any(map(str.isalnum, title)) and not is_table_row:
-            yield _Candidate(start, end, one_line(title), indent, style, _number_of(number) if number else ())
+            yield Heading(start, end, one_line(title), indent, style, _number_of(number) if number else ())
 
 
 def _number_of(number: re.Match[str]) -> _Number:
@@ -121,7 +114,7 @@ def _number_of(number: re.Match[str]) -> _Number:
     return first, *map(int, number[2].split(".")[1:])
 
 
-def _best_numbering(candidates: list[_Candidate]) -> list[_Candidate]:
+def _best_numbering(candidates: list[Heading]) -> list[Heading]:
     """The heaviest run of candidates whose numbers follow each other. Numbered lists and quoted numbers drop out."""
     best_under: dict[_Number, _Chain] = {}  # by each number that a chain's last heading has or stands under
     for each in candidates:
@@ -157,14 +150,14 @@ def _predecessors(number: _Number) -> Iterator[_Number]:
         yield from _predecessors(tuple(above))
 
 
-def _weight(candidate: _Candidate) -> float:
+def _weight(candidate: Heading) -> float:
     """An indented line with a plain number is as often an item of a list."""
     if candidate.underline or len(candidate.number) > 1 or not candidate.indent:
         return 1
     return 0.5 if candidate.title.isupper() else 0.1
 
 
-def _at_margin(candidates: list[_Candidate], lines: list[str]) -> list[_Candidate]:
+def _at_margin(candidates: list[Heading], lines: list[str]) -> list[Heading]:
     unindented = [each for each in candidates if not each.indent]
     body_lines = sum(map(bool, lines)) - len(unindented)
     if sum(line.startswith(" ") for line in lines) < _MIN_INDENTED_SHARE * body_lines:

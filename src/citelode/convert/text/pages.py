@@ -1,5 +1,7 @@
 """Undo what was done to a text for a printer: its pages, their running heads, and overstruck letters."""
 
+import itertools
+import operator
 import re
 from collections import Counter
 
@@ -10,19 +12,18 @@ _PAGE_BREAK = re.compile(r"\f|(?<=\d\])(?:\r?\n){2}(?=[\r\n]++RFC ?\d)")
 _OVERSTRUCK = re.compile(".\b")  # `man` makes a letter bold by typing it twice
 _FIELD_GAP = re.compile(r" {3,}")
 _NOT_A_LETTER = re.compile(r"[\W\d]++")
-_MAX_HEAD_LINES = 3
+_MAX_HEAD_LINES = 3  # more are the start of the page's text
 _MIN_HEAD_SHARE = 1 / 4  # of the pages. Odd and even pages may have different heads.
 
 
 def lines_of(text: str) -> list[str]:
     """The text's lines, with no tabs or trailing spaces, as if it had been printed on one long page."""
-    pages = []
-    for page in _PAGE_BREAK.split(_OVERSTRUCK.sub("", text) if "\b" in text else text):
-        if page.strip():
-            pages.append([line.rstrip() for line in inert(page).expandtabs().split("\n")])
+    printed = _PAGE_BREAK.split(_OVERSTRUCK.sub("", text) if "\b" in text else text)
+    pages = [[line.rstrip() for line in inert(page).expandtabs().split("\n")] for page in printed if page.strip()]
     if len(pages) == 1:
         return pages[0]
 
+    # A footer is the running head of a page that is upside down.
     without_heads = _without_running_heads(pages)
     upside_down = _without_running_heads([page[::-1] for page in without_heads])
     lines: list[str] = []
@@ -56,8 +57,7 @@ def _signature(line: str) -> str:
 
 
 def _without_leading_blanks(lines: list[str]) -> list[str]:
-    first = next((index for index, line in enumerate(lines) if line), len(lines))
-    return lines[first:]
+    return list(itertools.dropwhile(operator.not_, lines))
 
 
 def _runs_on(last_line: str, first_line: str) -> bool:
