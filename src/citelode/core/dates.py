@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from citelode.core.month_names import month_named
 
-_FIRST_WEB_YEAR = 1991
+_FIRST_WEB_YEAR = 1991  # an earlier date on a page is one that it tells of, and not its own
 _CLOCK_SLACK = datetime.timedelta(days=2)  # time zones, and clocks that run ahead
 _BUDDHIST_ERA = 543  # Thai dates count from it
 _MAX_VALUE_CHARS = 100

@@ -8,8 +8,8 @@ import re
 
 from citelode.core.text import inert, one_line
 
-_MAX_ERROR_CHARS = 300
-_MIN_PASTED_LINES = 3
+_MAX_ERROR_CHARS = 300  # the rest of a longer message is mostly the user's own data
+_MIN_PASTED_LINES = 3  # a typed question seldom has as many
 
 _FRAME = re.compile(
     r"""

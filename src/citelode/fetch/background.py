@@ -10,7 +10,7 @@ from citelode.fetch.http import REQUESTS_FOR_EACH_HOST
 
 T = TypeVar("T")
 
-_MAX_READS = 16
+_MAX_READS = 16  # nobody waits for them, so they must stay a small part of the load
 # Half of a host's places stay free for the pages that someone does wait for.
 _MAX_READS_FOR_EACH_HOST = REQUESTS_FOR_EACH_HOST // 2
 _GIVE_WAY_SECONDS = 0.1  # time for a new call to find its pages in the cache, or to join an abandoned download

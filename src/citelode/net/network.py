@@ -14,10 +14,10 @@ from citelode.net.tls import ssl_context
 from citelode.net.transport import Transport, read_body
 from citelode.settings import Settings
 
-_MAX_REPLY_BYTES = 10_000_000
+_MAX_REPLY_BYTES = 10_000_000  # far more than a page of results or of a thread
 # Short, so that a dead network is told within seconds, however many providers there are.
 _PROVIDER_CONNECT_SECONDS = 3
-_LOOK_UP_SECONDS = 3
+_LOOK_UP_SECONDS = 3  # a search waits for this look-up
 # What a forward proxy answers by itself when it will not or cannot reach a host.
 _PROXY_STATUSES = (403, 407, 502, 503, 504)
 

@@ -13,7 +13,7 @@ import httpcore2
 
 from citelode.net.tls import TlsCapableStream
 
-_MAX_BUFFERED_BYTES = 1_000_000
+_MAX_BUFFERED_BYTES = 1_000_000  # past this, the socket is not read until httpcore catches up
 # Windows has no `poll`, and elsewhere `select` fails on a high descriptor.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 

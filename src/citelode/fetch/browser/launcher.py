@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from citelode.fetch.browser.tab import Rendering
 
-_IDLE_SECONDS = 60
-_MAX_TABS = 3
+_IDLE_SECONDS = 60  # a browser holds far more memory than the server, and few pages need it
+_MAX_TABS = 3  # each is a process of its own
 
 
 class Browser:

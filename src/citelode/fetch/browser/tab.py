@@ -19,7 +19,7 @@ _MIN_TEXT_CHARS = 200  # less is a spinner's "Loading", or a menu
 _QUIET_SECONDS = 0.3
 _EMPTY_SECONDS = 3  # a page with no text yet may be waiting on a timer
 _BUSY_SECONDS = 3  # a page with text may poll for ever
-_MAX_SECONDS = 12
+_MAX_SECONDS = 12  # a page with a clock never stops changing
 
 _NO_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection; delete window.WebTransport"
 _TEXT_LENGTH = "document.body ? document.body.innerText.length : 0"

@@ -33,7 +33,7 @@ _FORMAT = 2  # raised when the rules for an entry change, so that those made und
 # A call that moves around a page may use a copy of this age, whatever its lifetime. Its offsets then stay true.
 _RECENT_SECONDS = 300
 _REVALIDATE_SECONDS = 86_400  # how long a stale copy is kept in the hope of a 304
-_CHECKSUM_SECONDS = 86_400
+_CHECKSUM_SECONDS = 86_400  # a caller may come back to an offset long after the copy has gone
 _MAX_INLINE_BYTES = 1_000_000  # more than this is packed and unpacked on a thread
 # Most entries are never read again, so a negative level's speed counts for more than a higher one's size.
 _FAST_AND_CHECKED: dict[int, int] = {

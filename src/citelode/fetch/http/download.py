@@ -16,7 +16,7 @@ NOT_FOUND_STATUSES = (404, 410)
 
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _DEFAULT_PAUSE_SECONDS = 30  # after a 429 with no Retry-After
-MAX_PAUSE_SECONDS = 3600
+MAX_PAUSE_SECONDS = 3600  # so that one wrong header cannot shut a site for days
 # Cloudflare and AWS label their challenges, which the latter sends with a 202.
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action")
 _ADVICE = {

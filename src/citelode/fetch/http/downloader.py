@@ -25,7 +25,7 @@ from citelode.store.storage import Storage
 
 _MAX_REDIRECTS = 10
 _MAX_ERROR_BYTES = 300_000  # enough to recognise a bot wall
-_LARGE_BODY_BYTES = 5_000_000
+_LARGE_BODY_BYTES = 5_000_000  # the default ceiling of a page, so only documents wait for a slot
 
 
 class _NoSlotError(Exception):

@@ -23,8 +23,8 @@ T = TypeVar("T")
 Get = Callable[[Session, str, Mapping[str, str]], Awaitable[Download]]
 """Downloads an address with some headers, as `Downloader.get` does."""
 
-_KEEP_SECONDS = 3600
-_KEEP_FAILURE_SECONDS = 120
+_KEEP_SECONDS = 3600  # RFC 9309 allows a day at most
+_KEEP_FAILURE_SECONDS = 120  # short, since a failure shuts the whole site
 _MAX_BYTES = 512_000  # what RFC 9309 requires a parser to read
 # Parsing this much takes a few milliseconds. A longer file is parsed in a worker.
 _MAX_INLINE_BYTES = 8000

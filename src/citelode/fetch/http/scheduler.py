@@ -24,8 +24,8 @@ _RESERVED_FOR_CLIENTS = 32
 
 # A pause this short is waited out. A longer one is an error at once, so that the caller can turn elsewhere.
 _WAIT_FOR_PAUSE_SECONDS = 3
-_WAIT_FOR_TURN_SECONDS = 10
-_SLOWED_INTERVAL_SECONDS = 1
+_WAIT_FOR_TURN_SECONDS = 10  # a longer wait would leave too little of the call to read the page in
+_SLOWED_INTERVAL_SECONDS = 1  # between the named requests to a host of which one address drew a 429
 # Read the Docs asks for under four requests a second. The burst holds a site's maps and a first batch of its pages.
 _PACE_SECONDS = 0.26
 _PACE_BURST = 12

@@ -21,8 +21,8 @@ from citelode.fetch.libraries.choose_files import LANGUAGE_BY_SUFFIX, code_of, d
 from citelode.fetch.libraries.package import Library, Package
 from citelode.fetch.local.small_files import text_of
 
-_MAX_FILE_BYTES = 5_000_000
-_MAX_LIBRARY_BYTES = 60_000_000
+_MAX_FILE_BYTES = 5_000_000  # a larger one is generated code or data
+_MAX_LIBRARY_BYTES = 60_000_000  # bounds the time and memory of building an index
 _MINIFIED_LINE_CHARS = 300  # on average. Minified code has neither comments nor names to find
 _WINDOW = re.compile(r".{1,1000}+\S*+")  # a long docstring is as likely as its best stretch
 _NOT_A_LETTER = re.compile(r"\]\([^)]*+\)|[\W_]++")  # a link's target goes too

@@ -12,7 +12,7 @@ from citelode.fetch.libraries.index import Index, build_index
 from citelode.fetch.libraries.package import Library
 
 _MAX_INDEXES = 8
-_MAX_TEXT_BYTES = 70_000_000
+_MAX_TEXT_BYTES = 70_000_000  # room for the largest library that is read
 _BUILDING_SECONDS = 35  # within the time that a call may wait
 
 

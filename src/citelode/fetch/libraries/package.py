@@ -12,7 +12,7 @@ from citelode.fetch.local.secret_files import is_secret_file
 
 Ecosystem = Literal["pypi", "npm"]
 
-_MAX_FILES = 50_000
+_MAX_FILES = 50_000  # ends the walk of a folder that is no mere package
 # Not `test`, since `django.test` is documented.
 _NOT_DOCUMENTATION = re.compile(r"node_modules|__pycache__|(__)?tests(__)?|__mocks__|fixtures|_?vendor(ed)?")
 

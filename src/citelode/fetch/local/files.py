@@ -14,7 +14,7 @@ from citelode.fetch.local.secret_files import is_secret_file
 from citelode.fetch.locations import could_be_host
 from citelode.settings import Settings
 
-MAX_FILES = 20_000
+MAX_FILES = 20_000  # more means that too wide a folder was named, such as the home folder
 
 _HIDDEN_PREFIXES = (".", "~$")  # the second marks Microsoft Office's lock files
 _GENERATED_FOLDERS = {"node_modules", "__pycache__", "site-packages"}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from citelode.core.page import Link
 from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap, page_address, resolver
 
-_MAX_NAME_CHARS = 50
+_MAX_NAME_CHARS = 50  # a longer text is a title that happens to end in such a word
 # What such a page is called. The name ends the link's text ("Concept index"), or begins it ("Index of terms").
 _NAMES = (
     "index|indices|indexes|contents|toc|site ?map|a-z|all (?:pages|documents)|alphabetical list(?:ing)?"
@@ -15,7 +15,7 @@ _NAMES = (
 _NAME = re.compile(rf"(?:^|(?<= ))(?:{_NAMES})$|^(?:{_NAMES})(?= of )", re.IGNORECASE)
 # The front page of a manual within a larger site, which is nearly always a list of its chapters.
 _MANUAL = re.compile(r"(?:^|(?<= ))(?:documentation|docs|manual|guides?|reference|handbook)$", re.IGNORECASE)
-_MANUAL_CONFIDENCE = 0.5
+_MANUAL_CONFIDENCE = 0.5  # against 1 for a link that says "Contents"
 _FILE_NAME = re.compile(r"(?:(?:py-)?[a-z]{1,10}index(?:-all)?|index-all|contents|toc|site-?map)(?:\.[a-z]{2,5}){0,2}")
 _DOXYGEN = re.compile(r"""content=["']Doxygen""")
 _DOXYGEN_ROOT = re.compile(r"""href=["'](?P<root>[^"'\s<>]{0,300}?)(?:doxygen|tabs)\.css""")

@@ -12,7 +12,7 @@ from citelode.fetch.sitemaps.site_map import MapAddress, MapEntry, SiteMap, reso
 _LOCATION = re.compile(r"<(?!image:|video:)(?:[\w.-]{1,20}:)?loc(?:\s[^<>]*+)?>\s*+(?:<!\[CDATA\[)?([^<>\r\n]++)")
 _ADDRESS_LINE = re.compile(r"^(?:https?:/)?/\S++", re.MULTILINE)
 _INDEX = re.compile(r"<(?:\w{1,20}:)?sitemapindex\b")
-_HEAD_CHARS = 2000
+_HEAD_CHARS = 2000  # room for a declaration, a style sheet and comments before the root element
 
 
 def parse_sitemap(text: str, url: str) -> SiteMap:

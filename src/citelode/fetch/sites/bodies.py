@@ -21,7 +21,7 @@ _MAX_HEADING_LEVEL = 6
 # The start of a line that a reader could take for a post's heading: `by`, a separator outside ASCII, and a date.
 _BYLINE = re.compile(r"^[ >*#\\-]*+(?=.{0,40}? by .{1,100}?[^\w\x00-\x7f] {0,3}\d{4}\W\d\d\W\d\d)", re.MULTILINE)
 _NO_BYLINE = "(this post's own words:)"
-_MAX_SHOWN_NAMES = 5
+_MAX_SHOWN_NAMES = 5  # enough for a few types, and too few for a message
 _TAG = re.compile(r"</?(?P<name>[A-Za-z][A-Za-z0-9]{0,19}+)(?=[\s/>])(?P<end>>?)")
 # GitHub shows these tags as text (GFM, 6.11). As HTML, one that is left open would swallow the rest of the post.
 _FILTERED_TAGS = frozenset(

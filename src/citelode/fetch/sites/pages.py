@@ -32,7 +32,7 @@ Download = Callable[[], Awaitable[PageCopy]]
 _VARIANT = "api"
 # Requests end when this share of the time is gone, which leaves the rest for the part in hand or for the HTML.
 _REQUEST_TIME_SHARE = 0.75
-_WAIT_BEFORE_HTML_SECONDS = 1
+_WAIT_BEFORE_HTML_SECONDS = 1  # a pause is hardly worth waiting out when the HTML can be had at once
 _WAIT_WITHOUT_HTML_SECONDS = 15  # Stack Exchange's usual `backoff` is 10
 _DISCUSSION_NOTE = "GitHub's HTML leaves out the replies in a long discussion, and no API gives them without a token"
 # Sites that leave a program no honest way in, and so are sent nothing. Each pattern matches the start of host and

@@ -8,7 +8,7 @@ from citelode.convert.options import Scope
 from citelode.convert.sniff import suffix_of
 from citelode.core.urls import canonical, route_of
 
-_MAX_PATH_DEPTH = 12
+_MAX_PATH_DEPTH = 12  # a deeper path, like a longer address, comes of links that build on themselves
 _MAX_ADDRESS_CHARS = 500
 _MAX_REPEATS_OF_A_FOLDER = 2  # `/a/b/a/b/a/` comes of a relative link on a server that answers any path
 

@@ -11,7 +11,7 @@ from citelode.operations.explore.addresses import page_key, series_of
 from citelode.operations.explore.matching import KnownPage, MapFindings, without_translations
 from citelode.operations.explore.terms import Emphasis, Terms
 
-MAX_KNOWN_PAGES = 20_000
+MAX_KNOWN_PAGES = 20_000  # all of them are scored anew for each batch
 
 # The weights were chosen by page recall on model-labelled questions: see docs/sites.md.
 # BM25's parameters for the two fields. A long page does answer more questions, so its length counts for little.

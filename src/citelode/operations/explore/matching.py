@@ -35,10 +35,10 @@ MAX_PAGES = 5000
 """Of one map, those that hold the most terms are kept."""
 _MAX_LABELS = 60  # of one page in one map: those that hold the most terms
 _MAX_LABEL_CHARS = 200
-_MAX_FURTHER_MAPS = 1000
+_MAX_FURTHER_MAPS = 1000  # far more than any allowance reads, so that the best can be chosen
 # Two letters may also name a department or a tool, as in `/hr/`, `/it/` and `/go/`. One of these settles it.
 _SURELY_LANGUAGES = frozenset(["de", "en", "es", "fr", "ja", "ko", "nl", "pt", "ru", "sv", "tr", "zh"])
-_SHORTEST_STEM = 4
+_SHORTEST_STEM = 4  # a shorter one is the start of too many words
 _TURNS_THE_PAGE = re.compile(r"\W*+(?:next|prev|previous|up|here|more)?\W*+", re.IGNORECASE)  # no title
 
 

@@ -14,7 +14,7 @@ from citelode.operations.read_page.locate import Navigator, PagePart
 from citelode.operations.read_page.offsets import Offsets
 from citelode.operations.read_page.phrases import PhraseFinder
 
-_CONTEXT_CHARS = 160
+_CONTEXT_CHARS = 160  # on either side of a match: about a sentence
 _MAX_OUTLINE_TITLE_CHARS = 120
 _MAX_PLACE_CHARS = 80
 _MAX_PHRASE_CHARS = 60

@@ -19,7 +19,7 @@ from citelode.operations.read_page.phrases import PhraseFinder
 
 _MAX_SHOWN_CHARS = 60
 _MAX_SUGGESTIONS = 8
-_MAX_NAMES_COMPARED = 5000
+_MAX_NAMES_COMPARED = 5000  # `difflib` is slow, and this only words an error
 _MAX_OTHERS_NOTED = 3
 _LINE_RANGE = re.compile(r"L([0-9]{1,9})(?:-L([0-9]{1,9}))?")  # as GitHub writes it
 _PDF_PAGE = re.compile(r" page ([0-9]{1,9}) ")

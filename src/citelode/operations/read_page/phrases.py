@@ -17,7 +17,7 @@ _MIN_SHARED = 0.4
 """With no more of a phrase's trigrams than this, a text is like it only by chance."""
 _SLACK_CHARS = 10
 """The page may have a word or two more than the phrase."""
-_MAX_COMPARED_CHARS = 300
+_MAX_COMPARED_CHARS = 300  # each trigram is looked for in every window of the page
 
 
 class PhraseFinder:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SEPARATOR = "\n\n"
 _LEAST_TEXT_CHARS = 40  # with less than this, the source line gives way to the text
 _OFFSET_DIGITS = 4  # by which the next offset may grow with the text
-_USEFUL_JSON_TEXT_CHARS = 200
+_USEFUL_JSON_TEXT_CHARS = 200  # so that the size that an error suggests has room for some text
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,7 +22,7 @@ _OPTION = re.compile(r"(?:^|(?<=[,|/ ]))(?P<dashes>--?|\+)(?:\[(?P<negation>no-?
 _ROUND = "\x01"
 _OTHER = "\x02"
 _INNERMOST_BRACKETS = re.compile(r"(?<=.)(?:\([^()]*+\)|<[^<>]*+>|\[[^][]*+]|\{[^{}]*+})")
-_MAX_BRACKET_DEPTH = 6
+_MAX_BRACKET_DEPTH = 6  # each level takes a pass over the title
 _RESULT = re.compile(r"→|⇒|=>| :: | where ")
 _CALLED = re.compile(rf"(?<![^\s*&])([^\s*&{_ROUND}{_OTHER}]++){_OTHER}?( ?){_ROUND}")
 _PHRASE_END = re.compile(rf"[,;|]|=(?!{_ROUND})|: | [-–—] ")
@@ -33,7 +33,7 @@ _KEYWORDS = re.compile(
     re.IGNORECASE,
 )
 _OWNER_END = re.compile(r"(?:\.|::|[#:])(?!\d)")
-_MAX_QUALIFIED_CHARS = 200
+_MAX_QUALIFIED_CHARS = 200  # each owner gives another copy of the name
 
 
 def names_in(title: str) -> Iterator[str]:
