@@ -4,7 +4,7 @@ import json
 import re
 from collections import deque
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -64,9 +64,11 @@ class StructuredData:
         return [each[key] for each in self.objects if isinstance(each.get(key), str)]
 
 
-@dataclass(frozen=True, slots=True)
-class Genre:
-    """What kind of page its structured data and its address say it is. These are claims: several may hold, or none."""
+class Genre(NamedTuple):
+    """What kind of page its structured data and its address say it is. These are claims: several may hold, or none.
+
+    The content model takes them as features, in this order.
+    """
 
     article: bool
     dated: bool

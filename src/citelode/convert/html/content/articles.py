@@ -46,9 +46,8 @@ _INSERT_HEADING = re.compile(
 
 def body(stats: PageStats, probability: Array, threshold: float) -> Array:
     """Whether each block is part of the article."""
-    is_text = stats.is_text
-    is_caption = is_text & (stats.is_within(_IN_CAPTION) | stats.is_named(_NAMED_CAPTION))
-    is_teaser = is_text & (stats.link_density > _TEASER_LINK_DENSITY) & (stats.size > _MIN_TEASER_SIZE)
+    is_caption = stats.is_text & (stats.is_within(_IN_CAPTION) | stats.is_named(_NAMED_CAPTION))
+    is_teaser = stats.is_text & (stats.link_density > _TEASER_LINK_DENSITY) & (stats.size > _MIN_TEASER_SIZE)
     needed = np.full(stats.count, threshold)
     needed[is_teaser & ~stats.is_within(_IN_ITEM)] = max(_TEASER_PROBABILITY, threshold)
     needed[is_caption & (stats.size < _MAX_CAPTION_SIZE)] = max(_CAPTION_PROBABILITY, threshold)
@@ -57,7 +56,7 @@ def body(stats: PageStats, probability: Array, threshold: float) -> Array:
     for position in positions_of(keep & is_teaser & stats.is_between(keep)):
         keep[position] = not _TEASER_LABEL.match(stats.blocks[position].text)
     for position in reversed(positions_of(keep)[1:]):  # the links that follow the last paragraph
-        if not is_text[position] or stats.link_density[position] < _TRAILING_LINK_DENSITY:
+        if not stats.is_text[position] or stats.link_density[position] < _TRAILING_LINK_DENSITY:
             break
         keep[position] = False
     for position in positions_of(is_caption & ~keep & stats.is_between(keep) & ~stats.in_boilerplate):

@@ -1,14 +1,14 @@
 """Bags of words for many strings, kept flat so that they are split in one go and numpy can sum over each."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+_Value = TypeVar("_Value", bound=Hashable)
 
 BOUNDARY = "\0"
 """The word that opens each bag. Parsed HTML never holds it."""
@@ -23,9 +23,9 @@ class BagsOfWords:
 
     def __init__(self, strings: list[str], split: Callable[[str], list[str]]) -> None:
         """`split` takes lines, and returns their words with `BOUNDARY` before those of each line."""
-        distinct_strings, self.bag_of_string = _numbered(strings)
+        distinct_strings, self.bag_of_string = numbered(strings)
         lines = BOUNDARY.join(distinct_strings).replace("\n", " ").replace(BOUNDARY, "\n")
-        self.vocabulary, self.word_numbers = _numbered(split(lines))
+        self.vocabulary, self.word_numbers = numbered(split(lines))
         self.starts = positions_of(self.word_numbers == _BOUNDARY_NUMBER)
 
     def distinct_words(self, string_count: int) -> int:
@@ -49,8 +49,9 @@ def positions_of(chosen: Array) -> Array:
     return chosen.nonzero()[0]
 
 
-def _numbered(values: list[str]) -> tuple[list[str], Array]:
+def numbered(values: Sequence[_Value]) -> tuple[list[_Value], Array]:
     """The distinct values in the order in which they first occur, and each value's index among them."""
-    numbers: dict[str, int] = defaultdict(itertools.count().__next__)
-    indexes = np.fromiter(map(numbers.__getitem__, values), np.intp, len(values))
+    numbers: dict[_Value, int] = {}
+    next_numbers = map(len, itertools.repeat(numbers))  # each is taken just before its value is looked up
+    indexes = np.fromiter(map(numbers.setdefault, values, next_numbers), np.intp, len(values))
     return list(numbers), indexes

@@ -49,22 +49,28 @@ _MOSTLY_PROSE_SHARE = 0.7
 
 def blocks_to_keep(stats: PageStats, page: ParsedPage, probability: Array) -> Array:
     """Whether to keep each block."""
+    return _with_labels(stats, navigation.without_pagers(stats, _content(stats, page, probability)))
+
+
+def _content(stats: PageStats, page: ParsedPage, probability: Array) -> Array:
+    """The blocks above the threshold, mended by the rules for the page's genre."""
     genre = page.genre
     claims_article = (genre.article or genre.dated) and not (genre.thread or genre.product or genre.manual)
     if claims_article and stats.content_prose[probability > _LIKELY].sum() > _MIN_ARTICLE_PROSE:
         probability = np.where(stats.is_within(_COMMENTS), 0, probability)
-    keep: Array = probability >= _best_threshold(stats, probability)
+    threshold = _best_threshold(stats, probability)
+    keep: Array = probability >= min(threshold, probability.max())
 
     prose_share = stats.content_prose[keep].sum() / stats.weight[keep].sum()
     is_article = claims_article and prose_share > _MIN_ARTICLE_PROSE_SHARE
     if is_article:
-        keep = articles.body(stats, probability, _best_threshold(stats, probability, _ARTICLE_MARGIN))
+        keep = articles.body(stats, probability, threshold + _ARTICLE_MARGIN)
     keep |= _doubtful_data(stats, probability, keep) | _doubtful_items(stats, probability, keep)
     if genre.thread:
         keep |= threads.doubtful_replies(stats, probability, keep)
     elif not is_article and manuals.is_manual(stats, page, keep):
-        return _with_labels(stats, navigation.without_pagers(stats, manuals.whole_text(stats, page, probability, keep)))
-    if not genre.thread:
+        return manuals.whole_text(stats, page, probability, keep)
+    else:
         keep |= facts.quotations(stats, keep)
         if not is_article and not genre.catalogue:  # whose filters look like labelled values
             keep |= facts.labelled_values(stats, keep)
@@ -77,7 +83,7 @@ def blocks_to_keep(stats: PageStats, page: ParsedPage, probability: Array) -> Ar
         keep |= not_marked_as_boilerplate(stats)
     if not (genre.thread or genre.product or genre.catalogue):
         articles.drop_other_stories(stats, page.title, keep, trusts_names=claims_article)
-    return _with_labels(stats, navigation.without_pagers(stats, keep))
+    return keep
 
 
 def not_marked_as_boilerplate(stats: PageStats) -> Array:
@@ -88,14 +94,14 @@ def not_marked_as_boilerplate(stats: PageStats) -> Array:
     return unmarked
 
 
-def _best_threshold(stats: PageStats, probability: Array, margin: float = 0.0) -> float:
+def _best_threshold(stats: PageStats, probability: Array) -> float:
     """The probability above which a block raises the expected F1 of the whole: half of the best F1 within reach."""
     order = (-probability).argsort()
     size = stats.size[order] + _BLOCK_OVERHEAD
     expected_found = (probability[order] * size).cumsum()
     expected_wanted = expected_found[-1]
     half_f1 = expected_found / (size.cumsum() + expected_wanted)
-    return float(min(half_f1.max() + margin, probability.max()))
+    return float(half_f1.max())
 
 
 def _doubtful_data(stats: PageStats, probability: Array, keep: Array) -> Array:
@@ -114,15 +120,15 @@ def _doubtful_items(stats: PageStats, probability: Array, keep: Array) -> Array:
 
 
 def _headings_of_kept_text(stats: PageStats, probability: Array, keep: Array) -> Array:
-    is_heading_or_term = stats.is_heading | stats.is_term
-    headings: Array = is_heading_or_term & keep[stats.next] & (probability > _HEADING_PROBABILITY)
+    headings: Array = (stats.is_heading | stats.is_term) & keep[stats.next] & (probability > _HEADING_PROBABILITY)
     return headings
 
 
 def _with_labels(stats: PageStats, keep: Array) -> Array:
     """The label of a tab or an admonition goes with what it names. A listing's language is on its fence already."""
-    for position in [position for position, block in enumerate(stats.blocks) if block.is_label]:
-        keep[position] = keep[stats.next[position]]
+    for position, block in enumerate(stats.blocks):
+        if block.is_label:
+            keep[position] = keep[stats.next[position]]
     for position in positions_of(keep & stats.is_text & stats.is_code[stats.next]).tolist():
         if stats.blocks[position].text.lower() in (stats.blocks[position + 1].language, "copy"):
             keep[position] = False

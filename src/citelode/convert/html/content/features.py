@@ -209,12 +209,11 @@ def _as_columns(flags: Array) -> Array:
 
 def _whole_page(stats: PageStats, page: ParsedPage) -> Features:
     """What kind of page it is on."""
-    total, genre = stats.total, page.genre
+    total = stats.total
     link_density = total[Sum.LINK_TEXT] / total[Sum.TEXT]
-    genres = [genre.article, genre.dated, genre.thread, genre.product, genre.catalogue, genre.manual]
     yield "page", _for_all_blocks(stats, [stats.count, *total[_PROSE_SUMS], link_density, stats.is_code.sum()])
     yield "page has", _for_all_blocks(stats, [stats.headline is not None, "og:title" in page.data.meta])
-    yield "genre", _for_all_blocks(stats, genres)
+    yield "genre", _for_all_blocks(stats, page.genre)
 
 
 def _for_all_blocks(stats: PageStats, values: ArrayLike) -> Array:

@@ -23,11 +23,12 @@ def without_pagers(stats: PageStats, keep: Array) -> Array:
     is_declared = np.array([block.has_pager for block in stats.blocks])  # by `rel` or `accesskey`
     is_mostly_links = stats.link_density > _MIN_LINK_DENSITY
     is_pager = is_candidate & is_declared & (stats.is_table | (is_mostly_links & ~stats.is_sentence))
-    is_button_like = is_mostly_links | is_declared | stats.has_tag("td")
-    for position in positions_of(is_candidate & (stats.link_density > 0) & (keep | stats.has_tag("td"))):
-        if is_button_like[position] and _PAGER.match(stats.blocks[position].text):
+    is_cell = stats.has_tag("td")
+    is_button_like = (stats.link_density > 0) & (is_cell | (keep & (is_mostly_links | is_declared)))
+    for position in positions_of(is_candidate & is_button_like):
+        if _PAGER.match(stats.blocks[position].text):
             is_pager[position] = True
-    for position in positions_of(is_pager & stats.has_tag("td")):  # the other cells have titles and dead buttons
+    for position in positions_of(is_pager & is_cell):  # the other cells have titles and dead buttons
         row = stats.enclosure[position]
         if stats.sum_in_box[Sum.TEXT, row] <= _MAX_PAGER_SIZE and stats.boxes[row].tag in ("tr", "tbody"):
             is_pager[stats.start[row] : stats.end[row]] = True

@@ -1,14 +1,12 @@
 """A page's blocks and boxes as arrays, so that features can be computed for all blocks at once."""
 
-import itertools
-from collections.abc import Hashable, Sequence
 from typing import Literal
 
 import numpy as np
 
 from citelode.convert.html.blocks import MAX_NAMES_LENGTH
 from citelode.convert.html.content import names
-from citelode.convert.html.content.bags import Array, BagsOfWords, positions_of
+from citelode.convert.html.content.bags import Array, BagsOfWords, numbered, positions_of
 from citelode.convert.html.content.characters import CharacterClass, count_characters, words_and_signs
 from citelode.convert.html.parsed import ParsedPage
 
@@ -90,9 +88,11 @@ class PageStats:
         self.prose = np.where(self.link_density < _MAX_PROSE_LINK_DENSITY, unlinked * fullness, 0)
         """How much running text a block holds: nothing for labels and links."""
 
-        original = _first_equal(texts)
-        self.copies = np.bincount(original)[original]
-        self.is_repeat = original != self.position
+        _, text_number = numbered(texts)
+        self.copies = np.bincount(text_number)[text_number]
+        self.is_repeat = text_number <= np.maximum.accumulate(text_number)[self.previous]
+        """Whether an earlier block has the same text. A new text has a higher number than all before it."""
+        self.is_repeat[0] = False
 
     def _read_opening_words(self, title_words: frozenset[str]) -> None:
         openings = [block.text[:_OPENING_LENGTH].lower() for block in self.blocks]
@@ -145,7 +145,7 @@ class PageStats:
 
     def _find_templates(self) -> None:
         keys = [(box.tag, box.names.partition(" ")[0].rstrip("0123456789"), box.depth) for box in self.boxes]
-        self.box_template = _first_equal(keys)
+        _, self.box_template = numbered(keys)
         """A number that boxes share when they are marked up alike: the posts of a thread, the cards of a grid."""
         pairs = self.box_template[self.box] * len(self.boxes) + self.box_template[self.parent[self.box]]
         self.template = np.sort(pairs).searchsorted(pairs)
@@ -251,12 +251,6 @@ def prefix_sums(values: Array) -> Array:
     sums = np.zeros(len(values) + 1)
     np.add.accumulate(values, out=sums[1:])
     return sums
-
-
-def _first_equal(values: Sequence[Hashable]) -> Array:
-    """For each value, the position of the first that equals it."""
-    first: dict[Hashable, int] = {}
-    return np.fromiter(map(first.setdefault, values, itertools.count()), np.intp, len(values))
 
 
 def _numbers(values: list[int]) -> Array:

@@ -41,7 +41,7 @@ def is_specific(stats: PageStats) -> Array:
 
 
 def _least_most_and_mean(bags: BagsOfWords, table: Mapping[str, float]) -> Array:
-    weights = bags.for_each_word(map(table.get, bags.vocabulary, itertools.repeat(0)), np.float32)
+    weights = bags.for_each_word(map(table.get, bags.vocabulary, itertools.repeat(0.0)), np.float32)
     known_words = bags.reduce(np.add, np.abs(np.sign(weights)))
     mean = bags.reduce(np.add, weights) / (known_words + _SMOOTHING)
     return np.array([bags.reduce(np.minimum, weights), bags.reduce(np.maximum, weights), mean])
