@@ -195,3 +195,8 @@ class Layout:
     """Its sections have ids made from their headings, as generators of manuals give them."""
     is_cut: bool = False
     """The page had more blocks than a walk takes."""
+
+    def names_around(self, block: TextBlock) -> str:
+        """What the site calls a block's inline elements, its box, and the box around that."""
+        box = self.boxes[block.box]
+        return f"{block.inline_names} {box.names} {self.boxes[box.parent].names}"

@@ -2,17 +2,17 @@
 
 import math
 import re
-from urllib.parse import urldefrag, urljoin
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citelode.convert.html.blocks import Layout, TextBlock
+from citelode.convert.html.links import resolved
 
 _LITTLE_PROSE = 300
 """In characters. A cookie notice and a copyright line come to less."""
-_MAX_LABEL_LENGTH = 40
+_MAX_ENTRY_LENGTH = 40
 """A shorter block is a label or a menu entry, and not prose."""
-_MAX_CJK_LABEL_LENGTH = 15
+_MAX_CJK_ENTRY_LENGTH = 15
 
 # A hidden element is taken for the content only if it has this much.
 _MIN_NOSCRIPT_LENGTH = 60
@@ -86,9 +86,9 @@ def _prose_length(layout: Layout, enough: float = math.inf) -> int:
 
 def _is_prose(block: TextBlock) -> bool:
     unlinked = len(block.text) - block.link_characters
-    if unlinked > _MAX_LABEL_LENGTH or block.kind in ("code", "table"):
+    if unlinked > _MAX_ENTRY_LENGTH or block.kind in ("code", "table"):
         return True
-    return unlinked > _MAX_CJK_LABEL_LENGTH and block.text[-1] in "。！？"
+    return unlinked > _MAX_CJK_ENTRY_LENGTH and block.text[-1] in "。！？"
 
 
 def hidden_content(layout: Layout) -> set[int]:
@@ -99,10 +99,10 @@ def hidden_content(layout: Layout) -> set[int]:
     if has_little_prose(layout):
         candidates = layout.hidden
     elif any(block.level == 1 for block in layout.blocks):
-        candidates = []
+        return set()
     else:
         candidates = [node for node in layout.hidden if node.css_first("h1")]
-    if not candidates:
+    if not candidates:  # spares the count
         return set()
     shown_length = _prose_length(layout)
     return {node.mem_id for node in candidates if _holds_content(node, shown_length)}
@@ -138,14 +138,9 @@ def refresh_target(instruction: str, layout: Layout, url: str, base: str) -> str
     match = _REFRESH.match(instruction)
     if not match or int(match["seconds"]) > _MAX_REFRESH_SECONDS or not has_little_prose(layout):
         return ""
-    try:
-        target = urljoin(base, match["target"].strip())
-        is_elsewhere = urldefrag(target).url != urldefrag(url).url
-    except ValueError:
-        return ""
-    if is_elsewhere and target.lower().startswith(("http://", "https://")):
-        return target
-    return ""
+    target = resolved(base, match["target"].strip()) or ""
+    is_elsewhere = target.partition("#")[0] != url.partition("#")[0]
+    return target if is_elsewhere and target.lower().startswith(("http://", "https://")) else ""
 
 
 def is_shell(tree: LexborHTMLParser, layout: Layout) -> bool:

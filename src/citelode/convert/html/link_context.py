@@ -1,9 +1,8 @@
 """The words around a link. In an index or an annotated list, they say more about its page than its own text does."""
 
-import itertools
-
 from selectolax.lexbor import LexborNode
 
+from citelode.convert.html.walk.nodes import first_nodes
 from citelode.core.text import one_line
 
 _MAX_SIDE_CHARS = 120
@@ -28,7 +27,7 @@ def context_of(link: LexborNode) -> str:
         node = parent
     before = "".join(reversed(_inline_texts(node, "prev")))
     after = "".join(_inline_texts(node, "next")) + " " + _description(node.parent)
-    if not (before.strip() or after.strip()):
+    if not (before.strip() or after.strip()):  # as for most links, which this spares the cleaning
         return ""
     return one_line(f"{before.rstrip()[-_MAX_SIDE_CHARS:]} {after.lstrip()[:_MAX_SIDE_CHARS]}")
 
@@ -59,7 +58,7 @@ def _own_text(node: LexborNode) -> str:
     if node.tag == "-text":
         return node.text_content or ""
     texts = []
-    for inner in itertools.islice(node.traverse(include_text=True), _MAX_NODES):
+    for inner in first_nodes(node, _MAX_NODES):
         if inner.tag in _LISTS or (inner.tag == "a" and "href" in inner.attributes):
             break
         texts.append(inner.text_content or "")

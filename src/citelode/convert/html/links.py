@@ -1,7 +1,6 @@
 """Every link of a page, for those who find their way around a site."""
 
 import functools
-import itertools
 import re
 from urllib.parse import urljoin, urlsplit
 
@@ -9,6 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citelode.convert.html.blocks import MAX_ADDRESS_LENGTH
 from citelode.convert.html.link_context import context_of
+from citelode.convert.html.walk.nodes import first_nodes
 from citelode.core.page import Link
 from citelode.core.text import inert, one_line
 
@@ -75,7 +75,7 @@ def _text_of(link: LexborNode) -> str:
     """What a link says: its text, or else the descriptions of its pictures."""
     if link.tag != "a":
         return ""
-    nodes = list(itertools.islice(link.traverse(include_text=True), _MAX_TEXT_NODES))
+    nodes = list(first_nodes(link, _MAX_TEXT_NODES))
     text = "".join(node.text_content or "" for node in nodes).strip()
     if not text:
         text = " ".join(node.attributes.get("alt") or "" for node in nodes if node.tag == "img")

@@ -31,26 +31,22 @@ _PHRASING = frozenset({"b", "code", "em", "font", "i", "small", "span", "strong"
 
 def parse(html: str | bytes) -> LexborHTMLParser:
     """The document's tree. Bytes are UTF-8, which is what lexbor reads; those that are not valid become U+FFFD."""
-    tree = _parse(html)
+    data = html.encode(errors="ignore") if isinstance(html, str) else html  # a text may hold lone surrogates
+    tree = _parse(data)
     if shadow_dom.has_roots(tree):
-        tree = _parse(shadow_dom.with_roots_exposed(_as_text(html)))
+        tree = _parse(shadow_dom.with_roots_exposed(data.decode(errors="replace")).encode())
         shadow_dom.fill_slots(tree)
     return tree
 
 
-def _parse(html: str | bytes) -> LexborHTMLParser:
-    data = html.encode(errors="replace") if isinstance(html, str) else html
+def _parse(data: bytes) -> LexborHTMLParser:
     if np.count_nonzero(np.frombuffer(data, np.uint8) == ord("<")) > _FEW_TAGS:  # several times quicker than `count`
-        html = _TAG.sub(_DepthLimiter().rewrite, _as_text(html))
+        data = _TAG.sub(_DepthLimiter().rewrite, data.decode(errors="replace")).encode()
     try:
-        return LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+        return LexborHTMLParser(data, options=LexborDocumentOptions.WO_EVENTS)
     except (SelectolaxError, ValueError) as error:
         cause = f"The page cannot be parsed as HTML: {error}"
         raise ReadError(cause, advice="Read it with scope=raw", kind="damaged") from error
-
-
-def _as_text(html: str | bytes) -> str:
-    return html if isinstance(html, str) else html.decode(errors="replace")
 
 
 class _DepthLimiter:
@@ -62,14 +58,10 @@ class _DepthLimiter:
 
     def rewrite(self, tag: re.Match[str]) -> str:
         name = (tag["name"] or "").lower()
-        if not name or name in _SELF_CLOSING:
+        is_stray = tag["closes"] and not self._open_counts[name]
+        if not name or name in _SELF_CLOSING or is_stray:
             return tag[0]
-        if not tag["closes"]:
-            depth = self._open(name)
-        elif self._open_counts[name]:
-            depth = self._close(name)
-        else:
-            return tag[0]
+        depth = self._close(name) if tag["closes"] else self._open(name)
         if depth < _MAX_DEPTH:
             return tag[0]
         return "" if name in _PHRASING else "<hr>"

@@ -46,7 +46,7 @@ _SAYS_OTHER = re.compile(
 _NAMED_DATE = re.compile(r"(?<!up)date|datum|time(?!line)|publish|posted|byline|meta|fecha", re.IGNORECASE)
 
 _MICRODATA = '[itemprop~="datePublished"], [itemprop~="dateCreated"], [property$="datePublished"]'
-_CLOCK_TIME = re.compile(r"\d:\d\d")
+CLOCK_TIME = re.compile(r"\d:\d\d")
 
 _DAY_FIRST_DOMAINS = ("uk", "au", "nz", "in", "ie", "za", "eu")
 _MONTH_FIRST_DOMAINS = ("us", "gov", "edu")
@@ -83,22 +83,25 @@ class _ShownDate:
 
 
 def publication_date(page: ParsedPage, main: Sequence[int]) -> datetime.date | None:
-    """The day of publication; failing that, the day of the last update, if the page shows one."""
+    """The day of publication; failing that, the day of the last update, if the page shows one.
+
+    In order of trust: the declared date, unless the address or an earlier byline corrects it; the address; a date by
+    the headline; one that is marked as such at either end of the content; the last update.
+    """
     month_first = _is_month_first(page.language, page.url)
     declared = _first_date(_declared_dates(page.tree, page.data), month_first)
     in_address = _date_in_address(page.url) or _date_in_address(page.data.first_meta("og:url"))
     if in_address and (declared is None or abs((declared - in_address).days) <= 1):
         return in_address  # the site's own calendar day, where a time stamp may be in UTC
 
-    finder = _DateFinder(page.layout, month_first)
-    by_headline = finder.dates_shown(_blocks_around_headline(page.layout, page.title.block, main))
+    by_headline = _dates_shown(page.layout, _blocks_around_headline(page.layout, page.title.block, main), month_first)
     in_bylines = [shown for shown in by_headline if not shown.is_update]
     if declared:
         return _checked_against_bylines(declared, in_bylines)
     if in_bylines:
         return in_bylines[0].date
 
-    at_edges = finder.dates_shown(_blocks_around_content(page.layout, main))
+    at_edges = _dates_shown(page.layout, _blocks_around_content(page.layout, main), month_first)
     at_edges = [shown for shown in at_edges if shown.is_marked and shown.is_alone]
     fallbacks = [*(shown for shown in at_edges if not shown.is_update), *by_headline, *at_edges]
     if fallbacks:
@@ -109,11 +112,7 @@ def publication_date(page: ParsedPage, main: Sequence[int]) -> datetime.date | N
 
 
 def _first_date(values: Iterable[str], month_first: bool | None = None) -> datetime.date | None:
-    for value in values:
-        date = parse_date(value, month_first)
-        if date:
-            return date
-    return None
+    return next(filter(None, (parse_date(value, month_first) for value in values)), None)
 
 
 def _declared_dates(tree: LexborHTMLParser, data: StructuredData) -> Iterator[str]:
@@ -188,51 +187,40 @@ def _blocks_around_content(layout: Layout, main: Sequence[int]) -> list[int]:
     return [*start, *foot]
 
 
-class _DateFinder:
-    """Finds the dates that blocks show."""
+def _dates_shown(layout: Layout, indexes: Iterable[int], month_first: bool | None) -> list[_ShownDate]:
+    """The dates in those of these blocks that may be bylines, but for the dates of something else."""
+    found = []
+    for index in indexes:
+        block = layout.blocks[index]
+        if block.kind == "code" or len(block.text) > _MAX_BYLINE_LENGTH:
+            continue
+        stamps = [stamp for stamp in layout.timestamps if stamp.block == index]
+        for date, label, names in _labelled_dates(block.text, stamps, month_first):
+            if not _SAYS_OTHER.search(label):
+                found.append(_described(layout, block, date, label, names))
+    return found
 
-    def __init__(self, layout: Layout, month_first: bool | None) -> None:
-        self._layout = layout
-        self._month_first = month_first
-        self._timestamps: dict[int, list[Timestamp]] = {}
-        for timestamp in layout.timestamps:
-            self._timestamps.setdefault(timestamp.block, []).append(timestamp)
 
-    def dates_shown(self, indexes: Iterable[int]) -> list[_ShownDate]:
-        found = []
-        for index in indexes:
-            block = self._layout.blocks[index]
-            if block.kind == "code":
-                continue
-            for date, label, names in self._dates_in_block(index):
-                if not _SAYS_OTHER.search(label):
-                    found.append(self._described(block, date, label, names))
-        return found
+def _labelled_dates(
+    text: str, stamps: list[Timestamp], month_first: bool | None
+) -> Iterator[tuple[datetime.date, str, str]]:
+    """Each date of a block, with the words before it and the names of its element."""
+    stamped = {date: stamp.names for stamp in stamps if (date := parse_date(stamp.value))}
+    previous_end = 0
+    for date, start, end in dates_in(text, month_first):
+        if not _is_sentence(text, end):
+            yield date, text[max(previous_end, start - _LABEL_REACH) : start], stamped.pop(date, "")
+        previous_end = end
+    for date, names in stamped.items():  # the text may say only "2 days ago"
+        yield date, text[:_LABEL_REACH], f"time {names}"
 
-    def _described(self, block: TextBlock, date: datetime.date, label: str, names: str) -> _ShownDate:
-        box = self._layout.boxes[block.box]
-        names_around = f"{names} {block.inline_names} {box.names} {self._layout.boxes[box.parent].names}"
-        description = f"{label} {names}"
-        is_update = bool(_SAYS_MODIFIED.search(description)) and "publish" not in names.lower()
-        is_marked = is_update or bool(
-            _NAMED_DATE.search(names_around) or _SAYS_PUBLISHED.search(description) or _CLOCK_TIME.search(block.text)
-        )
-        return _ShownDate(date, is_update, is_marked, is_alone=len(block.text) < _MAX_DATE_LINE_LENGTH)
 
-    def _dates_in_block(self, index: int) -> Iterator[tuple[datetime.date, str, str]]:
-        """Each date of a block that may be a byline, with the words before it and the names of its element."""
-        text = self._layout.blocks[index].text
-        if len(text) > _MAX_BYLINE_LENGTH:
-            return
-        stamps = self._timestamps.get(index, [])
-        stamped = {date: stamp.names for stamp in stamps if (date := parse_date(stamp.value))}
-        previous_end = 0
-        for date, start, end in dates_in(text, self._month_first):
-            if not _is_sentence(text, end):
-                yield date, text[max(previous_end, start - _LABEL_REACH) : start], stamped.pop(date, "")
-            previous_end = end
-        for date, names in stamped.items():  # the text may say only "2 days ago"
-            yield date, text[:_LABEL_REACH], f"time {names}"
+def _described(layout: Layout, block: TextBlock, date: datetime.date, label: str, names: str) -> _ShownDate:
+    description = f"{label} {names}"
+    is_update = bool(_SAYS_MODIFIED.search(description)) and "publish" not in names.lower()
+    is_named = _NAMED_DATE.search(f"{names} {layout.names_around(block)}")
+    is_marked = bool(is_update or is_named or _SAYS_PUBLISHED.search(description) or CLOCK_TIME.search(block.text))
+    return _ShownDate(date, is_update, is_marked, is_alone=len(block.text) < _MAX_DATE_LINE_LENGTH)
 
 
 def _is_sentence(text: str, end: int) -> bool:

@@ -93,10 +93,8 @@ def genre_of(data: StructuredData, url: str) -> Genre:
 
 def read(tree: LexborHTMLParser) -> StructuredData:
     objects = _json_ld_objects(tree)
-    names_by_id = {}
-    for each in objects:
-        if "@id" in each and isinstance(each.get("name"), str):
-            names_by_id[str(each["@id"])] = each["name"]
+    named = [each for each in objects if isinstance(each.get("name"), str)]
+    names_by_id = {str(each["@id"]): each["name"] for each in named if "@id" in each}
     primary = [each for each in objects if type_of(each) not in _SECONDARY_TYPES]
     primary.sort(key=is_article, reverse=True)
     return StructuredData(_meta_tags(tree), primary, names_by_id)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from citelode.convert.grid import MAX_REPEATED_CHARS
 from citelode.convert.html.blocks import MAX_LABEL_LENGTH, Cell, Mark
 
 Rows = list[list[Cell]]
@@ -21,8 +22,6 @@ _LIMIT_WITHOUT_HEADER = _CellLimit(6, 800)
 _HEADER_ROWS = 3
 """A header is looked for in this many rows: a title may stand above it."""
 _MAX_SPAN = 50
-_MAX_REPEATED_LENGTH = 80
-"""A cell that spans rows is repeated in each, so that a row can be quoted alone, if it is no longer than this."""
 # Spans may add only so many cells, which keeps the output in proportion to the input.
 _ADDED_CELLS_PER_CELL = 4
 _ADDED_CELLS_PER_TABLE = 1000
@@ -32,10 +31,8 @@ def is_data(rows: Rows) -> bool:
     """Whether the cells make sense as a grid, with each on one line."""
     rows_with_text = sum(1 for row in rows if any(block.text for cell in row for block in cell.blocks))
     has_columns = any(len([cell for cell in row if cell.blocks or cell.icon]) > 1 for row in rows)
-    if not rows_with_text or not has_columns:
-        return False
     has_header = any(cell.is_header and cell.blocks for row in rows[:_HEADER_ROWS] for cell in row)
-    if rows_with_text == 1 and not has_header:
+    if not has_columns or rows_with_text < (1 if has_header else 2):
         return False
     limit = _LIMIT_WITH_HEADER if has_header else _LIMIT_WITHOUT_HEADER
     return all(_fits_on_a_line(cell, limit) for row in rows for cell in row)
@@ -112,7 +109,7 @@ def _with_spans_resolved(rows: Rows, text_of: Callable[[Cell], str]) -> list[lis
             spare_cells -= width - 1
             for text in [text_of(cell)] + [""] * (width - 1):
                 if cell.row_span > 1:
-                    repeated = text if len(text) <= _MAX_REPEATED_LENGTH else ""
+                    repeated = text if len(text) <= MAX_REPEATED_CHARS else ""
                     row_spans[len(line)] = _RowSpan(row_number + cell.row_span - 1, repeated)
                 line.append(text)
         fill_from_above(line, row_number)

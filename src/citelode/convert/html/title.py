@@ -147,7 +147,7 @@ def _heads_site(heading: TextBlock, layout: Layout, rest_of_title: str, is_suffi
     """Whether a heading that is one end of the declared title names the site, and not the page."""
     box = layout.boxes[heading.box]
     parent = layout.boxes[box.parent]
-    if _SITE_HEADING_NAME.search(f"{box.names} {parent.names} {heading.inline_names}"):
+    if _SITE_HEADING_NAME.search(layout.names_around(heading)):
         return True
     if is_suffix and _MANUAL_NAME.search(heading.text):
         return True

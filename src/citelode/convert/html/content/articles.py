@@ -77,7 +77,7 @@ def drop_other_stories(stats: PageStats, title: Title, keep: Array, trusts_names
     if not stems or stats.headline is None:
         return
     for box in _inserts(stats, stats.headline, keep, trusts_names):
-        inside = slice(stats.start[box], stats.end[box])
+        inside = stats.inside(box)
         prose_around = stats.prose[keep].sum() - stats.prose[inside][keep[inside]].sum()
         if prose_around < _MIN_PROSE_AROUND_INSERT:
             continue

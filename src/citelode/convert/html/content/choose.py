@@ -45,12 +45,11 @@ def main_content(page: ParsedPage, model: ContentModel | None = None) -> MainCon
     else:
         probability = (model or shipped()).predict(stats, page)
         keep = decide.blocks_to_keep(stats, page, probability)
-    keep, starts = threads.with_bylines(stats, page, keep)
+    keep, post_starts = threads.with_bylines(stats, page, keep)
 
     chosen = _without_headline(page, stats.layout_index[keep].tolist())
     if not chosen:
         chosen = stats.layout_index[keep | (stats.content_prose > 0)].tolist() or stats.layout_index.tolist()
-    post_starts = stats.layout_index[starts].tolist()
     return MainContent(_with_images(page, chosen), _percents(stats, probability, len(blocks)), frozenset(post_starts))
 
 

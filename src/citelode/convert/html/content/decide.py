@@ -61,7 +61,7 @@ def _content(stats: PageStats, page: ParsedPage, probability: Array) -> Array:
     threshold = _best_threshold(stats, probability)
     keep: Array = probability >= min(threshold, probability.max())
 
-    prose_share = stats.content_prose[keep].sum() / stats.weight[keep].sum()
+    prose_share = stats.content_prose[keep].sum() / stats.weight_of(keep)
     is_article = claims_article and prose_share > _MIN_ARTICLE_PROSE_SHARE
     if is_article:
         keep = articles.body(stats, probability, threshold + _ARTICLE_MARGIN)

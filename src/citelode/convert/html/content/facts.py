@@ -78,12 +78,12 @@ def labelled_values(stats: PageStats, keep: Array) -> Array:
         size = _row_size(stats, position)
         if size:
             box = stats.enclosure[position]
-            record = stats.wider[box] if stats.end[box] - stats.start[box] == size else box
+            record = stats.wider[box] if stats.block_count[box] == size else box
             rows_by_record.setdefault(record, []).append(slice(position, position + size))
     found = np.zeros(stats.count, bool)
     for record, rows in rows_by_record.items():
         in_rows = sum(row.stop - row.start for row in rows)
-        if len(rows) >= _MIN_VALUES and 2 * in_rows > stats.end[record] - stats.start[record]:
+        if len(rows) >= _MIN_VALUES and 2 * in_rows > stats.block_count[record]:
             for row in rows:
                 found[row] = True
     return found
@@ -92,14 +92,13 @@ def labelled_values(stats: PageStats, keep: Array) -> Array:
 def _row_size(stats: PageStats, position: int) -> int:
     """How many blocks the labelled value at `position` takes: one, two, or none if there is no such thing."""
     block, following = stats.blocks[position : position + 2]
-    names = f"{block.inline_names} {stats.boxes[block.box].names}".lower()
+    names = stats.names_of(position)
     is_label = _LABEL_NAME.search(names)
     if _LABEL_AND_VALUE.match(block.text) or (is_label and _VALUE_NAME.search(names)):
         return 1
-    following_names = f"{following.inline_names} {stats.boxes[following.box].names}".lower()
     box = stats.enclosure[position]
-    is_pair = stats.start[box] == position and stats.end[box] == position + 2
-    has_value = _VALUE_NAME.search(following_names) or (is_pair and any(map(str.isdigit, following.text)))
+    is_pair = stats.start[box] == position and stats.block_count[box] == 2
+    has_value = _VALUE_NAME.search(stats.names_of(position + 1)) or (is_pair and any(map(str.isdigit, following.text)))
     is_row = block.kind == "term" or block.text.endswith(":") or (is_label and has_value)
     return 2 if is_row and stats.size[position + 1] <= _MAX_VALUE_SIZE and stats.link_density[position + 1] < 1 else 0
 

@@ -15,6 +15,7 @@ from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats
 from citelode.convert.html.parsed import ParsedPage
 
+# A page that does not call itself a manual is one with so many listings or terms.
 _MIN_LISTINGS = 3
 _MIN_TERMS = 3
 _ROOT_SHARE = 0.9
@@ -29,6 +30,7 @@ _MAX_LINK_COPIES = 2
 _MAX_BUTTON_SIZE = 20
 """A short link with more copies is a button: "Run", "Edit", "Top". A longer one may be what functions return."""
 _MAX_BOILERPLATE_PROBABILITY = 0.5
+"""A box that is named as boilerplate is dropped only if the mean over its text is below this."""
 
 _MAIN = mask_of("in_main", "in_article")
 _LANDMARKS = mask_of("in_nav", "in_footer", "in_dialog", "in_form")
@@ -56,7 +58,8 @@ def whole_text(stats: PageStats, page: ParsedPage, probability: Array, keep: Arr
     """`keep` with every hole in the text filled, and without tables of contents."""
     root = _root_box(stats, keep)
     in_root = (stats.position >= stats.start[root]) & (stats.position < stats.end[root])
-    is_data = stats.is_code | stats.is_table | stats.is_term | _is_in_definition(stats)
+    defines = stats.is_term | _is_in_definition(stats)
+    is_data = stats.is_code | stats.is_table | defines
     is_links = (stats.link_density > _LINK_DENSITY) & ~stats.is_heading
     is_amid_text = stats.is_between(keep & ~is_links)
     is_eligible = in_root & ~_is_marked(stats, root, probability, is_data & is_amid_text)
@@ -77,8 +80,8 @@ def whole_text(stats: PageStats, page: ParsedPage, probability: Array, keep: Arr
     whole |= is_eligible & (is_amid_text | is_at_edge) & ~is_button
     whole |= stats.is_code & ~stats.in_boilerplate
 
-    is_contents = _is_table_of_contents(stats, is_links, page.layout.anchors)
-    if stats.weight[whole & is_contents].sum() < _MAX_CONTENTS_SHARE * stats.weight[whole].sum():
+    is_contents = _is_table_of_contents(stats, is_links, defines, page.layout.anchors)
+    if stats.weight_of(whole & is_contents) < _MAX_CONTENTS_SHARE * stats.weight_of(whole):
         whole &= ~is_contents
     whole |= (stats.is_heading | stats.is_term) & is_eligible & ~is_contents & whole[stats.next]
     return whole
@@ -96,21 +99,20 @@ def _is_marked(stats: PageStats, root: int, probability: Array, ignores_names: A
 
 
 def _root_box(stats: PageStats, keep: Array) -> int:
-    holds_text = stats.sum_by_box(keep * stats.weight) >= _ROOT_SHARE * stats.weight[keep].sum()
+    holds_text = stats.sum_by_box(keep * stats.weight) >= _ROOT_SHARE * stats.weight_of(keep)
     root = int(positions_of(holds_text)[-1])  # a box comes after those around it
     # One long section may hold nearly everything. The text then goes on in its like.
     while root and _is_part_of_text(stats, root):
         root = int(stats.parent[root])
-    # A box that the page marks as its text is trusted, even where the model tired of a long list.
+    # A box that the page marks as its text is trusted, even if the model drops the end of a long list in it.
     around = positions_of(holds_text & ((stats.box_flags & _MAIN) > 0))
     return min(root, int(around[-1])) if len(around) else root
 
 
 def _is_part_of_text(stats: PageStats, box: int) -> bool:
     """Whether a box is a list, a listing or one of several sections."""
-    if stats.boxes[box].tag in ("section", "dl", "dd", "ul", "li", "pre", "p") or _SECTION_NAME.match(
-        stats.boxes[box].names
-    ):
+    element = stats.boxes[box]
+    if element.tag in ("section", "dl", "dd", "ul", "li", "pre", "p") or _SECTION_NAME.match(element.names):
         return True
     is_twin = (stats.box_template == stats.box_template[box]) & (stats.parent == stats.parent[box])
     return bool(stats.is_heading[stats.start[box]] and np.count_nonzero(is_twin) > 1)
@@ -121,25 +123,19 @@ def _is_in_definition(stats: PageStats) -> Array:
     return np.array([container is not None and container.marker == DEFINITION for container in containers])
 
 
-def _is_table_of_contents(stats: PageStats, is_links: Array, anchors: Collection[str]) -> Array:
+def _is_table_of_contents(stats: PageStats, is_links: Array, defines: Array, anchors: Collection[str]) -> Array:
     """Runs of entries that link to places in the page, with the title above them. Those to other pages are content."""
-    is_entry = is_links & ~stats.is_table & ~stats.has_tag("dd")
+    is_entry: Array = is_links & ~stats.is_table & ~stats.has_tag("dd")
     for position in positions_of(is_entry):
         target = stats.blocks[position].first_target
         is_entry[position] = target.startswith("#") or target.partition("#")[2] in anchors
     # A term that links to itself is no entry, since its definition follows.
     for position in positions_of(is_entry & stats.is_term)[::-1]:
-        following = min(position + 1, stats.count - 1)
-        is_entry[position] = is_entry[following] or not _defines(stats, following)
+        following = stats.next[position]
+        is_entry[position] = is_entry[following] or not defines[following]
     is_entry &= is_entry[stats.previous] | is_entry[stats.next] | stats.has_tag("li")
     is_entry &= ~stats.has_tag("p")
     for position in positions_of(stats.size <= MAX_LABEL_LENGTH):
         if _CONTENTS_TITLE.fullmatch(stats.blocks[position].text):
             is_entry[position] = is_entry[stats.next[position]] or not is_links[stats.next[position]]
-    contents: Array = is_entry
-    return contents
-
-
-def _defines(stats: PageStats, position: int) -> bool:
-    block = stats.blocks[position]
-    return block.kind == "term" or (block.container is not None and block.container.marker == DEFINITION)
+    return is_entry

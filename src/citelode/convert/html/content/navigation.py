@@ -31,6 +31,6 @@ def without_pagers(stats: PageStats, keep: Array) -> Array:
     for position in positions_of(is_pager & is_cell):  # the other cells have titles and dead buttons
         row = stats.enclosure[position]
         if stats.sum_in_box[Sum.TEXT, row] <= _MAX_PAGER_SIZE and stats.boxes[row].tag in ("tr", "tbody"):
-            is_pager[stats.start[row] : stats.end[row]] = True
+            is_pager[stats.inside(row)] = True
     rest: Array = keep & ~is_pager
     return rest if rest.any() else keep

@@ -133,7 +133,7 @@ class PageStats:
         while np.count_nonzero(self.ancestors[-1]):
             self.ancestors.append(self.ancestors[-1][self.ancestors[-1]])
 
-        block_count = self.end - self.start
+        block_count = self.block_count = self.end - self.start
         self.outermost = np.where(block_count == block_count[self.parent], self.parent, np.arange(len(boxes)))
         """The outermost of the wrappers that hold the same blocks as a box."""
         for _ in self.ancestors:
@@ -170,7 +170,7 @@ class PageStats:
     def _is_wrapper(self) -> Array:
         """Whether each box holds nearly everything, or the headline and much else. Its names then say nothing."""
         text_share = self.sum_by_box(self.weight) / self.weight.sum()
-        block_share = (self.end - self.start) / self.count
+        block_share = self.block_count / self.count
         is_wrapper: Array = (text_share >= _WRAPPER_TEXT_SHARE) & (block_share >= _WRAPPER_BLOCK_SHARE)
         if self.headline is not None and self.level[self.headline] == 1:
             is_wrapper |= self.holds(self.headline) & (text_share >= _WRAPPER_TEXT_SHARE_WITH_HEADLINE)
@@ -198,6 +198,19 @@ class PageStats:
         self.sum_in_box = self.sum_between(self.start, self.end)
         self.share_in_box = self.sum_in_box / self.total[:, None]
         self.text_share = self.share_in_box[Sum.TEXT]
+
+    def inside(self, box: int) -> slice:
+        """The positions of a box's blocks."""
+        return slice(self.start[box], self.end[box])
+
+    def weight_of(self, chosen: Array) -> float:
+        """How much text the chosen blocks have."""
+        return float(self.weight.dot(chosen))
+
+    def names_of(self, position: int) -> str:
+        """What the site calls a block's inline elements and its box, in lower case."""
+        block = self.blocks[position]
+        return f"{block.inline_names} {self.boxes[block.box].names}".lower()
 
     def holds(self, position: int) -> Array:
         """Whether each box holds this block."""

@@ -1,6 +1,7 @@
 """The posts of a thread: every reply, each with who wrote it and when."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.names import mask_of
 from citelode.convert.html.content.stats import PageStats, Sum
 from citelode.convert.html.parsed import ParsedPage
+from citelode.convert.html.published import CLOCK_TIME
 from citelode.core.dates import dates_in, parse_date
 
 _NAMED_BYLINE = mask_of("named_byline")
@@ -33,14 +35,13 @@ _PROFILE_ADDRESS = re.compile(r"(?:^|/)(?:u|users?|members?|profile|people|autho
 _RELATIVE_TIME = re.compile(r"\bago\b|\b(?:yesterday|today)\b|\bvor \d|\bil y a\b|\bhace \d|назад|前$", re.IGNORECASE)
 _NOT_THE_POST_S_DATE = re.compile(r"join|regist|member since|last (?:seen|active|edit)|edited|\bseit\b", re.IGNORECASE)
 _NO_NAME = re.compile(r"(?:edited|asked|answered) |[\d.,]{1,9}[KM]? (?:views|replies|posts)", re.IGNORECASE)
-_CLOCK_TIME = re.compile(r"\d:\d\d")
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True, slots=True)
 class PostBlocks:
-    """Positions of blocks."""
+    """A post of a thread: the positions of its blocks, and of those that show its author and its date."""
 
     start: int
     end: int
@@ -61,18 +62,18 @@ def _is_like_kept(stats: PageStats, keep: Array) -> Array:
     return is_like
 
 
-def with_bylines(stats: PageStats, page: ParsedPage, keep: Array) -> tuple[Array, Array]:
-    """`keep` with each post's author and date, and the positions at which another post starts."""
-    posts = _posts(stats, page, keep) if page.genre.thread or _may_be_thread(stats, page, keep) else []
-    if not page.genre.thread and not _make_a_thread(stats, posts, keep):
-        posts = []
-    if not posts:
-        return keep, np.zeros(0, int)
+def with_bylines(stats: PageStats, page: ParsedPage, keep: Array) -> tuple[Array, list[int]]:
+    """`keep` with each post's author and date, and the indexes in the layout at which a post starts."""
+    if not (page.genre.thread or _may_be_thread(stats, page, keep)):
+        return keep, []
+    timestamps = {timestamp.block: timestamp.value for timestamp in reversed(page.layout.timestamps)}
+    posts = _posts(stats, timestamps, keep)
+    if not (page.genre.thread or _make_a_thread(stats, posts, keep)):
+        return keep, []
 
     is_text_of_post = _is_like_kept(stats, keep) & (stats.link_density < 1) & stats.has_tag("p")
     is_statistic = _is_statistic(stats)
     keep = keep.copy()
-    timestamps = {timestamp.block: timestamp.value for timestamp in reversed(page.layout.timestamps)}
     starts = []
     for post in posts:
         inside = slice(post.start, post.end)
@@ -81,14 +82,14 @@ def with_bylines(stats: PageStats, page: ParsedPage, keep: Array) -> tuple[Array
             continue
         author_box = stats.enclosure[post.author]
         if not stats.sum_in_box[Sum.PROSE, author_box]:
-            profile = slice(stats.start[author_box], stats.end[author_box])
+            profile = stats.inside(author_box)
             keep[profile] &= ~is_statistic[profile]
         keep[post.author] = True
         if post.date is not None:
             keep[post.date] = True
             _spell_out_date(stats.blocks[post.date], timestamps.get(stats.layout_index[post.date], ""))
-        starts.append(post.start + np.argmax(keep[inside]))
-    return keep, np.array(starts, int)
+        starts.append(int(stats.layout_index[inside][keep[inside]][0]))
+    return keep, starts
 
 
 def _may_be_thread(stats: PageStats, page: ParsedPage, keep: Array) -> bool:
@@ -96,7 +97,7 @@ def _may_be_thread(stats: PageStats, page: ParsedPage, keep: Array) -> bool:
     if page.genre.manual or np.count_nonzero(stats.is_named(_NAMED_BYLINE) | (stats.link_count > 0)) < _MIN_POSTS:
         return False
     names = _NAMED_REPLY if page.genre.article or page.genre.dated else _NAMED_POST
-    return bool(stats.weight[keep & stats.is_within(names)].sum() >= _MIN_SHARE_IN_POSTS * stats.weight[keep].sum())
+    return stats.weight_of(keep & stats.is_within(names)) >= _MIN_SHARE_IN_POSTS * stats.weight_of(keep)
 
 
 def _make_a_thread(stats: PageStats, posts: list[PostBlocks], keep: Array) -> bool:
@@ -108,10 +109,10 @@ def _make_a_thread(stats: PageStats, posts: list[PostBlocks], keep: Array) -> bo
     for post in posts:
         if post.date is not None and not is_teaser[post.start : post.end].any():
             in_posts[post.start : post.end] = True
-    return bool(stats.weight[keep & in_posts].sum() >= _MIN_SHARE_IN_POSTS * stats.weight[keep].sum())
+    return stats.weight_of(keep & in_posts) >= _MIN_SHARE_IN_POSTS * stats.weight_of(keep)
 
 
-def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
+def _posts(stats: PageStats, stamped: Container[int], keep: Array) -> list[PostBlocks]:
     """A post is the smallest box that holds an author's name and kept text, or another box of the same template."""
     authors = _authors(stats)
     is_text = keep & ~stats.is_named(_NAMED_BYLINE) & ~stats.is_heading & (stats.link_density < 1)
@@ -130,7 +131,6 @@ def _posts(stats: PageStats, page: ParsedPage, keep: Array) -> list[PostBlocks]:
     is_post = (np.bincount(templates, minlength=len(stats.boxes))[stats.box_template] > 0) & (stats.text_share < 1)
     is_post[boxes] |= (stats.box_flags[boxes] & _NAMED_POST > 0) & (stats.text_share[boxes] < _MIN_SHARE_IN_POSTS)
 
-    stamped = {timestamp.block for timestamp in page.layout.timestamps}
     posts: list[PostBlocks] = []
     for box in positions_of(is_post):
         start, end = int(stats.start[box]), int(stats.end[box])
@@ -157,21 +157,20 @@ def _authors(stats: PageStats) -> Array:
     is_short = (stats.size > 1) & (stats.size <= _MAX_BYLINE_SIZE)
     for position in positions_of(is_short & ~stats.is_within(_IN_QUOTE)).tolist():
         block = stats.blocks[position]
-        box = stats.boxes[block.box]
-        is_named = _AUTHOR_NAME.search(f"{block.inline_names} {box.names}"[:MAX_NAMES_LENGTH].lower())
-        is_mention = box.tag == "p" and (stats.is_sentence[position] or "@" in block.text)
+        is_named = _AUTHOR_NAME.search(stats.names_of(position), 0, MAX_NAMES_LENGTH)
+        is_mention = stats.boxes[block.box].tag == "p" and (stats.is_sentence[position] or "@" in block.text)
         links_to_profile = not is_mention and _PROFILE_ADDRESS.search(block.first_target)
         if (is_named or links_to_profile) and not _NO_NAME.match(block.text):
             authors.append(position)
     return np.array(authors, int)
 
 
-def _date_of_post(stats: PageStats, stamped: set[int], author: int, start: int, end: int) -> int | None:
+def _date_of_post(stats: PageStats, stamped: Container[int], author: int, start: int, end: int) -> int | None:
     """Beside the author there is often the day that they joined, so a date with a link or a time of day comes first."""
     head = range(start, min(start + _MAX_BYLINE_BLOCKS, end))
     foot = range(max(head.stop, end - _MAX_BYLINE_BLOCKS), end)
     fallback = None
-    for position in (*head, *foot):
+    for position in [*head, *foot]:
         block = stats.blocks[position]
         if len(block.text) > _MAX_BYLINE_SIZE or _NOT_THE_POST_S_DATE.search(block.text):
             continue
@@ -181,10 +180,10 @@ def _date_of_post(stats: PageStats, stamped: set[int], author: int, start: int, 
             continue
         if position > start and _NOT_THE_POST_S_DATE.match(stats.blocks[position - 1].text[:_MAX_BYLINE_SIZE]):
             continue
-        if is_stamped or block.link_count or _CLOCK_TIME.search(block.text):
-            return int(position)
+        if is_stamped or block.link_count or CLOCK_TIME.search(block.text):
+            return position
         if fallback is None and stats.boxes[block.box].tag != "dd":
-            fallback = int(position)
+            fallback = position
     return fallback
 
 

@@ -36,7 +36,9 @@ MAX_NESTING = 10
 _NAMING_ATTRIBUTES = ("role", "itemprop", "data-testid")
 _OTHER_NAMING_ATTRIBUTES = frozenset({*_NAMING_ATTRIBUTES, "aria-hidden", "id"})
 _MANY_SLUGS = 3
+"""With so many ids that repeat their heading, a generator made them."""
 _BLANKS = "\u200b\u200c\u200d\u2060\ufeff "
+"""Editors fill empty paragraphs with these."""
 
 
 def do_nothing(builder: "Builder") -> None:

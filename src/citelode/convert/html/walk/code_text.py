@@ -34,13 +34,11 @@ class _Token(NamedTuple):
 
 def code_of(listing: LexborNode, visibility: Visibility, keeps_space: bool) -> str:
     """The text of a listing, without line numbers and buttons."""
-    tokens = list(_tokens(listing, visibility))
-    if not keeps_space:
-        tokens = list(_with_space_collapsed(tokens))
-    return _joined(tokens)
+    tokens = _tokens(listing, visibility)
+    return _joined(list(tokens if keeps_space else _with_space_collapsed(tokens)))
 
 
-def _with_space_collapsed(tokens: list[_Token]) -> Iterator[_Token]:
+def _with_space_collapsed(tokens: Iterator[_Token]) -> Iterator[_Token]:
     """As a browser shows text that is not preformatted. No-break spaces stay: they are how such listings indent."""
     is_after_space = True
     starts_line = False
@@ -59,7 +57,7 @@ def _with_space_collapsed(tokens: list[_Token]) -> Iterator[_Token]:
 
 
 def _joined(tokens: list[_Token]) -> str:
-    """The text of a listing, without line numbers."""
+    """The tokens' text, with a break where an element starts a line, and without line numbers."""
     line_numbers = _line_numbers(tokens)
     pieces: list[str] = []
     for index, token in enumerate(tokens):

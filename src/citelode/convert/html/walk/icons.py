@@ -47,10 +47,8 @@ def label_of(cell: LexborNode) -> str:
 
 
 def _is_icon(element: LexborNode) -> bool:
-    classes = element.attributes.get("class") or ""
-    return element.tag in ("svg", "i", "img") or any(
-        name in classes for name in ("icon", "sr-only", "visually", "reader")
-    )
+    is_named = any(name in classes_of(element) for name in ("icon", "sr-only", "visually", "reader"))
+    return is_named or element.tag in ("svg", "i", "img")
 
 
 @functools.lru_cache(maxsize=64)  # a table has few kinds of icon

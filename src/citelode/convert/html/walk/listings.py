@@ -31,9 +31,11 @@ LISTING_NAME = re.compile(r"code[-_]{0,2}(?:block|snippet|sample|example|box|lin
 
 _PROSE_TAGS = frozenset({"pre", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "dl", "table", "img", "textarea"})
 _MAX_EXAMINED_NODES = 200
+"""Its first lines tell what an element holds."""
 _MAX_LINE_LENGTH = 200
 """A longer line is a paragraph."""
 _MAX_NODES_BEFORE_CODE = 12
+"""A listing's `code` element and its anchors are among its first so many nodes."""
 _CODE_SIGN = re.compile(r"[=;{}<>$#\[]|\w\(|:$|: \S++$| --?\w", re.MULTILINE)
 _CODE_STYLING = re.compile(r"mono|courier|consolas|code|(?:white-?space[-:] ?pre)(?![-\w])", re.IGNORECASE)
 _LANGUAGE_CLASS = re.compile(
@@ -142,7 +144,5 @@ def _language_of(listing: LexborNode) -> str:
 
 def _is_column_of_numbers(code: str) -> bool:
     """Whether a listing is only the line numbers of the one beside it."""
-    if not code[0].isdigit():
-        return False
-    line_count = code.count("\n") + 1
-    return code.split() == [str(number) for number in range(1, line_count + 1)]
+    lines = code.split("\n")
+    return code[0].isdigit() and all(line.strip() == str(number) for number, line in enumerate(lines, 1))

@@ -12,6 +12,7 @@ from citelode.convert.numerals import item_label
 
 _MARKERS = {"li": BULLET, "dd": DEFINITION, "blockquote": QUOTATION}
 _MAX_ITEM_BLOCKS = 12
+"""A bulleted item with more blocks of its own is a card."""
 
 # What style sheets, Sphinx and AsciiDoc call the styles of the `type` attribute.
 _NUMBERING_NAME = re.compile(r"(?P<case>lower|upper)-?(?P<symbols>alpha|latin|roman)")

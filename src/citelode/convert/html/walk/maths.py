@@ -22,6 +22,7 @@ _TEX_TEMPLATES = {
 _TEX_SEPARATORS = {"mtr": " & ", "mtable": r" \\ "}
 _TEX_WRAPPERS = {"msqrt": r"\sqrt{{{}}}", "mtable": r"\begin{{matrix}}{}\end{{matrix}}", "mfenced": "({})"}
 _MAX_MATHS_DEPTH = 40
+"""The translations recurse. Below this depth they take the plain text."""
 
 
 def add_formula(builder: Builder, tex: str, is_display: bool = False) -> None:

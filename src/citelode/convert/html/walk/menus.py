@@ -15,7 +15,9 @@ _MENU_NAME = re.compile("menu|nav(?!y)|footer")
 _MAX_DEPTH = 30
 """Each look reads a whole element, so looking at every depth would take quadratic time."""
 _MIN_LINKS_PER_ITEM = 0.7
+"""A menu may have a few items that only head others."""
 _MAX_CHARACTERS_PER_LINK = 50
+"""With more text, the links are teasers or have descriptions."""
 
 _LINK_TAG_ID = tag_id_of("a")
 _ITEM_TAG_ID = tag_id_of("li")

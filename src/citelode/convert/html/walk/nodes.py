@@ -11,6 +11,7 @@ Attributes = Mapping[str, str | None]
 
 _NUMBER = re.compile(r"\s*+(\d{1,9})")
 _MAX_NODES = 30
+"""Enough for a label, a number or a line, with their wrappers."""
 
 
 def tag_id_of(tag: str) -> int:
@@ -33,9 +34,8 @@ def child_elements(element: LexborNode) -> Iterator[LexborNode]:
 
 
 def classes_of(element: LexborNode | None) -> str:
-    if element is None or not element.is_element_node:
-        return ""
-    return element.attributes.get("class") or ""
+    """Its `class`. A text node has none."""
+    return "" if element is None else element.attributes.get("class") or ""
 
 
 def number_in(attributes: Attributes, name: str, default: int) -> int:

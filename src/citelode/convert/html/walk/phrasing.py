@@ -25,6 +25,7 @@ _NOTE_NUMBER = re.compile(r"\d{1,3}")
 _PAGER_RELATIONS = frozenset({"next", "prev", "previous", "up"})
 _PAGER_KEYS = frozenset("npuNPU")
 _MAX_HEADING_PIECES = 20
+"""Each button looks at no more of its heading, which may hold thousands."""
 
 
 def enter_inline(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:

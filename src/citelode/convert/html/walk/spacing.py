@@ -20,6 +20,7 @@ _SPACES_ITSELF = re.compile(
 )
 _RUN_OF_TEXT = re.compile(r"[cTs]\d|.{0,9}TextRun|highlight|searchword")  # Google Docs, Pages, Word, search hits
 _MAX_WRAPPERS = 10
+"""An element's first character is looked for so deep in it."""
 _MAX_STYLING_LENGTH = 500
 _MAX_CLASSES = 3
 """So many of an element's classes are looked up in the page's style sheets."""
@@ -70,9 +71,7 @@ def _is_styled_apart(builder: Builder, node: LexborNode, sibling: LexborNode) ->
         return False
     if node.parent is not None and _SPACES_CHILDREN.search(_styling_of(builder, node.parent)):
         return True
-    if _SPACES_ITSELF.search(_styling_of(builder, node)):
-        return True
-    return sibling.is_element_node and bool(_SPACES_ITSELF.search(_styling_of(builder, sibling)))
+    return any(_SPACES_ITSELF.search(_styling_of(builder, element)) for element in (node, sibling))
 
 
 def _styling_of(builder: Builder, element: LexborNode) -> str:

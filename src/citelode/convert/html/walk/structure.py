@@ -23,9 +23,11 @@ _MAX_SIGNATURE_LENGTH = 3000
 _MAX_BADGES = 2
 """A version and a status. More lines above a heading are a text of their own."""
 _MAX_SIBLINGS = 200
+"""Each heading looks at no more of its siblings, or a long run of them would take quadratic time."""
 
 
 def enter_heading_or_term(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave:
+    """`h1` to `h6`, or `dt`. Only at its end is it clear whether it holds one line, several, or prose."""
     builder.open_box(node, tag, attributes)
     outer_kind, outer_level = builder.kind, builder.level
     start = len(builder.blocks)
@@ -84,7 +86,7 @@ def _put_before_badges(builder: Builder, heading: LexborNode) -> None:
 def _spell_out_version(badge: TextBlock, around: LexborNode) -> None:
     """A bare "1.61.0" says nothing when it is quoted. Its tooltip does: "Stable since version 1.61.0"."""
     number = badge.text.partition(" ")[0]
-    tooltips = (node.attributes.get("title") or "" for node in first_nodes(around) if node.is_element_node)
+    tooltips = (node.attributes.get("title") or "" for node in first_nodes(around))
     tooltip = next((text for text in tooltips if number in text and len(text) <= MAX_LABEL_LENGTH), "")
     if tooltip and number[0].isdigit():
         badge.text = collapsed(tooltip)
@@ -102,6 +104,7 @@ def _has_like_sibling(heading: LexborNode) -> bool:
 
 
 def _demote_prose(builder: Builder, blocks: list[TextBlock]) -> None:
+    """Make plain text of what stands in a heading but is too long for one, or follows one that was left open."""
     was_left_open = len(blocks) > _MAX_HEADING_BLOCKS
     for place, block in enumerate(blocks):
         if block.kind not in ("heading", "term"):

@@ -20,7 +20,9 @@ STRUCK_NAME = re.compile(
 )
 _NUMBER = re.compile(r"\d[\d.,]*+")
 _MAX_STRUCK_LENGTH = 80
+"""A former price with its label."""
 _MAX_SCRIPT_LENGTH = 12
+"""An exponent or an index. A longer raised text is a badge."""
 
 
 def enter_struck(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:

@@ -22,9 +22,11 @@ _PANEL_NAME = re.compile(
 )
 _SLIDE_NUMBER = re.compile(r"(?:.*slide )?\d{1,2}(?: (?:of|/) \d{1,2})?", re.IGNORECASE)  # carousels use the same roles
 _MAX_LIST_NODES = 300
+"""A larger element is the whole widget, panels and all."""
 _MAX_LEVELS_UP = 3
 """The panels follow the list of tabs, or a wrapper of it."""
 _MAX_LEVELS_DOWN = 2
+"""The panels may have wrappers of their own."""
 
 
 def enter_tab_list(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
@@ -84,10 +86,10 @@ def _tabs_in(tab_list: LexborNode) -> list[LexborNode]:
     nodes = list(first_nodes(tab_list, _MAX_LIST_NODES))
     if len(nodes) == _MAX_LIST_NODES:
         return []
-    elements = [node for node in nodes[1:] if node.is_element_node]
-    tabs = [element for element in elements if element.attributes.get("role") == "tab"]
+    inside = nodes[1:]
+    tabs = [node for node in inside if node.attributes.get("role") == "tab"]
     for tag in ("button", "label", "a", "li"):
-        tabs = tabs or [element for element in elements if element.tag == tag]
+        tabs = tabs or [node for node in inside if node.tag == tag]
     text_of_tabs = "".join(tab.text() for tab in tabs)
     return tabs if "".join(text_of_tabs.split()) == "".join(tab_list.text().split()) else []
 

@@ -8,7 +8,7 @@ from typing import Literal
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from citelode.convert.html.blocks import MAX_NAMES_LENGTH
-from citelode.convert.html.walk.nodes import Attributes, first_nodes, first_text
+from citelode.convert.html.walk.nodes import Attributes, classes_of, first_nodes, first_text
 from citelode.convert.html.walk.stylesheet import Stylesheet
 
 _Display = Literal["shown", "popup", "hidden", "never"]
@@ -90,8 +90,8 @@ class Visibility:
         if _STREAMED_ID.fullmatch(element_id):
             return True
         names = f"{attributes.get('class')} {element_id}"
-        if node.parent is not None and node.tag not in ("p", "span"):  # a panel's own hidden paragraph is no panel
-            names += " " + (node.parent.attributes.get("class") or "")[:MAX_NAMES_LENGTH]
+        if node.tag not in ("p", "span"):  # a panel's own hidden paragraph is no panel
+            names += " " + classes_of(node.parent)[:MAX_NAMES_LENGTH]
         if _OPENABLE.search(names.lower()) or _follows_question(node):
             return True
         return bool(element_id) and element_id in self._controlled_ids  # last, as it takes a search of the whole tree
@@ -125,7 +125,7 @@ def is_closed_popup(node: LexborNode, attributes: Attributes) -> bool:
     names = f"{attributes.get('class')} {attributes.get('role')}".lower()
     is_named = node.tag != "ul" or POPUP_NAME.search(names)
     has_choices = any(inner.tag in ("a", "button") for inner in itertools.islice(first_nodes(node), 1, None))
-    is_opened = opener.is_element_node and not _OPENER_ATTRIBUTES.isdisjoint(opener.attributes)
+    is_opened = not _OPENER_ATTRIBUTES.isdisjoint(opener.attributes)
     return "tooltip" in names or (has_choices and bool(is_named or is_opened))
 
 
