@@ -235,12 +235,22 @@ def test_requests_piped_in_at_once_are_answered():
     messages = [
         {"method": "initialize", "params": hello, "id": 1},
         {"method": "notifications/initialized"},
-        {"method": "tools/list", "id": 2},
+        {"method": ["malformed"], "id": 2},
+        {"method": "tools/list", "id": 3, "params": {"_meta": {"longer than a pipe holds": "x" * 200_000}}},
     ]
     lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
     run = subprocess.run([*CITELODE, "serve"], env=environment(), input=lines, capture_output=True, encoding="utf-8")
-    _, reply = map(json.loads, run.stdout.splitlines())
-    assert len(reply["result"]["tools"]) == 4
+    replies = {reply["id"]: reply for reply in map(json.loads, run.stdout.splitlines())}
+    assert replies[2]["error"]["message"] == "Invalid request"
+    assert len(replies[3]["result"]["tools"]) == 4
+
+
+def test_stdin_may_be_a_file_which_no_event_loop_can_watch(tmp_path):
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": CLIENT_INFO}
+    (tmp_path / "requests").write_text(json.dumps({"jsonrpc": "2.0", "method": "initialize", "params": hello, "id": 1}))
+    with (tmp_path / "requests").open() as file:
+        run = subprocess.run([*CITELODE, "serve"], env=environment(), stdin=file, capture_output=True, check=True)
+    assert json.loads(run.stdout)["result"]["serverInfo"]["name"] == "citelode"
 
 
 def test_logs_hold_no_query_or_secret(serve):

@@ -97,7 +97,8 @@ class Request:
     @classmethod
     def of(cls, values: Mapping[str, Any], *, tool: bool = False) -> Self:
         """Build a request from named values. An unknown name is an error, never ignored."""
-        known = [field.name for field in dataclasses.fields(cls) if not tool or field.metadata.get("in_tool")]
+        accepted = [each for each in cls.arguments() if each.in_tool] if tool else dataclasses.fields(cls)
+        known = [each.name for each in accepted]
         for name in values:
             if name not in known:
                 shown = one_line(name, MAX_SHOWN_NAME_CHARS)

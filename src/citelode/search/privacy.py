@@ -112,11 +112,11 @@ class PrivacyGate:
             return bool(mention["path"] or mention["operator"])
         if mention["operator"] or mention["scheme"] or host.endswith(_INTRANET_ENDINGS):
             return True
-        if _LOCAL_HOST.fullmatch(host) and not _COMMON_NAME.fullmatch(host):
-            return True
         has_page = mention["path"] and mention["path"][1].isalpha()  # which `10.0.0.0/8` has not
         if "." not in host:  # `wiki` and `jira` are words too
             return bool(has_page or mention["port"]) and mention.start() == 0 and self._opened.has_host(host)
+        if _LOCAL_HOST.fullmatch(host) and not _COMMON_NAME.fullmatch(host):
+            return True
         if has_page or mention["port"] or self._opened.has_host(host):
             return True
         # A listed range may open any name. One with a single dot is far more often a file's, or a method's.

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from citelode.errors import FailureKind
 from citelode.search.query import Filter, Query
@@ -101,7 +101,8 @@ class Provider:
     """The settings without which it cannot be used."""
     types: tuple[str, ...]
     filters: tuple[Filter, ...]
-    paging: Literal["numbered", "in order", "none"]
+    numbered_pages: bool = False
+    """Whether any page can be asked for, without those before it."""
     last_page: int | None = None
     rate_limit: RateLimit | None
     rate_limit_for: Callable[[Endpoint], RateLimit | None] = lambda endpoint: None

@@ -118,7 +118,7 @@ def _obstacle(provider: Provider, query: Query, page: int) -> str:
         return f"has no {query.type} search"
     if (query.engines or query.categories) and "engines" not in provider.filters:
         return "has no `engines` or `categories`"
-    if page > 1 and provider.paging != "numbered":
+    if page > 1 and not provider.numbered_pages:
         return "has no numbered pages, so use `offset`"
     if provider.last_page and page > provider.last_page:
         return f"has only {provider.last_page} pages"

@@ -79,7 +79,6 @@ PROVIDER = Provider(
     url="https://html.duckduckgo.com",
     types=("web",),
     filters=("freshness", "sites", "language", "region", "safesearch"),
-    paging="in order",
     rate_limit=RateLimit(1),
     max_query_chars=480,
     site_paths=True,

@@ -108,7 +108,6 @@ PROVIDER = Provider(
     keyless_allowance="about 50 searches a day",
     types=("web", "news"),
     filters=("freshness", "dates", "sites", "region", "safesearch"),
-    paging="in order",
     last_page=len(_PAGE_SIZES),
     rate_limit=RateLimit(0.2, burst=3),
     rate_limit_for=lambda endpoint: None if endpoint.key else _KEYLESS_RATE_LIMIT,

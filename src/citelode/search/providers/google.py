@@ -112,7 +112,7 @@ PROVIDER = Provider(
     needs=("google_key", "google_engine"),
     types=("web", "image"),
     filters=("freshness", "sites", "language", "region", "safesearch"),
-    paging="numbered",
+    numbered_pages=True,
     last_page=_MAX_RESULTS // _PAGE_SIZE,
     rate_limit=RateLimit(0.6, burst=5),
     site_paths=True,

@@ -106,7 +106,7 @@ PROVIDER = Provider(
     needs=("kagi_key",),
     types=tuple(_WORKFLOWS),
     filters=("freshness", "dates", "sites", "region", "safesearch"),
-    paging="numbered",
+    numbered_pages=True,
     last_page=10,
     rate_limit=RateLimit(0.2, burst=3),
     loose_dates=True,

@@ -87,7 +87,6 @@ PROVIDER = Provider(
     keyless_allowance="1,000 searches an hour",
     types=("web",),
     filters=("freshness", "dates", "sites"),
-    paging="in order",
     last_page=len(_PAGE_SIZES),
     rate_limit=RateLimit(0.125, burst=3, published=True),  # with the burst, under its 10 in any one second
     build=build,

@@ -74,7 +74,6 @@ PROVIDER = Provider(
     keyless_allowance="light use, of no published size",
     types=("web",),
     filters=(),
-    paging="none",
     rate_limit=RateLimit(1, burst=5),
     storable=False,
     single_user=True,

@@ -115,7 +115,7 @@ PROVIDER = Provider(
     needs=("serper_key",),
     types=tuple(_PATHS),
     filters=("freshness", "sites", "language", "region"),
-    paging="numbered",
+    numbered_pages=True,
     rate_limit=RateLimit(0.4, burst=3),
     site_paths=True,
     precedes_self_hosted=True,

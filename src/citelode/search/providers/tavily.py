@@ -119,7 +119,6 @@ PROVIDER = Provider(
     keyless_allowance="a trial, with hourly, daily and monthly caps",
     types=("web", "news"),
     filters=("freshness", "dates", "sites", "language", "region", "safesearch"),
-    paging="none",
     rate_limit=RateLimit(0.6, burst=5),
     max_query_chars=1500,
     build=build,
