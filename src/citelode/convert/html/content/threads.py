@@ -1,5 +1,6 @@
 """The posts of a thread: every reply, each with who wrote it and when."""
 
+import itertools
 import re
 from collections.abc import Container
 from dataclasses import dataclass
@@ -170,7 +171,7 @@ def _date_of_post(stats: PageStats, stamped: Container[int], author: int, start:
     head = range(start, min(start + _MAX_BYLINE_BLOCKS, end))
     foot = range(max(head.stop, end - _MAX_BYLINE_BLOCKS), end)
     fallback = None
-    for position in [*head, *foot]:
+    for position in itertools.chain(head, foot):
         block = stats.blocks[position]
         if len(block.text) > _MAX_BYLINE_SIZE or _NOT_THE_POST_S_DATE.search(block.text):
             continue
