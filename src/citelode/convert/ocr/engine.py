@@ -20,19 +20,20 @@ ADVICE = "To read scans and images, install Citelode's `ocr` extra"
 LONGEST_SIDE = 1600
 """In pixels. It gives a sheet of A4 about 140 dots to the inch."""
 MAX_SIDE = 4000
+"""In pixels, of a long screenshot."""
 
 _MAX_ASPECT = 3  # RapidOCR scales the short side up, so a thin strip would fill the memory
 _MODELS = {"Det": "PP-OCRv6_det_small.onnx", "Rec": "PP-OCRv6_rec_small.onnx"}
 _MAX_THREADS = 4
 _PAGE_POINTS = 800.0  # layout's thresholds are for a page of about this height
-_MIN_CONFIDENCE = 0.5
+_MIN_CONFIDENCE = 0.5  # below it, the box is mostly a part of a drawing
 _UPRIGHT_CONFIDENCE = 0.85  # text that is upside down still gives letters, but less surely
 # A box is higher than an em, by an amount that depends on its letters.
 _EM_OF_BOX = 0.72
 _SAME_SIZE = 0.38  # the share by which the boxes of lines in one type may differ
 
-_MAX_DOUBLED_CHARS = 2
-_MIN_SIDE = 32
+_MAX_DOUBLED_CHARS = 2  # a longer word that repeats may be the text's own
+_MIN_SIDE = 32  # pixels; the detector rounds each side to a multiple of this
 _SIDEWAYS_ASPECT = 1.5  # of the boxes of all lines together
 _BOX_PADDING = 0.2  # ems that the detector adds at each end of a line
 

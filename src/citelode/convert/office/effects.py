@@ -59,7 +59,8 @@ class Additions:
 
     def added_to(self, markdown: str) -> str:
         """Comments are not what the document says, so `scope=main` only notes them."""
-        markdown = _PLACEHOLDER.sub(lambda place: self._blocks.pop(place[1], ""), markdown)
+        if self._blocks:  # the pattern is slow on a long sheet
+            markdown = _PLACEHOLDER.sub(lambda place: self._blocks.pop(place[1], ""), markdown)
         if self._comments and not self._is_main:
             return "\n- ".join([f"{markdown}\n\n## Comments\n", *self._comments])
         return markdown

@@ -13,7 +13,7 @@ from citelode.convert.office.effects import Additions
 
 Element: TypeAlias = etree._Element
 
-_MAX_UNPACKED_BYTES = 200_000_000
+_MAX_UNPACKED_BYTES = 200_000_000  # all parts are held in memory, and a small archive can unpack to gigabytes
 _OFF = ("0", "false", "off")
 
 

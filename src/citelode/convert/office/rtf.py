@@ -27,9 +27,13 @@ _FORM_FIELD = re.compile(
 _FORM_NUMBER = re.compile(rb"\\ff(res|defres)(\d{1,4})")
 _FORM_ENTRY = re.compile(rb"\{\\\*\\ffl ([^{}]*+)\}")
 _UNSET = b"25"  # the field has its default
+_POSITIONS = {b"super": RAISED, b"up": RAISED, b"sub": LOWERED, b"dn": LOWERED}
+_DEFAULT_NUMBER = 6  # half points, for a shift that names none. For a switch, any but 0 means on.
 
 
 class _State(NamedTuple):
+    """The properties that hold at one place in the file."""
+
     position: str = ""
     is_hidden: bool = False
     is_data: bool = False
@@ -72,7 +76,7 @@ def _with_effects_marked(data: bytes) -> bytes:
         if token[0] == b"{":
             states.append(state)
         elif token[0] == b"}":
-            if len(states) > 1:
+            if len(states) > 1:  # a damaged file may close more groups than it opens
                 states.pop()
         elif token[0] == b"\\*" or token["word"] in (b"pict", b"fldinst"):
             states[-1] = state._replace(is_data=True)
@@ -86,22 +90,20 @@ def _with_effects_marked(data: bytes) -> bytes:
 
 
 def _after(control: re.Match[bytes], state: _State) -> _State:
+    """The state after a control word. With the number 0, it turns its property off."""
     word = control["word"]
-    number = int(control["number"]) if control["number"] else None
+    number = int(control["number"] or _DEFAULT_NUMBER)
     if word == b"plain":
         return _State(is_data=state.is_data)
     if word == b"v":
         return state._replace(is_hidden=number != 0)
     if word == b"nosupersub":
         return state._replace(position="")
-    if word in (b"super", b"sub"):
-        is_on = number != 0
-    elif word in (b"up", b"dn"):
-        is_on = number is None or number >= (1 if control["is_script"] else MIN_SHIFT)
-    else:
+    position = _POSITIONS.get(word)
+    if not position:
         return state
-    position = RAISED if word in (b"super", b"up") else LOWERED
-    if is_on:
+    is_plain_shift = word in (b"up", b"dn") and not control["is_script"]
+    if number >= (MIN_SHIFT if is_plain_shift else 1):
         return state._replace(position=position)
     return state._replace(position="") if state.position == position else state
 

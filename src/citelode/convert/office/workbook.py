@@ -27,7 +27,7 @@ def mend(package: Package) -> None:
         _show_formulas_without_results(package, name, is_uncalculated)
         drawing = package.tree(package.first_related(name, "drawing"))
         package.additions.text_boxes[title] = list(map(text_of, every(drawing, "txBody")))
-    for name in package.holding(r"xl/(sharedStrings|worksheets/[^/]*)\.xml", rb"<(\w+:)?rPr>"):
+    for name in package.holding(r"xl/(sharedStrings|worksheets/[^/]*)\.xml", rb"rPr>"):
         runs.mend_runs(package.tree(name), {})
 
 

@@ -23,7 +23,7 @@ _LIST_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upp
 
 
 class OfficeWriter:
-    """Writes one document."""
+    """The writer of one document. It numbers the notes and collects the links as it goes."""
 
     def __init__(self, additions: Additions, *, is_sheet: bool, is_deck: bool) -> None:
         self._additions = additions
@@ -151,7 +151,7 @@ class OfficeWriter:
     def _link(self, link: anydoc.Inline) -> str:
         words = self._inlines(link.content)
         target = link.target.value if link.target else ""
-        if not target.lower().startswith(("http://", "https://", "mailto:")):
+        if not target.lower().startswith(("http://", "https://", "mailto:")):  # a bookmark, or a file of the author's
             return words
         self.links.append(Link(url=target, text=one_line(words)))
         return f"[{words}]({target.replace(' ', '%20')})" if self._additions.options.links else words

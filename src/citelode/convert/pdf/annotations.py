@@ -14,7 +14,7 @@ from citelode.convert.pdf.geometry import View
 from citelode.convert.pdf.model import Rule, Sheet, TextSpan
 
 _SIZE = 10.0  # a field's own size is often "automatic"
-_CHARACTER_WIDTH = 0.45 * _SIZE
+_CHARACTER_WIDTH = 0.45 * _SIZE  # a field is often far wider than its value, whose own width PDFium does not give
 _NOT_SHOWN = pdfium.FPDF_ANNOT_FLAG_HIDDEN | pdfium.FPDF_ANNOT_FLAG_NOVIEW
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 _TYPED = (pdfium.FPDF_FORMFIELD_TEXTFIELD, pdfium.FPDF_FORMFIELD_COMBOBOX, pdfium.FPDF_FORMFIELD_LISTBOX)

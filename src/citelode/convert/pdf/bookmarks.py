@@ -21,7 +21,9 @@ class _Match(NamedTuple):
     """Lines that may be a bookmark's heading. The least is the best."""
 
     is_plain: bool
+    """They are neither bold nor large."""
     distance: float
+    """From the bookmark's target."""
     page: int
     start: int
     end: int
@@ -105,6 +107,7 @@ def _is_like(title: str, text: str) -> bool:
 
 
 def _heading(bookmark: Bookmark, items: list[Item]) -> Heading:
+    """The heading for the lines that a bookmark points to. Of the two spellings, it takes the fuller."""
     lines = [line for line in items if isinstance(line, Line)]
     text = joined_lines([bidi.logical(line.text) for line in lines])
     title = bookmark.title

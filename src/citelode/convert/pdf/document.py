@@ -27,7 +27,7 @@ _MADE_UP_TITLE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"\w{3,}+")
-_MAX_TITLE_CHARS = 300
+_MAX_TITLE_CHARS = 300  # that are tested, which bounds the pattern's time
 _MAX_NAMES_CHARS = 200  # of the attachments that a note lists
 _TITLE_WORDS_WITHIN_CHARS = 20_000  # a true title's words come in the first pages
 # Shares of a page.

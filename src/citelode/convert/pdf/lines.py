@@ -56,6 +56,7 @@ def lines_of(spans: Iterable[TextSpan]) -> list[Line]:
 
 
 def _rows(spans: Iterable[TextSpan], tolerance: float) -> list[list[TextSpan]]:
+    """Spans by baseline, each row from left to right. `tolerance` is in ems of a row's highest span."""
     rows: list[list[TextSpan]] = []
     limit = -math.inf
     for span in sorted(spans, key=_baseline):
@@ -139,7 +140,7 @@ def _align_fields(spans: list[TextSpan]) -> None:
 
 def _joined(row: list[TextSpan]) -> list[TextSpan]:
     """One span for each stretch of a row without a wide gap."""
-    if len(row) == 1 and not row[0].rise and not _has_leader(row[0].text):
+    if len(row) == 1 and not row[0].rise and not _has_leader(row[0].text):  # as most lines of text are
         return row
     groups = [[row[0]]]
     right = row[0].right
@@ -204,6 +205,7 @@ def _level_fractions(group: list[TextSpan]) -> None:
 
 
 def _merged(group: list[TextSpan]) -> TextSpan:
+    """One span for several that touch. Neighbouring scripts on one side of the baseline are written as one."""
     _level_fractions(group)
     on_baseline = [span for span in group if not span.rise] or group
     longest = max(on_baseline, key=lambda span: len(span.text))

@@ -87,6 +87,7 @@ def running_heads(pages: Sequence[list[Line]], sheets: Sequence[Sheet], body_siz
                 is_outermost = False
                 continue
             repeats = pages_with[_place(each.line), each.words]
+            # "In place" is where heads stand in this document, so less repetition will do.
             is_in_place = is_numbered or (_place(each.line) in head_places and not is_large(each.line, body_size))
             is_regular = is_numbered or _is_regular(each.page, repeats, len(pages), is_in_place=is_in_place)
             is_repeat = min(repeats) < each.page and (is_regular or each.words in known_words)
@@ -123,6 +124,7 @@ def _head_places(pages: Sequence[list[Line]], in_margins: set[Line], many_pages:
 
 
 def _place(line: Line) -> int:
+    """A line's height on the page, in steps. Callers allow for the step on either side."""
     return round(line.baseline / _SAME_PLACE)
 
 
@@ -189,6 +191,7 @@ def _margins(lines: list[Line], height: float, body_size: float) -> Iterator[lis
 
 
 def _candidate(page: int, line: Line, body_size: float, *, is_at_foot: bool) -> _Candidate:
+    """A line, with any page number taken out of its last, first or middle span."""
     texts = [span.text for span in line.spans]
     for pattern, index in itertools.product(_PAGE_NUMBERS, (len(texts) - 1, 0, len(texts) // 2)):
         if found := pattern.search(texts[index]):
@@ -239,6 +242,7 @@ def _counts_lines(numbered: list[Line], counts: list[int], lines: list[Line]) ->
     runs_on = sum(
         span.text[0].islower() and len(span.text) > _MIN_PROSE_CHARS and not span.monospaced for span in texts
     )
+    # Some documents number only every fifth line.
     is_counting = max(steps[1], steps[5]) >= max(_MIN_COUNTING_SHARE * (len(counts) - 1), _MIN_NUMBERED_LINES - 1)
     is_in_margin = sum(line.left < edge - line.size for line in set(lines) - set(numbered)) <= 2 * _MAX_HEAD_LINES
     return is_counting and is_in_margin and runs_on >= max(2, _MIN_RUNNING_SHARE * len(texts))

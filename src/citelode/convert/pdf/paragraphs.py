@@ -13,7 +13,7 @@ _ITEM = re.compile(rf"[{BULLETS}]|(?:[-–*]|\d{{1,2}}[.)]|\[\w{{1,3}}\]|\[ \]|\
 _COMMENTS = ("#", "//", "/*")
 _SENTENCE_ENDS = tuple(".:;!?。")
 # In ems.
-_USUAL_LEADING = 1.2
+_USUAL_LEADING = 1.2  # single spacing
 _MAX_LEADING = 2.5  # double spacing
 _MAX_CODE_STEP = 3.8  # two empty lines
 _SAME_COLUMN = 4.0  # a quotation is indented further

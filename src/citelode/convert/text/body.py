@@ -12,7 +12,7 @@ from citelode.core.markdown import fenced
 
 _MAX_WRAP_WIDTH = 100  # text with longer lines was not wrapped
 _RAGGED_CHARS = 10  # people wrap lines by eye, and a little early
-_MAX_DEPTH = 8
+_MAX_DEPTH = 8  # of items and terms within each other, which are written by recursion
 _MAX_TERM_INDENT = 24  # what is set in further is a part of a drawing or of code
 _MIN_LETTER_SHARE = 0.6  # of a paragraph's characters, without its spaces
 _BULLET = re.compile(r"([-*+o•·]|\(?(?:\d{1,3}|[a-z])\)|\d{1,3}\.) ++(?=\S)")
@@ -29,6 +29,8 @@ _Kind = Literal["paragraph", "listing", "quote", "item", "term"]
 
 
 class _Block(NamedTuple):
+    """Lines of one kind, as they stand in the text."""
+
     kind: _Kind
     indent: int
     lines: list[str]
