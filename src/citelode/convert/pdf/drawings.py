@@ -99,7 +99,7 @@ class Drawings:
         corners = _bounds(paths, matrices)
         is_thin = abs(corners[:, :2] - corners[:, 2:]).min(axis=1) <= _MAX_RULE_WIDTH
         self._strokes.append(corners[is_thin])
-        shapes = list(itertools.compress(paths, ~is_thin))
+        shapes = list(itertools.compress(paths, (~is_thin).tolist()))
         if not shapes:
             return
         corners = corners[~is_thin]

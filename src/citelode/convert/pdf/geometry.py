@@ -37,8 +37,8 @@ class View:
     def boxes(self, *corners: Array) -> Array:
         """Each row of `corners` is the x and y of two opposite corners. Each box is its left, top, right and bottom."""
         x0, y0, x1, y1 = np.concatenate(corners).T
-        one, other = self.points(x0, y0), self.points(x1, y1)
-        return np.concatenate([np.minimum(one, other), np.maximum(one, other)]).T
+        (x0, y0), (x1, y1) = self.points(x0, y0), self.points(x1, y1)
+        return np.array([np.minimum(x0, x1), np.minimum(y0, y1), np.maximum(x0, x1), np.maximum(y0, y1)]).T
 
 
 def lie_in(boxes: Array, areas: Array) -> Array:

@@ -113,20 +113,21 @@ class Words:
         # Each span, by its first and last word.
         bounds = zip(self._starts[firsts].tolist(), self._ends[lasts].tolist(), strict=True)
         texts = [_cleaned(self._text[start:end]) for start, end in bounds]
-        for index in np.flatnonzero(struck[firsts]):
+        for index in np.flatnonzero(struck[firsts]).tolist():
             texts[index] = f"~~{texts[index]}~~"
-        for index in np.flatnonzero(links[firsts]):
+        for index in np.flatnonzero(links[firsts]).tolist():
             texts[index] = _linked(texts[index], addresses[links[firsts[index]]])
         edges = (np.minimum.reduceat(self._left, firsts), np.maximum.reduceat(self._right, firsts))
         traits = (self._baseline, self._size, styles.bold, styles.monospaced, after_space, after_rule)
         spans = map(TextSpan, texts, *(edge.tolist() for edge in edges), *(trait[firsts].tolist() for trait in traits))
-        for span, first, last in zip(spans, firsts.tolist(), lasts.tolist(), strict=True):
-            if not (visible[first] and span.text):
+        is_seen, is_level = visible[firsts].tolist(), self._upright[firsts].tolist()
+        for index, span in enumerate(spans):
+            if not (is_seen[index] and span.text):
                 sheet.has_hidden_text |= any(map(str.isalnum, span.text))
-            elif self._upright[first]:
+            elif is_level[index]:
                 sheet.spans.append(span)
             else:
-                sheet.turned.append(self._as_turned(span, slice(first, last + 1)))
+                sheet.turned.append(self._as_turned(span, slice(firsts[index], lasts[index] + 1)))
 
     def _as_turned(self, span: TextSpan, words: slice) -> TextSpan:
         """A span that stands at an angle has no baseline across the page, so it is placed by its words' boxes."""
@@ -180,6 +181,8 @@ class Words:
 
     def _after_rule(self, verticals: list[Rule]) -> Array:
         """Whether a vertical rule stands between each word and the one before."""
+        if not verticals:  # as on most pages
+            return np.zeros_like(self._upright)
         position, start, end = self._comparable(verticals)
         y = self._baseline - self._size / 3  # the middle of the small letters
         is_near = (position < self._left + 1) & (position > self._left - _MAX_CELL_PADDING * self._size)
