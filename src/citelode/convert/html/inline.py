@@ -15,6 +15,7 @@ _DELIMITERS = {"strong": "**", "emphasis": "*"}
 _MAX_EMPHASIS_LENGTH = 160
 """A longer stretch in bold or italics is a matter of style, and stresses nothing."""
 _MAX_DESCRIPTION_LENGTH = 300
+"""Of a picture. Some sites put a whole post in `alt`."""
 _MAX_EXPONENT_LENGTH = 24
 _SAFE_SCHEME = re.compile(r"(?:https?|ftp|mailto|tel):|[^:/?#]*+(?:[/?#]|$)", re.IGNORECASE)
 _BALANCED_BRACKETS = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")

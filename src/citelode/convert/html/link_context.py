@@ -5,6 +5,7 @@ from selectolax.lexbor import LexborNode
 from citelode.convert.html.walk.nodes import first_nodes
 from citelode.core.text import one_line
 
+# An index has thousands of links, so the look around each is bounded.
 _MAX_SIDE_CHARS = 120
 _MAX_SIBLINGS = 8
 _MAX_WRAPPERS = 4

@@ -148,8 +148,10 @@ def _date_in_address(url: str) -> datetime.date | None:
 
 def _is_month_first(language: str, url: str) -> bool | None:
     """How the page's readers take 03/04/2020, if that can be told."""
+    if language not in _MAYBE_MONTH_FIRST_LANGUAGES:
+        return False
     domain = host_of(url).rpartition(".")[2]
-    if domain in _DAY_FIRST_DOMAINS or language not in _MAYBE_MONTH_FIRST_LANGUAGES:
+    if domain in _DAY_FIRST_DOMAINS:
         return False
     if language == "en-US" or domain in _MONTH_FIRST_DOMAINS:
         return True

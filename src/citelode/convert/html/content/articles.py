@@ -14,12 +14,14 @@ _NAMED_CAPTION = mask_of("named_caption")
 _IN_ITEM = mask_of("in_item")
 _NAMED_INSERT = mask_of("named_caption", "named_related")  # not "widget": page builders call every box that
 
+# Captions and teasers stand within the running text and look like it, so they need more than the page's threshold.
 _MAX_CAPTION_SIZE = 300
 _CAPTION_PROBABILITY = 0.95
 _TEASER_LINK_DENSITY = 0.5
 _MIN_TEASER_SIZE = 30
 _TEASER_PROBABILITY = 0.9
 _TRAILING_LINK_DENSITY = 0.7
+"""After the last paragraph, a line with so much of its text in links is no part of the article."""
 _TEASER_LABEL = re.compile(r"(?:read (?:more|also|next)|also read|related|lesen sie auch|lire aussi)\b", re.IGNORECASE)
 
 # A caption that is numbered or gives a quantity states a fact. Others say who is in the picture, and who took it.
@@ -37,6 +39,7 @@ _MAX_ON_SUBJECT_SHARE = 0.2
 _STEM_LENGTH = 5
 """Words of the title that are this long tell its subject, and are compared by so many letters."""
 _MAX_INSERTS = 10
+"""Each is read whole, and they may be nested."""
 _INSERT_HEADING = re.compile(
     r"^(?:more|other|related|latest|top) (?:stories|news|articles|posts|headlines|from)\b|^most (?:read|popular|viewed)"
     r"|^trending|^you (?:may|might) (?:also )?like|^recommended for you|^read next|\bin (?:pictures|photos)$",

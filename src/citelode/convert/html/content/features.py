@@ -95,7 +95,7 @@ def _block_itself(stats: PageStats) -> Features:
     yield "depth", stats.block_depth
     yield "character shares", stats.characters.take(_COUNTED_CHARACTERS, axis=0) / stats.size
     yield "is sentence", stats.is_sentence
-    first_pieces = (block.pieces and block.pieces[0] for block in stats.blocks)
+    first_pieces = [block.pieces and block.pieces[0] for block in stats.blocks]
     yield "opening mark", np.array([type(piece) is Mark and piece.style in _OPENING_MARKS for piece in first_pieces])
     yield "copies", stats.copies
     yield "is repeat", stats.is_repeat

@@ -35,7 +35,7 @@ class Forest:
 
     @functools.cached_property
     def _distinct_tests(self) -> tuple[NDArray[np.intp], Floats, NDArray[np.intp]]:
-        """The trees share about half of their tests: each distinct one's feature and threshold, and which each is."""
+        """The features and thresholds of the distinct tests, and each test's number among them. Half are repeats."""
         # A complex number is a pair that numpy sorts quickly.
         distinct, numbers = np.unique(self.feature + 1j * self.threshold, return_inverse=True)
         return distinct.real.astype(np.intp), distinct.imag.astype(np.float32)[:, None], numbers
@@ -43,10 +43,8 @@ class Forest:
     def _score(self, features: Floats) -> Floats:
         """The log-odds: the sum over the trees of the leaf that each column ends in."""
         tested, thresholds, test_numbers = self._distinct_tests
-        goes_right = features.take(tested, axis=0) > thresholds
-        by_test = goes_right.astype(np.uint16).take(test_numbers, axis=0)
-        by_test *= self.ruled_out[:, :, None]
-        ruled_out = np.bitwise_or.reduce(by_test)
+        goes_right = (features.take(tested, axis=0) > thresholds).take(test_numbers, axis=0)
+        ruled_out = np.bitwise_or.reduce(goes_right * self.ruled_out[:, :, None])
         first_leaves = np.arange(0, self.value.size, LEAVES, dtype=np.uint16)[:, None]
         # Adding one clears the run of set bits at a number's low end: the leaves before the first that remains.
         leaves = first_leaves + np.bitwise_count(ruled_out & ~(ruled_out + 1))

@@ -59,4 +59,6 @@ def _unpacked(array: Array) -> list[str]:
 
 
 def _word_weights(words: Array, percents: Array) -> dict[str, float]:
-    return dict(zip(_unpacked(words), (percents / 100).tolist(), strict=True))
+    # Words of one weight share one object, so that a look-up misses the processor's cache once less.
+    weight_of = functools.cache(lambda percent: percent / 100)
+    return dict(zip(_unpacked(words), map(weight_of, percents.tolist()), strict=True))

@@ -8,6 +8,7 @@ from citelode.convert.html.content.bags import Array, positions_of
 from citelode.convert.html.content.stats import PageStats, Sum
 
 _MAX_PAGER_SIZE = 400
+"""A row may give the titles of the pages that it leads to."""
 _PAGER_WORD = r"(?:next|prev(?:ious)?|up|home|top|contents|index|back to top)"
 _PAGER = re.compile(
     rf"[\[«<←‹ ]*+{_PAGER_WORD}(?: page| chapter| section| topic)?(?: ?[:|\]»>→›]|$| {_PAGER_WORD}\b)"

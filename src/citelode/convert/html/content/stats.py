@@ -210,7 +210,7 @@ class PageStats:
     def names_of(self, position: int) -> str:
         """What the site calls a block's inline elements and its box, in lower case."""
         block = self.blocks[position]
-        return f"{block.inline_names} {self.boxes[block.box].names}".lower()
+        return f"{block.inline_names} {self.boxes[block.box].names[:MAX_NAMES_LENGTH]}".lower()
 
     def holds(self, position: int) -> Array:
         """Whether each box holds this block."""

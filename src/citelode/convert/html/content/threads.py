@@ -20,6 +20,7 @@ _NAMED_REPLY = mask_of("named_comments", "named_thread")
 _NAMED_POST = _NAMED_REPLY | mask_of("named_article", "in_article")
 _IN_QUOTE = mask_of("in_quote")
 
+# A reply needs this probability, if this share of the prose that is marked up like it is kept.
 _REPLY_PROBABILITY = 0.15
 _MIN_KEPT_TEMPLATE_SHARE = 0.3
 _TEMPLATE_SMOOTHING = 100

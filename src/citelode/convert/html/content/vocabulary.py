@@ -11,6 +11,7 @@ from citelode.convert.html.content.features import Features
 from citelode.convert.html.content.stats import PageStats
 
 _MAX_SPECIFIC_SHARE = 0.8
+"""The names of a box with more of the page's text are those of the page's layout."""
 _SMOOTHING = 0.5
 """Added to the count of known words, so that one word says less than several that agree."""
 

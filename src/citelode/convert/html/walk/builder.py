@@ -17,6 +17,7 @@ from citelode.convert.html.blocks import (
     Container,
     Layout,
     Mark,
+    MarkStyle,
     Menu,
     TextBlock,
     TextBlockKind,
@@ -260,11 +261,14 @@ class Builder:
         elif first.kind != "term" and "." not in element_id:  # else it names a function or a module
             box.names += " " + element_id
 
+    def is_in(self, style: MarkStyle) -> bool:
+        """Whether a span of this style is open."""
+        return any(mark.style == style for mark in self.marks)
+
     def open_mark(self, mark: Mark) -> Leave:
         """Start a span. One inside another of its style adds nothing, which also bounds how many are open."""
-        for outer in self.marks:
-            if outer.style == mark.style:
-                return do_nothing
+        if self.marks and self.is_in(mark.style):
+            return do_nothing
         self.marks.append(mark)
         self.pieces.append(mark)
         return Builder.close_mark

@@ -41,9 +41,10 @@ def enter_with_source(builder: Builder, node: LexborNode, tag: str, attributes: 
         return builder.enter_by_tag(node, tag, attributes)
     if tag == "div":
         builder.end_block()
-    add_formula(builder, tex, is_display=tag == "div")
-    if tag == "div":
+        add_formula(builder, tex, is_display=True)
         builder.end_block()
+    else:
+        add_formula(builder, tex)
     return None
 
 

@@ -30,7 +30,7 @@ _MAX_HEADING_PIECES = 20
 
 def enter_inline(builder: Builder, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
     """Any element that has no handler of its own."""
-    if "-" in tag and not builder.marks and not builder.pieces and _starts_with_element(node):
+    if "-" in tag and not builder.pieces and _starts_with_element(node):
         return builder.open_box(node, tag, attributes)  # a custom element that is not part of a sentence
     if attributes:
         classes = attributes.get("class")
@@ -59,17 +59,13 @@ def _enter_mark(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
         listings.enter_unformatted_listing(builder, node, tag, attributes)
         return None
     if mark is blocks.SUPERSCRIPT:
-        if _is_in_note(builder):
+        if builder.is_in("note"):
             return do_nothing
         if _holds_link_to_note(node):
             mark = NOTE
     if enter_inline(builder, node, tag, attributes) is None:
         return None
     return builder.open_mark(mark)
-
-
-def _is_in_note(builder: Builder) -> bool:
-    return any(mark is NOTE for mark in builder.marks)
 
 
 def _holds_link_to_note(superscript: LexborNode) -> bool:
@@ -97,7 +93,7 @@ def _enter_link(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
         if text in _PERMALINK_SIGNS and node.css_first("img, math") is None:
             builder.add_anchor(attributes.get("id"))
             return None
-        if _NOTE_NUMBER.fullmatch(text) and _touches_text(builder) and not _is_in_note(builder):
+        if _NOTE_NUMBER.fullmatch(text) and _touches_text(builder) and not builder.is_in("note"):
             return enter_note_reference(builder, node, tag, attributes)
     if enter_inline(builder, node, tag, attributes) is None:
         return None
@@ -163,7 +159,7 @@ def _enter_break(builder: Builder, node: LexborNode, tag: str, attributes: Attri
     if builder.kind == "text" and _ends_with_break(builder.pieces):
         builder.end_block()
     elif builder.pieces:
-        is_in_signature = builder.level and any(mark is blocks.CODE for mark in builder.marks)
+        is_in_signature = builder.level and builder.is_in("code")
         builder.pieces.append(" " if is_in_signature else BREAK)
 
 

@@ -32,7 +32,7 @@ def stands_apart(builder: Builder, node: LexborNode) -> bool:
     if not ending or not (ending[-1].isalnum() or ending[-1] in ":!?)%."):
         return False
     sibling = node.prev
-    if sibling is None or any(mark.style == "code" for mark in builder.marks):
+    if sibling is None or builder.is_in("code"):
         return False
     first = _first_character(node)
     if not first.isalnum() and first not in _CURRENCIES:

@@ -11,6 +11,7 @@ _PRESERVING_SPACE = re.compile(r"white-space: ?pre")
 _SIMPLE_SELECTOR = re.compile(r"(?:div|span|p)?(?P<sign>[.#])(?P<name>[\w-]++)")
 _RULE_BODY = re.compile(r"\s{0,9}(?:,[^{}]{0,500}+)?\{([^{}]{0,1000}+)")
 _MAX_SELECTORS_LENGTH = 500
+"""So far before a rule's brace are its selectors looked for."""
 _MAX_CHECKS = 40
 """Each check reads all the CSS."""
 
@@ -50,6 +51,7 @@ class Stylesheet:
         return self._declarations.get(class_name, "")
 
     def _selectors_of(self, declaration: re.Pattern[str]) -> Iterator[str]:
+        """The selectors of the top-level rules with this declaration. Searching for it is quicker than parsing."""
         css = self._css
         depth = 0  # of braces. A rule in a media query is at 2.
         position = 0
