@@ -88,6 +88,7 @@ class Box:
     depth: int
     start: int
     end: int = 0
+    id: str = ""
 
 
 @dataclass(slots=True, eq=False)

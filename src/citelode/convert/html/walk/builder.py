@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -78,17 +78,11 @@ class Builder:
     """The layout so far, and where the walk stands in it."""
 
     def __init__(
-        self,
-        tree: LexborHTMLParser,
-        visibility: Visibility,
-        handlers: Mapping[str, Handler | None],
-        enter_inline: Handler,
-        link_targets: bool,
+        self, tree: LexborHTMLParser, visibility: Visibility, handler_of: Callable[[str], Handler], link_targets: bool
     ) -> None:
         self._tree = tree
         self.visibility = visibility
-        self._handlers = handlers
-        self._enter_inline = enter_inline
+        self._handler_of = handler_of
         self.handlers_by_node: dict[int, Handler] = {}
         """For elements ahead that something else gives a meaning, by their `mem_id`."""
         self.link_targets = link_targets
@@ -113,10 +107,8 @@ class Builder:
         self.admonition: Box | None = None
         self.keeps_lines = False
         """A style keeps the line breaks of the source."""
-        self._ids: dict[int, str] = {}
-        """By box."""
-        self._slugs: list[tuple[Box, str, str]] = []
-        """The boxes with an id that open with a heading: each with that id, and the heading's text."""
+        self._headed: list[tuple[Box, str]] = []
+        """The boxes with an id that open with a heading, each with its text."""
 
         # The block being gathered.
         self.pieces: list[str] = []
@@ -125,14 +117,12 @@ class Builder:
         self.has_pager = False
         self.first_target = ""
         self.inline_names = ""
-        self.has_image = False
         self._trailing_anchors: list[tuple[str, int]] = []
         """The anchors met after some of its text, each with the number of pieces before it."""
 
     def enter_by_tag(self, node: LexborNode, tag: str, attributes: Attributes) -> Leave | None:
         """Treat an element as its tag alone says."""
-        handler = self._handlers.get(tag) or self._enter_inline
-        return handler(self, node, tag, attributes)
+        return self._handler_of(tag)(self, node, tag, attributes)
 
     def element_by_id(self, element_id: str) -> LexborNode | None:
         return self._elements_by_id.get(element_id) if element_id else None
@@ -153,14 +143,14 @@ class Builder:
                 block.link_characters = min(self.link_characters, len(text))
                 block.link_count = self.link_count or 1  # the link may have started in an earlier block
             self.blocks.append(block)
-        elif self.has_image:
+        elif any(type(piece) is Mark and piece.style == "image" for piece in pieces):
             self.blocks.append(TextBlock("image", "", tuple(pieces), self.box, self.container))
         if self._trailing_anchors:
             self._move_trailing_anchors()
         pieces[:] = self.marks
         self.link_characters = self.link_count = 0
         self.inline_names = ""
-        self.has_image = self.has_pager = False
+        self.has_pager = False
 
     def _move_trailing_anchors(self) -> None:
         """Old pages leave a paragraph open, and put the next section's anchor at its end."""
@@ -200,19 +190,17 @@ class Builder:
         """Start a block-level element."""
         if self.pieces:
             self.end_block()
-        boxes = self.boxes
-        names = attributes.get("class") or ""
+        boxes, parent = self.boxes, self.box
+        box = Box(parent, tag, attributes.get("class") or "", boxes[parent].depth + 1, len(self.blocks))
         if not _OTHER_NAMING_ATTRIBUTES.isdisjoint(attributes):
             for key in _NAMING_ATTRIBUTES:
                 if key in attributes:
-                    names = f"{names} {attributes[key]}"
+                    box.names += f" {attributes[key]}"
             if attributes.get("aria-hidden") == "true":
-                names += " ariahidden"
-            element_id = attributes.get("id")
-            if element_id:
-                self._ids[len(boxes)] = element_id
-        parent, self.box = self.box, len(boxes)
-        boxes.append(Box(parent, tag, names, boxes[parent].depth + 1, len(self.blocks)))
+                box.names += " ariahidden"
+            box.id = attributes.get("id") or ""
+        self.box = len(boxes)
+        boxes.append(box)
         self.inline_names = ""
         return Builder.close_box
 
@@ -222,8 +210,8 @@ class Builder:
             self.end_block()
         box = self.boxes[self.box]
         box.end = len(self.blocks)
-        if self.box in self._ids:
-            self._note_id(box, self._ids.pop(self.box))
+        if box.id:
+            self._note_id(box)
         if box.end == box.start:
             self.boxes.pop()
         self.box = box.parent
@@ -247,19 +235,15 @@ class Builder:
                 break
             layout.anchors[name] = (start, end)
 
-    def has_id(self) -> bool:
-        """Whether the open box can be linked to."""
-        return self.box in self._ids
-
-    def _note_id(self, box: Box, element_id: str) -> None:
-        self.layout.anchors.setdefault(element_id, (box.start, max(box.end, box.start + 1)))
+    def _note_id(self, box: Box) -> None:
+        self.layout.anchors.setdefault(box.id, (box.start, max(box.end, box.start + 1)))
         if box.end == box.start:
             return
         first = self.blocks[box.start]
         if first.level:
-            self._slugs.append((box, element_id, first.text))
-        elif first.kind != "term" and "." not in element_id:  # else it names a function or a module
-            box.names += " " + element_id
+            self._headed.append((box, first.text))
+        elif first.kind != "term" and "." not in box.id:  # else it names a function or a module
+            box.names += " " + box.id
 
     def is_in(self, style: MarkStyle) -> bool:
         """Whether a span of this style is open."""
@@ -291,19 +275,20 @@ class Builder:
         if self.pieces:
             self.end_block()
         position = len(self.blocks)
-        anchors = tuple(name for box, name in self._ids.items() if self.boxes[box].start == position)
+        opened_here = itertools.takewhile(lambda box: box.start == position, reversed(self.boxes))
+        anchors = tuple(box.id for box in opened_here)[::-1]
         self.layout.menus.append(Menu(node, position, self.container, anchors))
 
     def finish(self) -> Layout:
         """The layout, once the walk is over."""
         self.boxes[0].end = len(self.blocks)
         # Manuals name each section for its subject. There "cookies" or "related" says nothing of a box's role.
-        repeats = (slug for _, slug, heading in self._slugs if _letters(slug).endswith(_letters(heading)))
+        repeats = (box for box, heading in self._headed if _letters(box.id).endswith(_letters(heading)))
         self.layout.has_section_ids = len(list(itertools.islice(repeats, _MANY_SLUGS))) == _MANY_SLUGS
         if not self.layout.has_section_ids:
-            for box, slug, _ in self._slugs:
-                if "." not in slug:
-                    box.names += " " + slug
+            for box, _ in self._headed:
+                if "." not in box.id:
+                    box.names += " " + box.id
         return self.layout
 
 

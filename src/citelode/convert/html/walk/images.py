@@ -39,7 +39,6 @@ def enter_image(builder: Builder, node: LexborNode, tag: str, attributes: Attrib
         builder.pieces.append(f"({number[1]})")
     elif not _says_nothing(description.lower()):
         builder.pieces.append(Mark("image", target=address, label=description))
-        builder.has_image = True
 
 
 def _is_formula(description: str, classes: str, address: str) -> bool:

@@ -75,7 +75,7 @@ def _put_before_badges(builder: Builder, heading: LexborNode) -> None:
     if not 1 < len(builder.blocks) - box.start <= _MAX_BADGES + 1:
         return
     *badges, block = builder.blocks[box.start :]
-    if not (block.is_signature or builder.has_id() or box.tag == "summary") or _has_like_sibling(heading):
+    if not (block.is_signature or box.id or box.tag == "summary") or _has_like_sibling(heading):
         return
     is_dated = bool(builder.layout.timestamps) and builder.layout.timestamps[-1].block >= box.start
     if not is_dated and all(map(_is_badge, badges)):

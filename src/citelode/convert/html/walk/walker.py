@@ -100,7 +100,9 @@ class _Walker:
         sheet.forget_checks()
         self._recogniser = Recogniser(sheet)
         self._tags_by_id: dict[int, tuple[str, Handler | None]] = {}
-        self.builder = Builder(tree, Visibility(tree, sheet), handlers, phrasing.enter_inline, link_targets)
+        self.builder = Builder(
+            tree, Visibility(tree, sheet), lambda tag: handlers.get(tag) or phrasing.enter_inline, link_targets
+        )
         self.builder.handlers_by_node.update(dict.fromkeys(reveal, Builder.enter_by_tag))
 
     def descend(self, root: LexborNode) -> None:
