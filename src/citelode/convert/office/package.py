@@ -123,7 +123,7 @@ def is_on(*switches: Element) -> bool:
 
 def text_of(*elements: Element) -> str:
     """The words of the runs in these elements, with a space between their paragraphs."""
-    pieces = (piece for element in elements for piece in every(element, "t", "text", "p", "br", "tab"))
+    pieces = (piece for element in elements for piece in element.iter("{*}t", "{*}text", "{*}p", "{*}br", "{*}tab"))
     return " ".join("".join(piece.text or " " for piece in pieces).split())
 
 

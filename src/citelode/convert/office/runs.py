@@ -7,9 +7,6 @@ from citelode.convert.office import symbols
 from citelode.convert.office.effects import HIDDEN, MIN_SHIFT, STRUCK, effect_of_position, marked
 from citelode.convert.office.package import Element, at, every, is_on, name_of, value_of
 
-HINT = rb"vanish|vertAlign|baseline=\"[^0]|:position |<strike|Symbol|[Ww][ei][bn]g?dings"
-"""A part that does not match this has no run to mend, unless by a style."""
-
 
 class Look(NamedTuple):
     """What a run's properties, or a style's, do to its text."""

@@ -40,7 +40,7 @@ def mend(package: Package) -> None:
             layout = package.first_related(name, "slideLayout")
             _put_in_order(shapes, package.tree(layout), package.tree(package.first_related(layout, "slideMaster")))
             _put_title_first(shapes, number)
-    for name in package.holding(r"ppt/(slides|notesSlides|diagrams)/[^/]*\.xml", runs.HINT):
+    for name in package.holding(r"ppt/(slides|notesSlides|diagrams)/[^/]*\.xml"):
         runs.mend_runs(package.tree(name), {})
 
 
@@ -66,10 +66,10 @@ def _put_in_order(group: Element, layout: Element, master: Element) -> None:
             continue
         if name_of(shape) == "grpSp":
             _put_in_order(shape, layout, master)
-        chars = len(text_of(shape)) or (_FIGURE_CHARS if name_of(shape) == "graphicFrame" else 0)
-        if not chars or value_at(shape, _PLACEHOLDER, "type") in _TITLES + _NOT_READ:
+        if value_at(shape, _PLACEHOLDER, "type") in _TITLES + _NOT_READ:
             continue
-        for frame in _frames_of(shape, layout, master)[:1]:
+        chars = len(text_of(shape)) or (_FIGURE_CHARS if name_of(shape) == "graphicFrame" else 0)
+        for frame in _frames_of(shape, layout, master)[:1] if chars else ():
             left, top, width, height = (float(value_at(frame, *field) or 0) for field in _BOX)
             placed.append(Shape(shape, left, top, width, height, chars))
     group[:0] = in_reading_order(placed)
@@ -81,6 +81,8 @@ def _frames_of(shape: Element, layout: Element, master: Element) -> list[Element
     if own or not at(shape, _PLACEHOLDER):
         return own
     index = value_at(shape, _PLACEHOLDER, "idx")
-    models = [model for model in every(layout, "sp") if index and value_at(model, _PLACEHOLDER, "idx") == index]
-    models += [model for model in every(master, "sp") if value_at(model, _PLACEHOLDER, "type") == "body"]
-    return [frame for model in models for frame in at(model, "spPr/xfrm")]
+    for template, attribute, wanted in ((layout, "idx", index), (master, "type", "body")):
+        for model in every(template, "sp") if wanted else ():
+            if value_at(model, _PLACEHOLDER, attribute) == wanted and (frames := at(model, "spPr/xfrm")):
+                return frames
+    return []
