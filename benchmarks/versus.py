@@ -45,7 +45,7 @@ def read(bench: Bench) -> None:
 def fetch(bench: Bench) -> None:
     """Few pages, since mcp-server-fetch takes about a second for each."""
     peer = [bench.peers / "python" / "bin" / "mcp-server-fetch", "--allow-private-ips"]
-    _side_by_side({"read_page": [CITELODE, "serve"], "fetch": peer}, _reads(bench, list(bench.data.urls), 16), batch=4)
+    _side_by_side({"read_page": [CITELODE, "serve"], "fetch": peer}, _reads(bench, list(bench.data.urls), 12), batch=2)
 
 
 def rank(bench: Bench) -> None:

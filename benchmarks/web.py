@@ -1,7 +1,7 @@
 """Searching, reading and asking the web: through each interface and the front ends' routes, and when it is slow."""
 
 from collections.abc import Mapping, Sequence
-from statistics import median
+from statistics import mean
 from typing import Any
 
 from benchmarks import interfaces
@@ -11,7 +11,7 @@ from benchmarks.measure import Job, attempt, checked, compare, warm
 _QUICK_CALLS = 9
 _SLOW_CALLS = 5
 _BATCH_PAGES = 20  # the most that a route takes
-_SLOW_WEB_QUESTIONS = 7
+_SLOW_WEB_QUESTIONS = {"one-dead": 10, "answer-late": 5}
 
 
 def run(bench: Bench) -> None:
@@ -45,14 +45,14 @@ def routes(bench: Bench) -> None:
 
 def slow_web(bench: Bench) -> None:
     """The search takes 0.2 s and each page 0.3 s. But one page never answers, or the one with the answer takes 4 s."""
-    jobs = _questions(bench, _SLOW_WEB_QUESTIONS, "deep_search")
-    for mode in ("one-dead", "answer-late"):
+    for mode, count in _SLOW_WEB_QUESTIONS.items():
+        jobs = _questions(bench, count, "deep_search")
         with warm(bench, interfaces.stdio, SEARXNG_URL=f"{bench.site}/{mode}") as server:
             outcomes = [attempt(bench, server, job) for job in jobs]
         seconds = [outcome.seconds for outcome in outcomes]
         report(
             f"{mode}, {len(jobs)} questions",
-            s=median(seconds),
+            mean_s=mean(seconds),  # a call either stops early or waits on, so a median would jump between the two
             worst_s=max(seconds),
             given_up=sum("not waited for" in outcome.text for outcome in outcomes),
             right=checked(jobs, outcomes),
