@@ -44,7 +44,7 @@ _OPENABLE = re.compile(
 _STREAMED_ID = re.compile(r"\w*S:[0-9a-f]++")  # React sends a late part of the page hidden, then moves it into place
 _POPUP_ROLES = ("dialog", "alertdialog", "alert", "menu", "tooltip", "listbox")
 POPUP_NAME = re.compile(
-    r"(?:menu|popup|popover|flyout|tooltip-?text|(?:drop-?down|tooltip|pop\w++)[-_]*+(?:content|list|body|panel))(?!\S)"
+    r"(?:menu|popup|popover|flyout|tooltip-?text|(?:drop-?down|tooltip|pop\w{1,20}+)[-_]*+(?:content|list|body|panel))(?!\S)"
 )
 _OPENER_ATTRIBUTES = frozenset({"aria-haspopup", "aria-expanded", "data-toggle", "data-bs-toggle", "onclick"})
 _INLINE_WRAPPERS = frozenset({"span", "a", "b", "strong", "em", "abbr", "dfn", "code", "label", "pre", "p"})
