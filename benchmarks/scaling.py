@@ -1,5 +1,8 @@
 """What ten times the input costs a warm stdio server, beyond what the same call costs on next to nothing.
 
+Some costs come with the smaller input and grow no further, such as a second worker's start. So ten is an upper mark
+for linear work, and the figures of both sizes are printed too.
+
 Each input has one fact planted in it, or one for each part. A stated limit that is reached shows as the answer's note.
 """
 
@@ -42,7 +45,7 @@ def run(bench: Bench) -> None:
     _compare(bench, "twelve parts of {} pages", _parts, 20)
     _compare(bench, "a Python library of {} times rich", _python_library, 1)
     _compare(bench, "an npm library of {} times zod", _npm_library, 4)
-    _compare(bench, "a folder of {} pages", _folder_of_pages, 500)
+    _compare(bench, "a folder of {} pages, the likeliest converted", _folder_of_pages, 500)
     _compare(bench, "a folder of {} PDFs", _folder_of_pdfs, 2 * _DISTINCT_PDFS)
     _compare(bench, "a page of {} sections", _page, 1000)
     _compare(bench, "a PDF of {} pages", _pdf, 50)

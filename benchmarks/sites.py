@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import functools
+import itertools
 import threading
 import time
 from collections.abc import Iterator
@@ -10,10 +11,12 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from statistics import mean, median
 
-from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, report
+from benchmarks import interfaces
+from benchmarks.bench import Bench, report
+from benchmarks.measure import Job, attempt, checked, warm
 
 _LATENCY_SECONDS = 0.1
-_QUESTIONS_A_SITE = 2
+_PLACES = ("first", "second")
 _ROUNDS = 2
 
 
@@ -21,29 +24,26 @@ def run(bench: Bench) -> None:
     """Each round serves the manuals at a new port, so that a site's first question finds nothing in the cache."""
     by_site = collections.defaultdict(list)
     for question in bench.data.manual_questions:
-        by_site[question["front"]].append(question["question"])
-    seconds, cpu, requests = (collections.defaultdict(list) for _ in range(3))
+        by_site[question["front"]].append(question)
+    asked = collections.defaultdict(list)
     # Under this address the site's SearXNG is not found, so no provider helps.
-    with Stdio([CITELODE, "serve"], SEARXNG_URL=f"{bench.site}/no/provider") as server:
-        server.call("deep_search", {"query": "brass key", "urls": [f"{bench.site}/marked/html?mark=warm"]})
-        for number in range(_ROUNDS):
-            for front, questions in by_site.items():
-                drawn = bench.draw(questions, _ROUNDS * _QUESTIONS_A_SITE)[number::_ROUNDS]
-                with _served(bench.data.manuals) as (address, log):
-                    for which, question in zip(("first", "second"), drawn, strict=True):
-                        log.clear()
-                        cpu_before, began = cpu_seconds(server.process.pid), time.perf_counter()
-                        text, succeeded = server.call(
-                            "deep_search", {"query": question, "sites": [f"{address}/{front}"]}
-                        )
-                        assert succeeded, text
-                        seconds[which].append(time.perf_counter() - began)
-                        cpu[which].append(cpu_seconds(server.process.pid) - cpu_before)
-                        requests[which].append(len(log))
-    for which, times in seconds.items():
-        what = f"the {which} question on a site, {len(times)} times"
+    with warm(bench, interfaces.stdio, SEARXNG_URL=f"{bench.site}/no/provider") as server:
+        for turn, (front, questions) in itertools.product(range(_ROUNDS), by_site.items()):
+            with _served(bench.data.manuals) as (address, log):
+                for which, question in zip(_PLACES, bench.draw(questions, len(_PLACES), turn), strict=True):
+                    arguments = {"query": question["question"], "sites": [f"{address}/{front}"]}
+                    job = Job("deep_search", arguments, question["needs"])
+                    log.clear()
+                    asked[which].append((job, attempt(bench, server, job), len(log)))
+    for which, calls in asked.items():
+        jobs, outcomes, requests = zip(*calls, strict=True)
         report(
-            what, s=median(times), worst_s=max(times), cpu_s=median(cpu[which]), requests=float(mean(requests[which]))
+            f"the {which} question on a site, {len(jobs)} times",
+            s=median(each.seconds for each in outcomes),
+            worst_s=max(each.seconds for each in outcomes),
+            cpu_s=median(each.cpu_seconds for each in outcomes),
+            requests=float(mean(requests)),
+            right=checked(jobs, outcomes),
         )
 
 

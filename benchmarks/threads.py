@@ -2,10 +2,12 @@
 
 import random
 import sys
-import time
 from pathlib import Path
 
-from benchmarks.bench import CITELODE, Bench, Stdio, cpu_seconds, report
+from benchmarks import interfaces
+from benchmarks.bench import Bench, report
+from benchmarks.interfaces import Interface
+from benchmarks.measure import Job, attempt, checked, warm
 from tests.support.documents import PROSE
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))  # the stand-ins import as they do under pytest
@@ -21,18 +23,18 @@ def run(bench: Bench) -> None:
     generator = random.Random(bench.seed)
     with GitHub() as github, HackerNews() as news:
         variables = {"CITELODE_GITHUB_URL": github.url, "CITELODE_HACKERNEWS_URL": news.url}
-        with Stdio([CITELODE, "serve"], **variables) as server:
+        with warm(bench, interfaces.stdio, **variables) as server:
             warm_up = github.add_issue(1, _comments(generator, 3))
             server.call("deep_search", {"query": _QUESTION, "urls": [warm_up]})
 
             for count in (30, 300, 1000):
                 url = github.add_issue(count, _comments(generator, count))
-                _measure(f"a GitHub issue of {count} comments", server, url, github, "grace · 2024-09-30")
+                _measure(bench, f"a GitHub issue of {count} comments", server, url, github, "grace · 2024-09-30")
             for count in (300, 3000):
                 replies = [news_item(10 + n, f"user{n}", _remark(generator, n)) for n in range(count)]
                 replies[count * 2 // 3] = news_item(9, "grace", _FIX)
                 url = news.add_story(count, *replies)
-                _measure(f"a Hacker News thread of {count} comments", server, url, news, "grace · 2024-05-06")
+                _measure(bench, f"a Hacker News thread of {count} comments", server, url, news, "grace · 2024-05-06")
 
 
 def _comments(generator: random.Random, count: int) -> list[dict[str, object]]:
@@ -50,26 +52,18 @@ def _remark(generator: random.Random, number: int) -> str:
     return f"{generator.choice(_COMPLAINTS)} We run version 4.{number}. {generator.choice(PROSE)}"
 
 
-def _measure(what: str, server: Stdio, url: str, api: GitHub | HackerNews, byline: str) -> None:
+def _measure(bench: Bench, what: str, server: Interface, url: str, api: GitHub | HackerNews, byline: str) -> None:
     requests_before = len(api.requests)
-    cpu_before = cpu_seconds(server.process.pid)
-    _, read_ms = _timed(server, "read_page", {"url": url})
-    read_cpu_ms = (cpu_seconds(server.process.pid) - cpu_before) * 1000
-    evidence, ask_ms = _timed(server, "deep_search", {"query": _QUESTION, "urls": [url]})
+    reading = Job("read_page", {"url": url}, [_COMPLAINTS])
+    read = attempt(bench, server, reading)
+    asking = Job("deep_search", {"query": _QUESTION, "urls": [url]}, [["prime_delay=3"], [byline]])
+    asked = attempt(bench, server, asking)
     report(
         what,
         requests=len(api.requests) - requests_before,
-        read_ms=read_ms,
-        read_cpu_ms=read_cpu_ms,
-        then_deep_search_ms=ask_ms,
-        characters=len(evidence),
-        quotes_the_fix_with_its_author="yes" if "prime_delay=3" in evidence and byline in evidence else "NO",
+        read_ms=1000 * read.seconds,
+        read_cpu_ms=1000 * read.cpu_seconds,
+        then_deep_search_ms=1000 * asked.seconds,
+        characters=len(asked.text),
+        right=checked([reading, asking], [read, asked]),
     )
-
-
-def _timed(server: Stdio, tool: str, arguments: dict[str, object]) -> tuple[str, float]:
-    began = time.perf_counter()
-    text, succeeded = server.call(tool, arguments)
-    if not succeeded:
-        raise RuntimeError(text)
-    return text, (time.perf_counter() - began) * 1000
