@@ -50,7 +50,6 @@ class Bench(contextlib.ExitStack):
         self.site = self._start_site()
         _forget_user_settings()
         subprocess.run([sys.executable, "-c", _FETCH_MODELS], check=True)  # while the way out is open
-        self._open_environment = dict(os.environ)
         os.environ.update(
             # Real pages name real hosts in their scripts and refreshes. Those requests end at a closed port.
             ALL_PROXY="socks5h://127.0.0.1:1",
@@ -108,7 +107,7 @@ class Bench(contextlib.ExitStack):
         finished = subprocess.run(
             command,
             input=json.dumps(job).encode(),
-            env=self._open_environment,  # a peer may download its model
+            cwd=self.peers,
             stdout=subprocess.PIPE,
             check=True,
         )

@@ -18,6 +18,7 @@ PATH="$PWD/node/bin:$PATH" npm install --prefix . --silent \
 
 uv venv --quiet --allow-existing --python '>=3.12,<3.15' python # TinySearch needs 3.12
 uv pip install --quiet --python python/bin/python mcp-server-fetch trafilatura==2.4.0 tinysuite-search==0.6.6 liteparse==2.21.1
+python/bin/hf download --quiet Xenova/all-MiniLM-L6-v2 onnx/model.onnx tokenizer.json --local-dir all-MiniLM-L6-v2
 
 # mcp-server-fetch would install its Readability.js during its first call, which hangs where there is no network.
 PATH="$PWD/node/bin:$PATH" npm install --silent --prefix python/lib/python3*/site-packages/readabilipy/javascript

@@ -12,7 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from huggingface_hub import hf_hub_download
 from tinysearch.config import DEFAULT_CONFIG
 from tinysearch.pipelines.scrape import _MAX_CONTENT_CHUNK_CANDIDATES, _prefilter_chunks_by_bm25
 from tinysearch.services.embedding_service import create_embedder
@@ -20,13 +19,13 @@ from tinysearch.services.hybrid_embed_search_service import rank_chunks_hybrid
 from tinysearch.services.text_chunking_service import chunk_text
 from tokenizers import Tokenizer
 
-_MODEL = "Xenova/all-MiniLM-L6-v2"
+_MODEL = Path("all-MiniLM-L6-v2")  # in the peers' folder, where peers.sh put it
 
 
-def fetch_model(folder: Path) -> None:
-    shutil.copy(hf_hub_download(_MODEL, "onnx/model.onnx"), folder / "model.onnx")
+def prepare_model(folder: Path) -> None:
+    shutil.copy(_MODEL / "onnx" / "model.onnx", folder / "model.onnx")
     # The same tokenizer measures the chunks, so it must count a whole text.
-    tokenizer = Tokenizer.from_file(hf_hub_download(_MODEL, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(_MODEL / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.save(str(folder / "tokenizer.json"))
@@ -55,7 +54,7 @@ async def rank(question: str, texts: list[str], folder: Path) -> tuple[float, li
 
 
 async def main(folder: Path) -> None:
-    fetch_model(folder)
+    prepare_model(folder)
     await rank("Is it warm?", ["It is warm now."], folder)
     print(json.dumps([await rank(question, texts, folder) for question, texts in json.load(sys.stdin)]))
 
