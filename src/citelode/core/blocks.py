@@ -30,6 +30,8 @@ class Block:
     """Of a heading: 1 to 6."""
     number: int | None = None
     """Of an ordered list (its first), an ordered item, or a PDF page mark."""
+    sign: str = ""
+    """Of a list: its bullet, or what follows its numbers. An item with another sign starts a new list."""
     language: str = ""
     """The first word after the opening fence."""
     children: "list[Block]" = field(default_factory=list)

@@ -10,10 +10,11 @@ from citelode.core.markdown import Heading, headings, plain_title
 
 EntryKind = Literal["heading", "term", "label", "item"]
 
-_MAX_LABEL_CHARS = 300
+_MAX_LABEL_CHARS = 300  # a longer paragraph is text, however it opens
 _MAX_TITLE_CHARS = 3000
 """A signature may have dozens of parameters. The rest of a longer term is not needed to name it."""
 _LABEL = re.compile(r"\*\*\*?+[^*\n]++\*\*.*+|`[^\n]*`$|`[^`\n]++` ?\(.*+", re.DOTALL)
+# These are set in bold too, but belong to the entry that they are in.
 _NO_LABEL = re.compile(r"\W*+(?:notes?|warning|tip|hint|caution|important|examples?|see also|default)\b", re.IGNORECASE)
 _SENTENCE_ENDS = tuple(".!?:。！？：")
 _ITEM_NAME = re.compile(r"(?:(?:\*\*[^*\n]{1,100}+\*\*|`[^`\n]{1,100}+`)(?:, | / | ?\| ?)?)++")

@@ -16,7 +16,7 @@ MAX_NAME_CHARS = 90
 
 _PDF = Dialect(page_marks=True, indented_code=False)
 _PLAIN_TEXT = Dialect(headings=False, indented_code=False)  # a `#` there starts a comment, and prose is often indented
-_FIRST_HEADING_WITHIN = 500
+_FIRST_HEADING_WITHIN = 500  # characters, which leaves room for badges or front matter
 _BACKTICKS = re.compile("`+")
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*+\n)++")
 _LINES = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")  # up to a blank one

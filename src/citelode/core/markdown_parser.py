@@ -5,6 +5,7 @@ marks of a converted PDF. It departs from CommonMark where converted text would 
 definitions are paragraphs, and an underline makes a heading only if it is long and the text above it is short.
 """
 
+import bisect
 import re
 from dataclasses import dataclass
 
@@ -177,24 +178,15 @@ class _Parser:
             return False  # "…in\n1984. Then…" is a wrapped sentence
         start = self._offset(marker.start())
         self.close_containers(self._matched)
-        siblings = self._siblings()
-        if siblings and self._is_list_marked(siblings[-1], marker[0][-1]):
+        siblings, sign = self._siblings(), marker[0][-1]
+        if siblings and siblings[-1].sign == sign:
             in_list = siblings[-1]
         else:
-            in_list = self._add(Block("list", start, 0, number=number))
+            in_list = self._add(Block("list", start, 0, number=number, sign=sign))
         item = Block("item", start, 0, number=number)
         in_list.children.append(item)
         self._push(_Container(item, self._pass_marker(marker.end()), in_list))
         return True
-
-    def _is_list_marked(self, block: Block, sign: str) -> bool:
-        """Whether `block` is a list with this bullet, or with this sign after its numbers."""
-        if block.kind != "list":
-            return False
-        position = block.start
-        while self._text[position].isdigit():
-            position += 1
-        return self._text[position] == sign
 
     def _open_definition(self, first: int) -> bool:
         term = self._paragraph_in_reach()
@@ -371,12 +363,9 @@ class _Parser:
         """Where in the text a column of the current line is."""
         if self._line is self._raw_line:
             return self._line_start + column
-        reached = 0
-        for index, character in enumerate(self._raw_line):
-            if reached >= column:
-                return self._line_start + index
-            reached += _TAB_STOP - reached % _TAB_STOP if character == "\t" else 1
-        return self._line_end
+        before = self._raw_line[:column]  # a tab only widens what comes before the column
+        index = bisect.bisect_left(range(len(before)), column, key=lambda end: len(before[:end].expandtabs(_TAB_STOP)))
+        return self._line_start + index
 
 
 def _count_cells(row: str) -> int:

@@ -30,9 +30,9 @@ _OWN_WORDS_PRIOR = 3  # log-odds for a passage that has all of them
 _MIN_CONFIDENCE_AND_COVERAGE = 1.1
 _MIN_CONFIDENCE = 0.3
 
-_LEAD_CHUNKS = 4
+_LEAD_CHUNKS = 4  # a page's lead is its first few chunks of main content
 _MAX_CHUNKS_BEFORE_LEAD = 80  # of menus
-_MIN_LEAD_COVERAGE = 0.25
+_MIN_LEAD_COVERAGE = 0.25  # of the part's words, without which a sentence of the lead is left out
 _LEAD_PROBABILITY = 0.6  # for a sentence that has all the words
 
 

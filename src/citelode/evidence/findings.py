@@ -14,7 +14,7 @@ from citelode.evidence.parts import Part
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.verdict import Judgement
 
-_MAX_PARTS_NAMED = 4
+_MAX_PARTS_NAMED = 4  # in the first line, which must leave the budget to the passages
 _MAX_LABEL_CHARS = 70
 
 

@@ -62,9 +62,9 @@ ja:Japanese ko:Korean lt:Lithuanian ne:Nepali nl:Dutch no:Norwegian pl:Polish pt
 sr:Serbian sv:Swedish ta:Tamil th:Thai tr:Turkish yi:Yiddish zh:Chinese
 """
 _NAMES = dict(pair.split(":") for pair in _CODES_AND_NAMES.split())
-_SAMPLE_CHARS = 1200
+_SAMPLE_CHARS = 1200  # from the top of a page, and as many from its middle, since the top may be a menu
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_KEYWORDS_MARGIN = 2
+_KEYWORDS_MARGIN = 2  # the common words by which another language must outvote English
 _MIN_SCRIPT_SHARE = 0.25  # technical text in any script is full of Latin names
 
 

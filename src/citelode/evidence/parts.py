@@ -14,6 +14,7 @@ from citelode.evidence.terms import identifiers_in, terms_of
 
 _ASKS = r"(?:how|what|which|who|why|when|where|(?:in|since|from|for|to|under) (?:which|what|when))\b"
 _NEXT_SENTENCE = re.compile(r"(?<=[?？]) (?=\w)|(?<=\w\w\.) (?=[A-Z])(?<!vs\. )")
+# Only where what follows is a question of its own.
 _NEXT_CLAUSE = re.compile(
     rf"(?:[,;:] (?:and |also )?| and )(?={_ASKS})|(?:[,;] and|;) (?=(?:is|are|does|do|can) )", re.IGNORECASE
 )
@@ -44,7 +45,7 @@ _EACH_PAGE = re.compile(
     re.IGNORECASE,
 )
 _MIN_CLAUSE_TERMS = 2  # "Why?" and "what does each do" ask nothing of their own
-_MAX_ITEM_WORDS = 4
+_MAX_ITEM_WORDS = 4  # of one item of a series
 
 
 class Part(NamedTuple):

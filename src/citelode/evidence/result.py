@@ -12,7 +12,7 @@ from citelode.core.text import one_line
 Verdict = Literal["answered", "partial", "uncertain", "not_found"]
 Scope = Literal["main", "page"]
 
-_BYTES_PER_TOKEN = 4
+_BYTES_PER_TOKEN = 4  # the usual rule of thumb for English
 _MAX_TITLE_CHARS = 90
 _MAX_PARENT_HEADING_CHARS = 60
 _MAX_HEADING_CHARS = 140  # a post's heading holds its author, date and score

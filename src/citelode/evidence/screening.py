@@ -15,8 +15,8 @@ MAX_PAGE_CHARS = 1_500_000
 MIN_PAGE_CHARS = 8000
 """What a page is allowed even when the call's ceiling is reached, so that long pages cannot crowd out short ones."""
 
-_MIN_LINE_CHARS = 40
-_WINDOW_CHARS = 4000
+_MIN_LINE_CHARS = 40  # what a shorter line costs all the same
+_WINDOW_CHARS = 4000  # the least that is kept or blanked out together, so that a match keeps its context
 _STRUCTURE_LINE = re.compile(r"^(?:(?P<fence>```|~~~)|(?P<level>#{1,6}) |\[Page \d).{0,300}$", re.MULTILINE)
 
 

@@ -14,7 +14,7 @@ from citelode.evidence.chunks.text import Span, is_only_images, trimmed
 
 LeafKind = Literal["prose", "term", "code", "table"]
 
-_MAX_LABEL_CHARS = 160
+_MAX_LABEL_CHARS = 160  # a longer line is text, even without a full stop
 _MAX_FIELD_CHARS = 80
 _LABEL_REACH_CHARS = 4000  # how far below a label the text is still taken to be about it
 _MAX_LEAD_INS = 5  # the nearest ones, in lists nested deeper than that
@@ -22,9 +22,9 @@ _WRAPPED_LINE_CHARS = 50  # a shorter line was not ended by word wrap
 _GAP = "[…]"  # as a paragraph, it parts stretches of a provider's text that were apart in the page
 _SENTENCE_ENDS = '.!?"”。！？'
 _LINE = re.compile(r"^[ \t>]*+(\S(?:.*\S)?)", re.MULTILINE)
-_ASSIGNMENT_OR_COLUMNS = re.compile(r"\S++(?: = |   |\t)")
+_ASSIGNMENT_OR_COLUMNS = re.compile(r"\S++(?: = |   |\t)")  # such a line is a record, and continues no sentence
 _BARE_NAME = re.compile(r"[\w.\\-]++")
-_FIELD_LINE = re.compile(r"\s*+\**+[A-Z]\w{1,20}+\**+:\**+ \S")
+_FIELD_LINE = re.compile(r"\s*+\**+[A-Z]\w{1,20}+\**+:\**+ \S")  # such as "Default: 20", perhaps in bold
 
 
 @dataclass(slots=True, eq=False)

@@ -12,7 +12,11 @@ from citelode.evidence.chunks.lists import is_numbered_list
 from citelode.evidence.terms import is_release_notes
 
 # A colon counts only at the end of a line, since menus have them too: "Next: Usage, Up: Top".
-_SENTENCE_END = re.compile(r"""[.!](?<![\d.]\.)(?:[\s"”*)]|$)|:\**$|[。！؟।]""", re.MULTILINE)
+_SENTENCE_END = re.compile(
+    r"""[.!:。！؟।]  # the pattern opens with a plain set, which `re` skips ahead to
+    (?: (?<=[.!]) (?<![\d.]\.) (?:[\s"”*)]|$) | (?<=:) \**$ | (?<![.!:]) )""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 _FLAGS = (
     "opens_entry",  # it is the first of a section or of a definition

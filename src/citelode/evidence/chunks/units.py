@@ -17,13 +17,13 @@ Extent = Literal["piece", "paragraph", "onward", "entry", "list", "section"]
 Unit = tuple[Span, ...]
 """Sorted spans of one page."""
 
-_MAX_PARAGRAPH_CHARS = 2500
+_MAX_PARAGRAPH_CHARS = 2500  # beyond these lengths, an extent is too much to quote for the sake of one piece
 _MAX_ENTRY_CHARS = 3000
 _MAX_SECTION_CHARS = 2000
 _MAX_ANNOUNCED_CHARS = 1000  # of a list or table that comes along only because a sentence announces it
 _MAX_STEP_CHARS = 600  # numbered items that are longer on average are sections, each of which stands alone
-_MAX_FIELDS_CHARS = 200
-_MAX_OUTLINED_ENTRIES = 40
+_MAX_FIELDS_CHARS = 200  # of the lines such as "Default: 20" that open an entry
+_MAX_OUTLINED_ENTRIES = 40  # a longer list is a reference, whose outline would fill any budget
 _MAX_OUTLINED_CHARS = 40_000
 _NEARBY_CHARS = 400  # what stands in for a paragraph, where that is too long
 _LIST_REACH_LEAVES = 2  # how far below a sentence its list may start

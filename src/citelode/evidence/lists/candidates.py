@@ -13,7 +13,7 @@ from citelode.evidence.rank.lexical import PageTerms
 
 _INSIDE_A_NAME = 0.4  # the count of `limit` in `LimitExcept`. A synonym has less
 _MIN_NARROWED_ENTRIES = 12  # a shorter list is better given whole
-_MIN_MATCHING_NAMES = 3
+_MIN_MATCHING_NAMES = 3  # with so many, a word chooses entries by their names alone
 
 # What a term counts for, against one that is in every entry's name or in the list's own label.
 _IN_BODIES = 0.6

@@ -36,8 +36,8 @@ _REQUEST_WORDS = re.compile(
     re.IGNORECASE,
 )
 
-_PAGES_SEARCHED = 3
-_LISTS_RERANKED = 8
+_PAGES_SEARCHED = 3  # finding a page's lists takes a pass over all its leaves
+_LISTS_RERANKED = 8  # the model reads the best few, each by its label and its first names
 _NAMES_RERANKED = 8
 _MAX_NAME_CHARS = 40
 
@@ -51,7 +51,7 @@ _USUAL_ENTRY_CHARS = 500
 _CHOSEN_BY_BODIES = -0.15
 _SUBSECTIONS = 0.5  # for an overview
 
-_MIN_SCORE = 1.0
+_MIN_SCORE = 1.0  # about that of a list with all of the request's terms and nothing else in its favour
 _MIN_UNASKED_ENTRIES = 6  # unless "all" is plainly asked for, ordinary packing does better with a shorter list
 
 

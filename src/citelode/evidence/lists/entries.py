@@ -27,7 +27,10 @@ _HANGING_NAME = re.compile(
 
 @dataclass(slots=True, eq=False)
 class Entry:
-    """One member of a list: its name, and the text that describes it."""
+    """One member of a list: its name, and the text that describes it.
+
+    Rows, plain items and lines of a program's help count too, although `core.entries` finds no name to open them by.
+    """
 
     name: str
     leaf: Leaf

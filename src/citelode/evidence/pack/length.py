@@ -41,7 +41,7 @@ _MIN_RATE = 6e-5  # a passage of 500 characters is worth reading if it makes a w
 # More text is worth least where the answer is surely in hand or probably not there at all, and most in between.
 _CONFIDENCES = (0.03, 0.12, 0.3, 0.8, 0.95)
 _RATE_FACTORS = (2.5, 1.5, 0.65, 0.65, 1.1)
-_MISSING_TERMS_FACTOR = 2.5
+_MISSING_TERMS_FACTOR = 2.5  # without the question's subject, further text is about something else
 _MIN_GAIN_OF_BUDGET = 0.005  # what text that took all of a set budget would have to add
 # With no guess to go by, the answer is more often further down the ranking. On manuals, half the rate makes six more
 # answers in a hundred whole, for 30% more text.

@@ -9,7 +9,7 @@ from citelode.evidence.chunks.leaves import Leaf
 from citelode.evidence.chunks.text import Span
 from citelode.evidence.pack.render import LeafQuote
 
-_WORDS_AT_EACH_END = 5
+_WORDS_AT_EACH_END = 5  # enough to be unique on most pages, and short enough for an address
 _MARKUP = re.compile(r"^\s*(?:[-*+>:]|\d+[.)])\s+|\*+|`+|\\(?=\W)|(?<!\w)_|_(?!\w)")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 

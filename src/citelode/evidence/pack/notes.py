@@ -7,10 +7,10 @@ from citelode.core.budget import largest_fitting
 from citelode.core.text import one_line
 from citelode.evidence.result import note_line
 
-_SHARE = 0.15
+_SHARE = 0.15  # of the budget
 _SMALL_BUDGET_SHARE = 1 / 3  # up to one whole note
 _MAX_NOTE_CHARS = 200
-_MIN_NOTE_CHARS = 100
+_MIN_NOTE_CHARS = 100  # rather than cut every note further, the last ones are only counted
 _MIN_LONE_NOTE_CHARS = 24
 
 

@@ -9,7 +9,7 @@ from citelode.evidence.chunks.lists import is_definition_list, is_numbered_list
 from citelode.evidence.chunks.text import total_length
 from citelode.evidence.pack.render import LeafQuote
 
-_MAX_OMISSIONS = 2
+_MAX_OMISSIONS = 2  # named in one `Left out` line
 
 
 def omissions(text: str, excerpts: Sequence[LeafQuote], *, wants_list: bool) -> tuple[str, bool]:

@@ -12,8 +12,8 @@ from citelode.evidence.chunks.text import Span
 
 CUT = "…"
 
-_MAX_INDENT = 12
-_MAX_MARGIN_CHARS = 80
+_MAX_INDENT = 12  # deeper nesting is not worth its spaces
+_MAX_MARGIN_CHARS = 80  # how far back a line's start is looked for
 _SENTENCE_ENDS = (".", "!", "?", "。", "！", "？", "؟", "।")
 _LINE_MARGIN = re.compile(r"\n[ \t>]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")

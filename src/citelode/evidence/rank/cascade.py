@@ -32,9 +32,9 @@ _GOOD_GUESSES_PER_WRONG = 4
 _MAX_GUESS_SHARE = 0.85  # a guess on the right subject can still be stale, and the question's own best is then quoted
 
 _MIN_COPY_CHARS = 200  # a shorter text is a copy only under the same title and headings
-_SUPPORT_REACH_CHARS = 1500
+_SUPPORT_REACH_CHARS = 1500  # chunks that start this near are each other's neighbours
 _SUPPORT_SHARPNESS = 0.4  # about the weight that the fusion gives these scores
-_MIN_SUPPORT = 0.03
+_MIN_SUPPORT = 0.03  # that of a chunk with no neighbour in the pool, which must have a logarithm
 _KEYWORD_WEIGHT = 0.8  # against the reranker's logit
 _UNIQUE_NAME_PROBABILITY = 0.15  # enough to be quoted within any usual budget
 

@@ -14,8 +14,8 @@ from citelode.evidence.rank.missing import MissingTerm
 _SURE_COVERAGE = 0.4
 _FAINT_COVERAGE = 0.15
 
-_SHORT_QUERY_TERMS = 6
-_MAX_MENU = 0.5
+_SHORT_QUERY_TERMS = 6  # a question with more is a long one
+_MAX_MENU = 0.5  # a chunk whose `menu` feature is higher cannot be the answer
 
 
 def confidence(ranked: RankedPieces, missing: Sequence[MissingTerm]) -> float:

@@ -23,7 +23,7 @@ Features = dict[str, NDArray[Any]]
 ON_SUBJECT = 0.75  # the page's title has the name, or much of its text
 _MENTION = 0.3  # only the chunk has it, perhaps in passing
 
-_NEAR_CHUNKS = 1
+_NEAR_CHUNKS = 1  # on either side. An answer's neighbours often have the words that it lacks
 _FAR_CHUNKS = 3
 _TITLE_TERM_WEIGHT = 0.3  # within a page, a term of its title tells little about which chunk answers
 _SMOOTHING_CHUNKS = 30  # empty rows, which keep the terms of a short page from seeming common
@@ -38,7 +38,8 @@ _DIGIT = re.compile(r"\d")
 
 # Log-odds that are set by judgement. The news questions were kept only if a recent page answered them, which would
 # inflate a fitted recency. Few of the others have real search ranks or look up a name, and none has translations or
-# a thread.
+# a thread. In short, they favour recent pages, high search ranks, the question's language, accepted answers, and the
+# entry of a name that the question gives.
 _RECENCY_PRIOR = 0.5
 _NEWS_RECENCY_PRIOR = 2.5
 _SEARCH_RANK_PRIOR = -0.25

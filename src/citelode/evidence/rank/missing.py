@@ -16,7 +16,8 @@ _MIN_RARE_LETTERS = 3
 _MAX_TYPOS = 5  # each takes a pass over every page
 _MIN_TYPO_LETTERS = 5  # shorter names are often one letter apart: `htmx`, `html`
 _MIN_UNLISTED_TYPO_LETTERS = 7  # with no list of words to rule out "horse" for "house", only length can
-_MIN_QUALIFIED_NAMES = 5
+_MIN_QUALIFIED_NAMES = 5  # so many show that the pages write an owner's members in full
+# The vocabulary lacks many inflected forms of the words that it has.
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly", "er")
 
 

@@ -9,7 +9,7 @@ from citelode.evidence.chunks.text import without_markup
 from citelode.evidence.question import RankingQuery
 from citelode.evidence.rank.lexical import PageTerms
 
-MAX_QUESTION_CHARS = 400
+MAX_QUESTION_CHARS = 400  # a model's time grows with its tokens, so all that it reads beside a chunk is cut short
 _MAX_NAME_CHARS = 70
 _MAX_LEAD_IN_CHARS = 140
 _MAX_HEADER_CHARS = 80

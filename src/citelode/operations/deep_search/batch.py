@@ -23,7 +23,7 @@ from citelode.operations.explore.addresses import scope_for
 
 _log = logging.getLogger(__name__)
 
-_MIN_SECONDS_FOR_A_SPARE = 1.0
+_MIN_SECONDS_FOR_A_SPARE = 1.0  # with less time left, it would be asked for and then given up
 
 
 class BatchReader:

@@ -31,7 +31,7 @@ _SNIFFED_BYTES = 1024
 _CLOSE_LOOKS = 120  # files that are read again, for their best window
 _WINDOW_BYTES = 1200
 _WHOLE_FILE_WEIGHT = 0.5  # against the best window, both as shares of the best file's score
-_PACKED = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"{\\rtf")
+_PACKED = (b"%PDF", b"PK\x03\x04", b"\x1f\x8b", b"{\\rtf")  # PDF, ZIP, gzip and RTF, whose bytes are not their words
 _TAG = re.compile(rb"<[^<>]*+>")
 
 

@@ -20,11 +20,11 @@ from citelode.operations.deep_search.sources.folder import Needles
 
 _PAGES = {"quick": 12, "normal": 24, "wide": 60}
 _SOURCE_SHARE = 1 / 4  # of that many. More finds no more answers, and makes a weak one look sure
-_PRIVATE_WEIGHT = 0.7
+_PRIVATE_WEIGHT = 0.7  # factors of an entry's score: a user is more likely after what is public and documented
 _UNDOCUMENTED_WEIGHT = 0.8
 _QUOTED_WORDS = 4  # so many of the question's words in a row are a quotation, such as an error's message
-_MAX_PHRASES = 20
-_COMPILED = (".so", ".pyd", ".node", ".wasm")
+_MAX_PHRASES = 20  # each takes a pass over the whole library
+_COMPILED = (".so", ".pyd", ".node", ".wasm")  # what these define has no source here, so a miss may be ours
 
 
 class LibrarySource(Source):

@@ -12,10 +12,12 @@ from citelode.errors import ReadError, UsageError
 from citelode.fetch.access import Access
 from citelode.fetch.local.files import list_folder
 from citelode.fetch.locations import Location, location_of
+from citelode.fetch.results import failure_to_read_any
 from citelode.operations.deep_search.source import Account, Batch, Call, Candidate, Progress, Source
 
 _MAX_ADDRESSES = 50
 _MAX_NAMES_IN_ERROR = 10
+# The address of a site or of its manual, as opposed to a page in it.
 _FRONT_PAGE = re.compile(
     r"https?://[^/?]++(?:[^?]*/(?:index\.[a-z.]{2,10}|docs?|documentation|manual|guide|latest|stable|current"
     r"|v?[0-9][0-9.x]*)?)?"
@@ -87,6 +89,4 @@ class NamedSource(Source):
         if not failures:
             names = ", ".join(self._call.request.urls[:_MAX_NAMES_IN_ERROR])
             return ReadError(" ".join([f"No document was found in {names}.", *self._named.notes]), kind="empty")
-        lines = [f"Could not read {candidate.name}: {str(error).removesuffix('.')}." for candidate, error in failures]
-        kinds = {failure.error.kind for failure in failures}
-        return ReadError("\n".join(lines), kind=kinds.pop() if len(kinds) == 1 else None)
+        return failure_to_read_any([(candidate.name, error) for candidate, error in failures])

@@ -20,7 +20,7 @@ from citelode.search.searcher import Searcher
 _PAGES = {"quick": 6, "normal": 12, "wide": 30}
 _MAX_WAIT_SECONDS = {"quick": 8, "normal": 12, "wide": 20}  # for a search's pages, however weak the evidence
 _READING_SECONDS = 10  # what a search must leave of the deadline
-_MAX_FURTHER_SEARCHES = 3
+_MAX_FURTHER_SEARCHES = 3  # each counts against a provider's rate limit
 _FURTHER_PAGES = 3  # for each part that is gone back for
 
 
