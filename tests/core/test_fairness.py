@@ -119,3 +119,12 @@ async def test_a_stream_of_new_calls_does_not_starve_a_call_that_has_had_a_turn(
         await asyncio.sleep(0)
     await asyncio.gather(*tasks)
     assert served[:10].count("old") == 3
+
+
+async def test_a_small_call_passes_many_large_ones_that_came_long_before_it():
+    slots, served = FairSlots(1), []
+    tasks = [task for _ in range(10) for task in start_call(slots, served, "large", 10)]
+    while len(served) < 40:  # noqa: ASYNC110
+        await asyncio.sleep(0)
+    await asyncio.gather(*tasks, *start_call(slots, served, "small", 1))
+    assert served.index("small") < 44

@@ -58,17 +58,18 @@ class _CallShare:
     """What one call holds, has had, and waits for."""
 
     held: int = 0
-    virtual_time: float = field(default_factory=lambda: time.monotonic())
-    """When the call came, plus the time that it has used: how far it would be with a slot of its own."""
+    came_at: float = field(default_factory=lambda: time.monotonic())
+    seconds_used: float = 0.0
     # Each waiter with its expected seconds. First in, first out; a cancelled one leaves in constant time.
     waiters: "OrderedDict[asyncio.Future[Slot], float]" = field(default_factory=OrderedDict)
 
 
 @dataclass(eq=False, slots=True, weakref_slot=True)
 class _ClientShare:
-    """What one client holds, and when it last had its turn."""
+    """What one client holds, how many turns it has had, and when it had the last."""
 
     held: int = 0
+    turns: int = 0
     last_turn: int = 0
     calls: "weakref.WeakKeyDictionary[_Call, _CallShare]" = field(default_factory=weakref.WeakKeyDictionary)
 
@@ -90,8 +91,9 @@ class FairSlots:
     """A semaphore with fair queueing.
 
     A free slot goes to the waiting client that holds the fewest, and equals take turns. Within that client it goes to
-    the call that holds the fewest, and among equals to the one whose next job would end first, had each call had a slot
-    of its own since it came. So a small call passes the queues of large ones, and a stream of small calls starves none.
+    the call that holds the fewest, and among equals to the one that will have used the least time after its next job.
+    So a small call passes the queues of large ones. On every other turn a call's age counts for it too, so that a
+    stream of small calls starves none.
 
     No slot is taken away from its holder. To keep one caller from filling every slot with long jobs, the last
     `reserved` free slots go only to calls that hold none, and the last `reserved_for_clients` only to such clients.
@@ -164,7 +166,9 @@ class FairSlots:
     def _place_in_line(self, call: _CallShare) -> tuple[int, int, int, float]:
         client = self._waiting[call]
         expected_seconds = next(iter(call.waiters.values()))
-        return client.held, client.last_turn, call.held, call.virtual_time + expected_seconds
+        # If age always counted, a newcomer would wait for every job of the calls before it.
+        came_at = call.came_at if client.turns % 2 else 0
+        return client.held, client.last_turn, call.held, came_at + call.seconds_used + expected_seconds
 
     def _stop_waiting(self, call: _CallShare, waiter: "asyncio.Future[Slot]") -> None:
         call.waiters.pop(waiter, None)
@@ -175,6 +179,7 @@ class FairSlots:
         self._free -= 1
         self._turns += 1
         client.held += 1
+        client.turns += 1
         client.last_turn = self._turns
         call.held += 1
         began = time.monotonic()
@@ -183,7 +188,7 @@ class FairSlots:
             self._free += 1
             client.held -= 1
             call.held -= 1
-            call.virtual_time += time.monotonic() - began
+            call.seconds_used += time.monotonic() - began
             self._hand_out()
 
         return Slot(give_back)
