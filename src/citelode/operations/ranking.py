@@ -31,7 +31,7 @@ _THREADS = 2  # in each lane. More would rank no faster, and each would take the
 # An agent that asks half a dozen questions at once stays under the first.
 _SMALL_POOL_AFTER_SECONDS = 1
 _KEYWORDS_AFTER_SECONDS = 2
-_SMALL_POOL = 12
+_SMALL_POOL = 18  # half the work, for two answers in a hundred. Twelve is hardly better than keywords
 _BUSY = "Citelode is busy"
 _POLL_SECONDS = 0.02
 _OVERTIME_SECONDS = 2.5  # how long after the deadline the models may still run, before keywords alone rank

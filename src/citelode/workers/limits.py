@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 _PR_SET_PDEATHSIG = 1
-_NICENESS = 5
 _NEAR_LIMIT = 0.8  # not all that is allocated becomes resident
 _CLEAR_REFS = Path("/proc/self/clear_refs")
 _STATM = Path("/proc/self/statm")  # sizes in pages. It is read twice for each job, and is far shorter than `status`
@@ -34,12 +33,6 @@ def _exit_when_orphaned(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(1)
     os._exit(0)
-
-
-def lower_priority() -> None:
-    """When the cores are full, answering comes before converting."""
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
 
 
 def usable_cores() -> int:

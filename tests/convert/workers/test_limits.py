@@ -202,8 +202,3 @@ async def test_a_worker_that_keeps_400_megabytes_is_replaced(pool, monkeypatch):
     for megabytes, stays in [(200, True), (400, False)]:
         await pool.run(exec, f"import sys; sys.kept = b'x' * {megabytes * MB}", {}, size=0, heavy=True, seconds=None)
         assert (await pool.run(os.getpid, size=0) == first) == stays
-
-
-@linux
-async def test_a_worker_yields_to_the_server(pool):
-    assert await pool.run(os.nice, 0, size=0) == min(os.nice(0) + 5, 19)

@@ -1,7 +1,6 @@
 """The program that a conversion worker runs."""
 
 from citelode.workers.jobs import serve_jobs
-from citelode.workers.limits import lower_priority
 
 
 def _warm_up() -> None:
@@ -13,7 +12,6 @@ def _warm_up() -> None:
     page = b"<html><title>Warm</title><h1>Warm</h1><p>A page to start on.</p>"
     # With a charset, since most pages declare one and the detector takes long to load.
     convert_by(Document(page, content_type="text/html; charset=utf-8"), ConvertOptions())
-    lower_priority()
 
 
 if __name__ == "__main__":
