@@ -96,7 +96,11 @@ async def test_one_browser_is_reused_replaced_when_it_dies_and_closed_when_idle(
     await asyncio.to_thread(eventually, lambda: not browsers())
     monkeypatch.setattr("citelode.fetch.browser.launcher._IDLE_SECONDS", 0.1)
     assert FACT in str(await web.read(url, refresh=True))
-    await asyncio.to_thread(eventually, lambda: all("workers" in command_line(pid) for pid in descendants(os.getpid())))
+
+    def only_workers_are_left():
+        return all("-m citelode." in command_line(pid) for pid in descendants(os.getpid()))
+
+    await asyncio.to_thread(eventually, only_workers_are_left)
 
 
 async def test_render_never_says_that_the_page_needs_scripts(web, site):
