@@ -1,6 +1,7 @@
 """What every store does: keep bytes for a while, grant leases, and limit a rate."""
 
 import hashlib
+import json
 from typing import Protocol
 
 from citelode.errors import CitelodeError, ErrorKind
@@ -49,9 +50,6 @@ def next_booking(booked_until: float, now: float, interval: float, burst: int) -
 
 
 def key_for(kind: str, *parts: object) -> str:
-    """A key that tells nothing of its parts, so that the cache is no list of queries and addresses.
-
-    The parts are plain values, whose `repr` is whole and is the same in every process.
-    """
-    digest = hashlib.blake2b(repr(parts).encode(), digest_size=16)
+    """A key that tells nothing of its parts, so that the cache is no list of queries and addresses."""
+    digest = hashlib.blake2b(json.dumps(parts, default=str).encode(), digest_size=16)
     return f"{kind}:{digest.hexdigest()}"
