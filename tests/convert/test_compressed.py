@@ -38,3 +38,11 @@ def test_what_cannot_be_unpacked_is_refused(data, kind):
     with pytest.raises(ReadError) as raised:
         extract(data)
     assert raised.value.kind == kind
+
+
+def test_a_file_that_is_cut_off_keeps_its_documents_own_notice():
+    paragraphs = "".join(f"<p>Night {n} at the observatory was colder than the one before it.</p>" for n in range(3000))
+    html = f"<html><h1>Nights</h1><iframe src='https://example.org/chart'></iframe>{paragraphs}"
+    page = extract(gzip.compress(html.encode())[:5000], url="https://example.org/nights.html.gz")
+    assert "incomplete" in page.notice
+    assert "https://example.org/chart" in page.notice

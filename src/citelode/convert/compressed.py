@@ -34,4 +34,6 @@ def convert(document: Document, options: ConvertOptions) -> Conversion:
         notice = f"only its first {limit / 1e6:g} MB, once unpacked, were read (CITELODE_MAX_PAGE_BYTES)"
     else:
         notice = "the compressed file is incomplete, so only its start was read"
-    return dataclasses.replace(conversion, page=dataclasses.replace(conversion.page, notice=notice))
+    page = conversion.page
+    notices = "; ".join(filter(None, [notice, page.notice]))
+    return dataclasses.replace(conversion, page=dataclasses.replace(page, notice=notices))
