@@ -39,3 +39,8 @@ def one_line(text: str, limit: int | None = None) -> str:
     """Return `text` inert and on one line, cut with an ellipsis if it is longer than `limit`."""
     line = " ".join(inert(text).split())
     return line if limit is None else shorten(line, limit)
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 comment`, `1,200 comments`."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from citelode.core.budget import shorten
 from citelode.core.framing import address_field, quoted, title_field
-from citelode.core.text import one_line
+from citelode.core.text import counted, one_line
 
 Verdict = Literal["answered", "partial", "uncertain", "not_found"]
 Scope = Literal["main", "page"]
@@ -192,7 +192,7 @@ class Evidence:
     @property
     def report(self) -> str:
         """The last line of the text."""
-        read = f"{self.chars_read:,} chars from {count_of(self.pages_read, 'page')}"
+        read = f"{self.chars_read:,} chars from {counted(self.pages_read, 'page')}"
         line = f"{self.chars_returned:,} of {read}, ~{self.tokens:,} tokens"
         return f"{line}, via {self.provider}" if self.provider else line
 
@@ -231,7 +231,3 @@ class Evidence:
 
 def note_line(note: str) -> str:
     return f"Note: {note}"
-
-
-def count_of(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from citelode.core.text import one_line
+from citelode.core.text import counted, one_line
 from citelode.evidence.languages import name_of
 from citelode.evidence.question import Question, RankingQuery
 from citelode.evidence.rank.cascade import RankedPieces
 from citelode.evidence.rank.confidence import confidence, fits_guess, relevant
 from citelode.evidence.rank.lexical import PageTerms
 from citelode.evidence.rank.missing import MissingTerm
-from citelode.evidence.result import Verdict, count_of
+from citelode.evidence.result import Verdict
 
 ANSWERED_CONFIDENCE = 0.6
 HOPELESS_CONFIDENCE = 0.25
@@ -94,4 +94,4 @@ def _absence(terms: Sequence[MissingTerm], pages: Sequence[PageTerms]) -> str:
         return f"{names} {verb} not in {one_line(library, _MAX_LIBRARY_CHARS)}"
     if len(pages) == 1:
         return f"{names} {verb} not in the page"
-    return f"{names} {verb} in none of the {count_of(len(pages), 'page')}"
+    return f"{names} {verb} in none of the {counted(len(pages), 'page')}"

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from citelode.core.text import one_line
+from citelode.core.text import counted, one_line
 from citelode.evidence.chunks.document import ChunkedPage
 from citelode.evidence.chunks.text import total_length
 from citelode.evidence.chunks.units import Unit
@@ -17,7 +17,7 @@ from citelode.evidence.pack.options import PackOptions
 from citelode.evidence.pack.packer import Packed, packed
 from citelode.evidence.parts import for_each_page
 from citelode.evidence.rank.lexical import PageTerms
-from citelode.evidence.result import Evidence, PartVerdict, count_of
+from citelode.evidence.result import Evidence, PartVerdict
 
 _QUOTED_PROBABILITY = 0.01  # a page with a piece this probable will most likely be quoted
 _MAX_PROVIDER_CHARS = 200
@@ -53,7 +53,7 @@ def composed(question: str, assessment: Assessment, pages: Sequence[PageRead], o
         if packing.sources and judgement.verdict == "not_found" and whole_pages:
             judgement = judgement._replace(verdict="uncertain")
         if judgement.verdict == "answered" and options.named_unread and for_each_page(question):
-            advice = f"{count_of(options.named_unread, 'page')} of those named could not be read."
+            advice = f"{counted(options.named_unread, 'page')} of those named could not be read."
             judgement = judgement._replace(verdict="partial", advice=advice)
         sources = packing.sources
         if options.order == "newest":
@@ -135,7 +135,7 @@ def _unquoted_note(pages: Sequence[PageRead], quoted: Collection[ChunkedPage]) -
         return ""
     listed = ", ".join(names)
     if len(listed) > _MAX_NAMES_CHARS:
-        listed = f"the other {count_of(len(names), 'page')}"
+        listed = f"the other {counted(len(names), 'page')}"
     return f"Nothing more found in {listed}"
 
 
@@ -146,6 +146,6 @@ def _notes_by_importance(pages: Sequence[PageRead], findings: Sequence[Finding],
     first = [page.notice for page in pages if page.document in likely]
     screened = sum(page.is_screened for page in pages)
     if screened:
-        first.append(f"of {count_of(screened, 'long page')}, only the parts with the question's words were ranked")
+        first.append(f"of {counted(screened, 'long page')}, only the parts with the question's words were ranked")
     remarks = [note for finding in findings for note in finding.answer.notes]
     return [*remarks, *sorted(first), *notes, *sorted(page.notice for page in pages)]  # repeats are dropped in fitting

@@ -5,9 +5,10 @@ import time
 
 import httpx2
 
+from citelode.core.text import counted
 from citelode.errors import ReadError
 from citelode.fetch.sites.api import SiteApi, Steps, contract_error, id_in, status_error
-from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, counted, date_from_unix
+from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, date_from_unix
 from citelode.upstream.fields import Fields
 from citelode.upstream.messages import HttpReply, HttpRequest
 

@@ -65,11 +65,6 @@ def render_thread(thread: Thread, url: str, options: ConvertOptions) -> Page:
     return render(thread, url, options)
 
 
-def counted(number: int, noun: str) -> str:
-    """`1 comment`, `1,200 comments`."""
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
-
-
 def date_from_unix(seconds: float | None) -> datetime.date | None:
     if not seconds:
         return None

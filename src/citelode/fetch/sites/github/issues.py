@@ -4,10 +4,11 @@ import dataclasses
 from typing import NamedTuple
 
 from citelode.core.markdown import fence_for
+from citelode.core.text import counted
 from citelode.errors import ReadError
 from citelode.fetch.sites.api import Listing, Steps, contract_error, items_in, required
 from citelode.fetch.sites.github.lists import post_of, read_pages
-from citelode.fetch.sites.thread import Post, Thread, counted
+from citelode.fetch.sites.thread import Post, Thread
 from citelode.upstream.fields import Fields
 from citelode.upstream.messages import HttpRequest
 

@@ -2,9 +2,10 @@
 
 from urllib.parse import quote
 
+from citelode.core.text import counted
 from citelode.fetch.sites.api import Steps, items_in, required
 from citelode.fetch.sites.github.lists import linked_page
-from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, counted
+from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread
 from citelode.upstream.fields import Fields
 from citelode.upstream.messages import HttpRequest
 

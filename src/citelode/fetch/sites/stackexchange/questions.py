@@ -3,9 +3,10 @@
 import html
 
 from citelode.core.page import PostRole
+from citelode.core.text import counted
 from citelode.errors import ReadError
 from citelode.fetch.sites.api import Listing, Steps, contract_error, items_in, required
-from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, counted, date_from_unix
+from citelode.fetch.sites.thread import NO_AUTHOR, Post, Thread, date_from_unix
 from citelode.upstream.fields import Fields
 from citelode.upstream.messages import HttpRequest
 
