@@ -69,6 +69,9 @@ def by_default(connect):
         {"query": "layoffs on wiki.corp.internal"},
         {"query": "layoffs (HR.Acme.Local.)"},
         {"query": "layoffs db01.internal"},
+        {"query": "layoffs http://nas.local"},
+        {"query": "layoffs nas.local/plans"},
+        {"query": "layoffs nas.local:5000"},
         {"query": "layoffs anns-laptop.local"},
         {"query": "layoffs payroll.prod.svc.cluster.local"},
         {"query": "layoffs 10.20.3.4"},
@@ -93,6 +96,7 @@ async def test_a_question_about_private_hosts_goes_to_no_one(by_default, serve, 
         "np.linalg.norm jdk.internal.misc .env.local Node.js/Deno",
         "org.jsoup.internal py.path.local chrome.storage.local c.Py_buffer.internal .env.development.local",
         "named.conf.local rc.local metadata.google.internal svc.cluster.local docker-compose.local.yml",
+        "werkzeug.local Time.local jdk.internal jail.local raspberrypi.local my_module.internal",
         "hr policy template site:gov site:example.org/hr/plans",
         "chrome://flags s3://my-bucket/key cache:no-store link:hover",
         "https://example.org:8443/a?b=c at 10:30",
@@ -109,6 +113,14 @@ async def test_a_page_of_ones_own_machine_is_left_out_and_the_rest_is_asked(by_d
     kagi = Kagi(serve())
     results = await by_default(kagi).search("why is http://localhost:3000/api/payroll a 404 in http://web:80 Next.js")
     assert json.loads(kagi.searches[0].body)["query"] == "why is a 404 in Next.js"
+    assert "Private addresses were left out of the query for kagi." in str(results)
+
+
+@pytest.mark.parametrize("name", ["nas.local", "(Acme.Internal)", "`payroll.local`.", "müller.local"])
+async def test_a_local_name_that_may_be_code_is_left_out_and_the_rest_is_asked(by_default, serve, name):
+    kagi = Kagi(serve())
+    results = await by_default(kagi).search(f"why does {name} not resolve")
+    assert json.loads(kagi.searches[0].body)["query"] == "why does not resolve"
     assert "Private addresses were left out of the query for kagi." in str(results)
 
 

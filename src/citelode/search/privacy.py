@@ -31,11 +31,16 @@ _MENTION = re.compile(
 _OWN_MACHINE = ("localhost", "127.0.0.1", "0.0.0.0", "::1", "host.docker.internal")
 # Local domains that no identifier ends in, as `threading.local` and `jdk.internal` do.
 _INTRANET_ENDINGS = (".corp", ".lan", ".intranet", ".localdomain", ".home.arpa")
-# Under those two, a host is told by a third label, a digit or a hyphen: `wiki.corp.internal`, `db01.local`.
-_LOCAL_HOST = re.compile(r"[^_\d.-]*+[\d.-][^_]*\.(?:local|internal)")
+# Under those two, a name with an underscore is an identifier.
+_LOCAL_HOST = re.compile(r"[^_]+\.(?:local|internal)")
+# With one plain word before the ending it may still be code, so it is left out, and does not hold up the search.
+_HOST_OR_CODE = re.compile(r"[^\W\d]+\.(?:local|internal)\.?")
 # The names of that form that belong to no one. Any other counts as a host, which is the safe mistake.
 _COMMON_NAME = re.compile(
     r"""(?:com|org|io|java|jdk|kotlinx?|okhttp3|py|self|this|chrome|browser|env)\..*  # code, and `.env.test.local`
+    | (?:threading|werkzeug|asgiref|gevent|storage|(?:date)?time|moment|sun|scala|gradle)\.\w+  # modules and methods
+    | (?:rc|jail|settings|config|conf)\.local  # files
+    | (?:example|cluster|raspberrypi|homeassistant|minikube|ec2|compute)\.\w+  # the names that products start with
     | \w+\.(?:conf|settings|docker|containers|google)\.\w+  # `named.conf.local`, `metadata.google.internal`
     | (?:kubernetes\.default\.)?svc\.cluster\.local""",
     re.VERBOSE,
@@ -53,8 +58,8 @@ class _Name(NamedTuple):
     spelling: str
     private: bool
     is_subject: bool
-    """The query asks about that host. It does not if it excludes the host, or only mentions the user's own machine or
-    a container, as in `http://backend:8000`."""
+    """The query asks about that host. It does not if it excludes the host, or only mentions the user's own machine, a
+    container as in `http://backend:8000`, or a name that may be code."""
 
 
 class PrivacyGate:
@@ -128,7 +133,9 @@ class PrivacyGate:
         if word.startswith("-") and mention["operator"]:
             return _Name(word, private, is_subject=False)
         # A public address in the text does not make it any less a question about a private one.
-        is_incidental = host in _OWN_MACHINE or ("." not in host and ":" not in host and not mention["path"])
+        is_container = "." not in host and ":" not in host and not mention["path"]
+        may_be_code = _HOST_OR_CODE.fullmatch(mention[0]) and not mention["path"]
+        is_incidental = host in _OWN_MACHINE or is_container or may_be_code
         is_asked_about = private and (self._opened.has_host(host) or not is_incidental)
         return _Name(word, private, is_subject=bool(mention["operator"] or is_asked_about))
 
