@@ -52,6 +52,8 @@ def run(bench: Bench) -> None:
     with _cluster(bench, CITELODE_BROWSER="") as cluster:
         _fault(bench, cluster, "the workers end", lambda: cluster.end_children("citelode.convert.workers.main"))
         _fault(bench, cluster, "the models end", lambda: cluster.end_children("citelode.inference.worker"))
+        for replica in cluster.replicas:  # on full cores, a browser may not have started by the time of the fault
+            replica.call("read_page", url=f"{bench.site}/marked/app?mark=warm")
         _fault(bench, cluster, "the browsers end", lambda: cluster.end_children("--remote-debugging-pipe"), app=1)
         _fault(bench, cluster, "Valkey ends", cluster.valkey.stop)
         _fault(bench, cluster, "a replica ends", cluster.replicas[0].process.kill)
